@@ -13,7 +13,7 @@ from explorer_core.training import augment, corpora, dates
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe, Stage
 
 DATE_TOKENS = 4_000_000
-SENTENCE_TOKENS = 11_000_000
+SENTENCE_TOKENS = 20_000_000
 
 # SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.
 _CLITICS = (
@@ -56,18 +56,27 @@ def date_data() -> Data:
 
 
 def sentence_stages(folder: Path, recipe: Recipe) -> list[Stage]:
-    """Ten elevenths of the budget; then a gentle finish, rich in names, to practise copying."""
+    """Two cycles of the learning rate; then a gentle finish, rich in names, to practise copying."""
     data, rich_in_names = sentence_data(folder)
+    first = replace(recipe, budget=recipe.budget.part(10, 20))
+    second = replace(
+        recipe,
+        budget=recipe.budget.part(9, 20),
+        learning_rate=2e-3,
+        decay_share=0.85,
+        exact_share=0.05,
+        seed=recipe.seed + 2,
+    )
     finish = replace(
         recipe,
-        budget=recipe.budget.part(1, 11),
+        budget=recipe.budget.part(1, 20),
         learning_rate=5e-4,
         warmup_steps=20,
         decay_share=1.0,
         negatives=0,
         seed=recipe.seed + 1,
     )
-    return [(data, replace(recipe, budget=recipe.budget.part(10, 11))), (rich_in_names, finish)]
+    return [(data, first), (data, second), (rich_in_names, finish)]
 
 
 def sentence_recipe(architecture: str) -> Recipe:

@@ -7,25 +7,34 @@ import streamlit as st
 from explorer_core.ui import frame
 
 PAGES = {
-    "decoding": "Live decoding",
-    "gates": "GRU gates",
-    "context": "Context vectors",
-    "attention": "Attention heads",
-    "search": "Search and scoring",
-    "models": "Models",
+    "": {
+        "lesson": "Start here: the lesson",
+        "decoding": "Live decoding",
+        "gates": "Gates",
+        "context": "Context vectors",
+        "attention": "Attention heads",
+    },
+    "Go further": {
+        "search": "Search and scoring",
+        "families": "Transformer families",
+        "lab": "Training lab",
+        "models": "Models",
+    },
 }
 
 
 def main() -> None:
     st.set_page_config(page_icon="🔁", layout="wide")
     folder = Path(__file__).parent / "pages"
-    pages = [
-        st.Page(folder / f"{name}.py", title=title, url_path=name, default=name == "decoding")
-        for name, title in PAGES.items()
-    ]
-    page = st.navigation(pages, position="top")
-    if frame.wants_player():
-        st.switch_page(pages[0])
+    pages = {
+        name: st.Page(folder / f"{name}.py", title=title, url_path=name, default=name == "decoding")
+        for group in PAGES.values()
+        for name, title in group.items()
+    }
+    groups = {heading: [pages[name] for name in group] for heading, group in PAGES.items()}
+    page = st.navigation(groups, position="top")
+    if wanted := frame.wanted_page():
+        st.switch_page(pages[wanted])
     frame.show(page.url_path or "decoding")
     with frame.messages_for_bad_input():
         page.run()

@@ -5,6 +5,7 @@ from explorer_core.catalog import load
 from explorer_core.decoding import decode, stream, translate
 from explorer_core.edits import AblateHead, BlendContext, ClampGate, RedirectAttention
 from explorer_core.errors import InputError
+from explorer_core.saving import load_trace, save_trace
 from explorer_core.scoring import score
 from explorer_core.trace import Step, Trace
 
@@ -19,6 +20,8 @@ __all__ = [
     "attribute",
     "decode",
     "load",
+    "load_trace",
+    "save_trace",
     "score",
     "stream",
     "translate",

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from explorer_core.decoding import BATCH_TOKENS
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
@@ -35,8 +34,8 @@ class _ScaleEmbeddings:
         return value * self.scale[..., None] if site == "encoder.embedding" else value
 
 
-def _chunks(count: int, tokens_each: int, progress: Progress) -> Iterable[range]:
-    size = max(BATCH_TOKENS // 2 // tokens_each, 1)
+def _chunks(model: Model, count: int, tokens_each: int, progress: Progress) -> Iterable[range]:
+    size = max(model.network.batch_tokens // 2 // tokens_each, 1)
     for first in range(0, count, size):
         progress(first / count)
         yield range(first, min(first + size, count))
@@ -48,7 +47,7 @@ def gradient_times_input(model: Model, trace: Trace, progress: Progress = float)
     source, target = pair_of(model, trace)
     rows = []
     # One copy of the source for each step, so that one backward pass gives all their gradients.
-    for steps in _chunks(len(target), len(source) + len(target), progress):
+    for steps in _chunks(model, len(target), len(source) + len(target), progress):
         scale = torch.ones(len(steps), len(source), requires_grad=True)
         batch = pad([source] * len(steps)), pad([target[: steps.stop]] * len(steps))
         log_probs = forced_log_probs(model.network, *batch, Probe([_ScaleEmbeddings(scale)]))
@@ -61,7 +60,7 @@ def leave_one_out(model: Model, trace: Trace, progress: Progress = float) -> Arr
     source, target = pair_of(model, trace)
     (whole,) = replay(model.network, [(source, target)])
     drops = np.zeros((len(target), len(source)), np.float32)
-    for positions in _chunks(len(source) - 1, len(source) + len(target), progress):
+    for positions in _chunks(model, len(source) - 1, len(source) + len(target), progress):
         pairs = [([*source[:at], *source[at + 1 :]], target) for at in positions]
         for at, result in zip(positions, replay(model.network, pairs), strict=True):
             drops[:, at] = whole.log_probs - result.log_probs

@@ -37,8 +37,9 @@ def samples(model: Model) -> list[tuple[str, str]]:
     return [(source, target) for source, target in read(model, "samples").get("pairs", ())]
 
 
-def best_head(model: Model) -> tuple[int, int]:
-    """The cross-attention head that aligned best on dev data, or else one of the last layer."""
-    last_layer = model.sites.attention["cross"][0] - 1
-    layer, head = read(model, "metrics").get("alignment", {}).get("best_head", (last_layer, 0))
-    return layer, head
+def best_head(model: Model) -> tuple[int, int] | None:
+    """The only cross-attention head, or the one that aligned best on dev data, if measured."""
+    if model.sites.attention["cross"] == (1, 1):
+        return 0, 0
+    best = read(model, "metrics").get("alignment", {}).get("best_head")
+    return best and (best[0], best[1])

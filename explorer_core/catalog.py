@@ -1,4 +1,4 @@
-"""A bundled name or a folder -> a loaded model. Also the folder format, read and written."""
+"""A bundled name, a folder or a hub id -> a loaded model. Also the folder format, read and written."""
 
 import json
 import os
@@ -6,55 +6,75 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import safetensors.torch
 import torch
 
 from explorer_core.errors import InputError
+from explorer_core.hub import store
 from explorer_core.limits import OUTPUT_SLACK
-from explorer_core.models.bahdanau import Bahdanau
-from explorer_core.models.base import Network
-from explorer_core.models.cho import Cho
+from explorer_core.models.base import Network, Trainable
 from explorer_core.models.model import Model
-from explorer_core.models.transformer import Transformer
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
 MODELS_VARIABLE = "SEQ2SEQ_EXPLORER_MODELS"
-ARCHITECTURES: dict[str, type[Network]] = {
-    "gru": Cho,
-    "attention": Bahdanau,
-    "transformer": Transformer,
+ARCHITECTURES: dict[str, type[Trainable]] = {
+    "elman": resolve_name("explorer_core.models.elman:Elman"),
+    "lstm": resolve_name("explorer_core.models.lstm:ChoLSTM"),
+    "gru": resolve_name("explorer_core.models.cho:Cho"),
+    "sutskever": resolve_name("explorer_core.models.sutskever:Sutskever"),
+    "attention": resolve_name("explorer_core.models.bahdanau:Bahdanau"),
+    "transformer": resolve_name("explorer_core.models.transformer:Transformer"),
 }
-BUNDLED = tuple(f"{task}-{name}" for task in ("date", "en-fr") for name in ARCHITECTURES)
+GENERATIONS = ("gru", "attention", "transformer")
+RECURRENT_LINE = ("date-elman", "date-lstm", "date-sutskever")
+BUNDLED = (
+    *(f"{task}-{name}" for task in ("date", "en-fr") for name in GENERATIONS),
+    *RECURRENT_LINE,
+)
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the app and the weights inside the package; a checkout keeps them beside it.
 ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
 
 
-def listed() -> dict[str, Path]:
-    """Name -> folder: the bundled models, then those in the folder that the host names."""
-    found = {name: ROOT / "pretrained" / name for name in BUNDLED}
+def listed() -> dict[str, Path | None]:
+    """Name -> folder, or None for a hub id: the bundled models, the pretrained, the host's own."""
+    found: dict[str, Path | None] = {name: ROOT / "pretrained" / name for name in BUNDLED}
+
+    def add(folder: Path) -> None:
+        name = folder.resolve().name
+        found[f"own-{name}" if name in found else name] = folder
+
+    for name in store.offered():
+        if store.is_hub_id(name):
+            found[name] = None
+        else:
+            add(Path(name).expanduser())
     if own := os.environ.get(MODELS_VARIABLE):
         root = Path(own).expanduser()
         for folder in [root, *sorted(root.glob("*"))]:
             if any((folder / name).exists() for name in ("config.json", "model.safetensors")):
-                name = folder.resolve().name
-                found[f"own-{name}" if name in found else name] = folder
+                add(folder)
     return found
 
 
 def load(name: str | os.PathLike[str]) -> Model:
-    """Open a bundled model by its name, or any model by its folder."""
+    """Open a bundled model by its name, any model by its folder, or one from the hub by its id."""
     folder = ROOT / "pretrained" / name if name in BUNDLED else Path(name).expanduser()
+    if isinstance(name, str) and store.is_hub_id(name):
+        return load_pretrained(name, store.on_disk(name) or store.download(name))
     if not os.path.isdir(folder):
         raise InputError(
-            f"There is no model called '{name}'. Give a model's folder or one of: "
+            f"There is no model called '{name}'. Give a model's folder, a hub id or one of: "
             f"{', '.join(BUNDLED)}."
         )
+    if store.is_pretrained_folder(folder):
+        return load_pretrained(folder.resolve().name, folder)
     with reading(folder / "config.json") as path:
         config = json.loads(path.read_bytes())
         if config["format_version"] > FORMAT_VERSION:
@@ -79,6 +99,13 @@ def load(name: str | os.PathLike[str]) -> Model:
     return Model(folder.resolve().name, task, network, tokenizer, *longest, slack, folder)
 
 
+def load_pretrained(name: str, folder: Path, evictable: bool = False) -> Model:
+    from explorer_core.hub.network import open_model  # transformers takes seconds to import
+
+    with reading(folder):
+        return open_model(name, folder, evictable)
+
+
 @contextmanager
 def reading(path: Path) -> Iterator[Path]:
     """Turn whatever a damaged file raises into a message that names it."""
@@ -96,6 +123,7 @@ def reading(path: Path) -> Iterator[Path]:
 def save(model: Model, folder: Path) -> None:
     """Write the files that ``load`` reads. Weights are stored in half precision."""
     network, tokenizer = model.network, model.tokenizer
+    assert isinstance(network, Trainable) and isinstance(tokenizer, Tokenizer)
     folder.mkdir(parents=True, exist_ok=True)
     config = {
         "format_version": FORMAT_VERSION,

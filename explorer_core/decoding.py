@@ -2,20 +2,21 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 
 from explorer_core import notices, recordings
-from explorer_core.edits import ModelEdit, bind_all
+from explorer_core.edits import ModelEdit, bind_all, listed
 from explorer_core.errors import InputError
 from explorer_core.inputs import Forced, clean, read_prefix, read_source, read_target
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
+from explorer_core.models.base import Network
 from explorer_core.models.model import Model
 from explorer_core.search import CANDIDATES, Round, Search
 from explorer_core.text.tokenizer import Tokens
 from explorer_core.trace import Candidates, Step, Trace
 
-BATCH_TOKENS = 3000
+Watcher = Callable[[list[str]], object]  # gets the tokens of the best output so far, at each step
 
 
 def check_search(beam: int, length_penalty: float) -> None:
@@ -35,7 +36,7 @@ def _forced(model: Model, prefix: Forced, target: Forced | None) -> Tokens:
 
 def _candidates(model: Model, done: Round, row: int) -> Candidates:
     labels = model.tokenizer.labels
-    return tuple((labels[id_], math.exp(log_prob)) for id_, log_prob in done.top[row][:CANDIDATES])
+    return tuple((labels[id_], math.exp(p)) for id_, p, _ in done.top[row][:CANDIDATES])
 
 
 def decode(
@@ -53,22 +54,41 @@ def decode(
     ``prefix`` forces the start of the output and ``target`` all of it; the log-probabilities stay
     the model's own. Finished hypotheses rank by log p / length ** ``length_penalty``.
     """
+    return watched_decode(None, model, text, beam, prefix, target, edits, length_penalty)
+
+
+def watched_decode(
+    watch: Watcher | None,
+    model: Model,
+    text: str,
+    beam: int,
+    prefix: Forced,
+    target: Forced | None,
+    edits: Iterable[ModelEdit],
+    length_penalty: float,
+) -> Trace:
     check_search(beam, length_penalty)
     source, forced = read_source(model, text), _forced(model, prefix, target)
+    edits = listed(edits)
     bound = bind_all(edits, model, len(source.ids))
     search = Search(model, [source.ids], beam, forced.ids, bound, record=True)
-    rounds = list(search)
+    rounds = []
+    for done in search:
+        rounds.append(done)
+        if watch and search.beams[0].alive:
+            watch(model.tokenizer.spell(search.beams[0].alive[0].ids()))
     winner = search.beams[0].ranked(length_penalty)[0]
     path, ids = list(zip(rounds, winner.path(), strict=False)), winner.ids()
     found = recordings.gather(
         [(search.encoder_probe, 0), *((done.probe, node.row) for done, node in path)]
     )
     sites, text = model.sites, clean(text)
+    overruled = {at: node.overruled_by for at, (_, node) in enumerate(path) if node.overruled_by}
     return Trace(
         source=text,
         text=model.tokenizer.text(ids),
         source_tokens=list(source.labels),
-        output_tokens=[model.tokenizer.labels[id_] for id_ in ids],
+        output_tokens=model.tokenizer.spell(ids),
         log_probs=recordings.log_probs(node.log_prob for _, node in path),
         candidates=[_candidates(model, done, node.row) for done, node in path],
         contexts=recordings.contexts(found),
@@ -77,8 +97,16 @@ def decode(
         decoder_attention=recordings.weights(found, sites, "decoder"),
         encoder_gates=recordings.gates(found, sites, "encoder"),
         decoder_gates=recordings.gates(found, sites, "decoder"),
-        notices=notices.about_source(model, text, source) + notices.about_output(ids, forced),
+        notices=[
+            *notices.about_source(model, text, source),
+            *notices.about_output(ids, forced),
+            *notices.about_settings(overruled),
+        ],
+        model=model.name,
+        overruled=overruled,
+        edits=[edit.describe() for edit in edits],
         _sites=found,
+        _output_ids=tuple(ids),
     )
 
 
@@ -98,12 +126,13 @@ def _latest_step(model: Model, search: Search, done: Round) -> Step:
     cross = recordings.weights(found, model.sites, "cross")
     gates = recordings.gates(found, model.sites, "decoder")
     return Step(
-        token=model.tokenizer.labels[node.token],
+        token=model.tokenizer.spell(node.ids())[-1],
         log_prob=node.log_prob,
         candidates=_candidates(model, done, 0),
         context=recordings.contexts(found)[0],
         cross_attention=None if cross is None else cross[:, :, 0],
         decoder_gates={gate: values[:, 0] for gate, values in gates.items()},
+        overruled_by=node.overruled_by,
     )
 
 
@@ -136,7 +165,7 @@ def translate_ids(
     bound = bind_all(edits, model, min(map(len, sources)))
     distinct = list(dict.fromkeys(sources))
     outputs = {}
-    for batch in similar_lengths([len(source) * beam for source in distinct]):
+    for batch in similar_lengths(model.network, [len(source) * beam for source in distinct]):
         search = Search(model, [distinct[index] for index in batch], beam, edits=bound)
         deque(search, maxlen=0)
         for index, result in zip(batch, search.beams, strict=True):
@@ -144,11 +173,11 @@ def translate_ids(
     return [outputs[source] for source in sources]
 
 
-def similar_lengths(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Indices in batches that hold about ``BATCH_TOKENS`` tokens once padded."""
+def similar_lengths(network: Network, lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Indices in batches that hold about ``network.batch_tokens`` tokens once padded."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > BATCH_TOKENS:
+        if batch and (len(batch) + 1) * lengths[index] > network.batch_tokens:
             yield batch
             batch = []
         batch.append(index)

@@ -49,9 +49,9 @@ def _check_head(model: Model, kind: str, layer: int | None, head: int | None) ->
         _check_index("head", head, heads, f"each {KIND_NAMES[kind]} layer of {model.name}")
 
 
-def _check_range(what: str, value: object, low: float) -> None:
-    if not isinstance(value, Real) or not low <= float(value) <= 1:
-        raise InputError(f"{what} lies between {low:g} and 1, so it cannot be {value!r}.")
+def _check_range(what: str, value: object, low: float, high: float = 1.0) -> None:
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        raise InputError(f"{what} lies between {low:g} and {high:g}, so it cannot be {value!r}.")
 
 
 def _listed(what: str, indices: tuple[int, ...]) -> str:
@@ -141,7 +141,7 @@ class ClampGate(ModelEdit):
             raise InputError(f"'{self.side}' is not a side. Use {' or '.join(sites.cells)}.")
         if self.gate not in sites.gates:
             raise InputError(f"There is no '{self.gate}' gate. Use {', '.join(sites.gates)}.")
-        _check_range(f"The {self.gate} gate", self.value, sites.gates[self.gate])
+        _check_range(f"The {self.gate} gate", self.value, *sites.gates[self.gate].bounds)
         for unit in self.units or ():
             _check_index("unit", unit, sites.units[self.side], f"the {self.side} of {model.name}")
         for token in self.tokens or ():
@@ -194,8 +194,12 @@ class _Blend:
         return value.lerp(self.other, self.share) if site == "encoder.context" else value
 
 
-def bind_all(edits: Iterable[ModelEdit], model: Model, source_tokens: int) -> list[probe.Edit]:
-    edits = [edits] if isinstance(edits, ModelEdit) else list(edits)
-    if not all(isinstance(edit, ModelEdit) for edit in edits):
+def listed(edits: Iterable[ModelEdit]) -> list[ModelEdit]:
+    found: list[ModelEdit] = [edits] if isinstance(edits, ModelEdit) else list(edits)
+    if not all(isinstance(edit, ModelEdit) for edit in found):
         raise InputError("Edits are values such as AblateHead(0, 1) or ClampGate(...).")
-    return [edit.bind(model, source_tokens) for edit in edits]
+    return found
+
+
+def bind_all(edits: Iterable[ModelEdit], model: Model, source_tokens: int) -> list[probe.Edit]:
+    return [edit.bind(model, source_tokens) for edit in listed(edits)]

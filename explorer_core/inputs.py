@@ -39,13 +39,10 @@ def read_source(model: Model, text: str) -> Tokens:
 def read_prefix(model: Model, prefix: Forced, what: str = "prefix") -> Tokens:
     if isinstance(prefix, str):
         return _within_limit(model.tokenizer.target(clean(prefix, what)), what)
-    for token in prefix:
-        if token not in model.tokenizer.id_of:
-            raise InputError(f"“{token}” is not one of the tokens of {model.name}.")
-    ids = tuple(model.tokenizer.id_of[token] for token in prefix)
+    ids = model.tokenizer.unspell(prefix)
     if END in ids[:-1]:
         raise InputError(f"The {what} goes on after its end token.")
-    return _within_limit(Tokens(ids, tuple(prefix)), what)
+    return _within_limit(Tokens(ids, tuple(model.tokenizer.spell(ids))), what)
 
 
 def read_target(model: Model, target: Forced) -> Tokens:

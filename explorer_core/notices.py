@@ -1,6 +1,6 @@
 """Plain sentences on why an output may be poor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from explorer_core.models.model import Model
@@ -63,4 +63,15 @@ def about_output(ids: Sequence[int], forced: Tokens) -> list[str]:
         loops = any(ids[-size:] == ids[-2 * size : -size] for size in range(1, len(ids) // 2 + 1))
         cause = "The model is repeating itself" if loops else "The model never wrote its end token"
         notices.append(f"{cause}, so the output stops at its limit of {len(ids)} tokens.")
+    return notices
+
+
+def about_settings(overruled: Mapping[int, str]) -> list[str]:
+    notices = []
+    for setting in dict.fromkeys(overruled.values()):
+        steps = [str(step) for step, name in overruled.items() if name == setting]
+        where = f"{len(steps)} steps" if len(steps) > 6 else f"step {', '.join(steps)}"
+        effect = "ended the output at its limit"
+        effect = effect if setting == "forced_eos_token_id" else "overruled its likeliest token"
+        notices.append(f"The model's setting {setting} {effect} ({where}).")
     return notices

@@ -41,18 +41,25 @@ def log_probs(values: Iterable[float]) -> Array:
     return _frozen(np.fromiter(values, np.float32))
 
 
-def weights(found: Mapping[str, Array], sites: Sites, kind: str) -> Array | None:
+def _stacked(found: dict[str, Array], names: Sequence[str]) -> Array:
+    """The sites become views of the stack, so that a trace holds each number once."""
+    stack = _frozen(np.stack([found[name] for name in names]))
+    found.update(zip(names, stack, strict=True))
+    return stack
+
+
+def weights(found: dict[str, Array], sites: Sites, kind: str) -> Array | None:
     """[layer, head, query, key]"""
     if kind not in sites.attention:
         return None
     layers = range(sites.attention[kind][0])
-    return _frozen(np.stack([found[f"{kind}.{layer}.weights"] for layer in layers]))
+    return _stacked(found, [f"{kind}.{layer}.weights" for layer in layers])
 
 
-def gates(found: Mapping[str, Array], sites: Sites, side: str) -> dict[str, Array]:
+def gates(found: dict[str, Array], sites: Sites, side: str) -> dict[str, Array]:
     """Name -> [cell, time, unit]"""
     return {
-        gate: _frozen(np.stack([found[f"{side}.{cell}.{gate}"] for cell in sites.cells[side]]))
+        gate: _stacked(found, [f"{side}.{cell}.{gate}" for cell in sites.cells[side]])
         for gate in sites.gates
     }
 

@@ -26,7 +26,8 @@ class Replay:
 
 def pair_of(model: Model, trace: Trace) -> tuple[Ids, Ids]:
     """The source and the output of a trace, ready to be replayed."""
-    return read_source(model, trace.source).ids, read_prefix(model, trace.output_tokens).ids
+    same = trace._output_ids if trace.model == model.name else ()
+    return read_source(model, trace.source).ids, same or read_prefix(model, trace.output_tokens).ids
 
 
 def forced_log_probs(network: Network, source: Tensor, target: Tensor, probe: Probe) -> Tensor:
@@ -43,7 +44,7 @@ def replay(
     contexts: bool = False,
 ) -> list[Replay]:
     results = {}
-    for batch in similar_lengths([len(source) + len(target) for source, target in pairs]):
+    for batch in similar_lengths(network, [len(x) + len(y) for x, y in pairs]):
         probe = Probe(edits, record=contexts, only="context.")
         sources, targets = zip(*(pairs[index] for index in batch), strict=True)
         log_probs = forced_log_probs(network, pad(sources), pad(targets), probe).numpy()

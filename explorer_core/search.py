@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 import torch
+from torch import Tensor
 
 from explorer_core.limits import output_limit
 from explorer_core.models.base import State, pad
@@ -13,6 +15,12 @@ from explorer_core.probe import Edit, Probe
 from explorer_core.text.tokenizer import END, START
 
 CANDIDATES = 5
+
+
+class Option(NamedTuple):
+    token: int
+    log_prob: float  # the model's own, whatever forced or barred a token
+    overruled_by: str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -26,6 +34,7 @@ class Hypothesis:
     length: int = 0
     row: int = 0  # where the step that chose ``token`` was recorded
     finished: bool = False
+    overruled_by: str = ""  # the generation setting that barred the likeliest token at this step
 
     def path(self) -> list["Hypothesis"]:
         """From the first output token to this one."""
@@ -53,12 +62,12 @@ class Beam:
     finished: list[Hypothesis] = field(default_factory=list)
     pruned: list[Hypothesis] = field(default_factory=list)  # by the latest step, best first
 
-    def advance(self, options: Sequence[Sequence[tuple[int, float]]], first_row: int) -> None:
-        """``options`` holds, for each live hypothesis, next tokens and their log-probabilities."""
+    def advance(self, options: Sequence[Sequence[Option]], first_row: int) -> None:
+        """``options`` holds the next tokens for each live hypothesis."""
         grown = [
-            Hypothesis(parent, token, log_prob, parent.total + log_prob, parent.length + 1, row)
+            Hypothesis(parent, token, p, parent.total + p, parent.length + 1, row, False, setting)
             for row, (parent, some) in enumerate(zip(self.alive, options, strict=True), first_row)
-            for token, log_prob in some
+            for token, p, setting in some
         ]
         grown.sort(key=lambda hypothesis: -hypothesis.total)
         room = self.width - len(self.finished)
@@ -77,7 +86,7 @@ class Round:
     """One step of the loop: what was recorded, and each row's likeliest tokens."""
 
     probe: Probe
-    top: list[list[tuple[int, float]]]
+    top: list[list[Option]]
 
 
 class Search:
@@ -117,14 +126,17 @@ class Search:
         log_probs = logits[:, 0].log_softmax(dim=-1)
         best = log_probs.topk(min(max(self.width + 1, CANDIDATES), log_probs.size(1)))
         rows = zip(best.indices.tolist(), best.values.tolist(), strict=True)
-        top = [list(zip(ids, values, strict=True)) for ids, values in rows]
+        top = [list(map(Option, ids, values)) for ids, values in rows]
         row = 0
         for beam in self.beams:
             if not (live := len(beam.alive)):
                 continue
             if position < len(beam.forced):
                 token = beam.forced[position]
-                beam.advance([[(token, log_probs[row, token].item())]], row)
+                beam.advance([[Option(token, log_probs[row, token].item())]], row)
+            elif self.network.has_rules:
+                places = enumerate(beam.alive, row)
+                beam.advance([self._allowed(beam, node, logits[at, 0]) for at, node in places], row)
             else:
                 beam.advance([some[: self.width + 1] for some in top[row : row + live]], row)
             row += live
@@ -132,3 +144,8 @@ class Search:
         if parents and parents != list(range(row)):
             state = state.select(torch.tensor(parents))
         return Round(probe, top), state
+
+    def _allowed(self, beam: Beam, node: Hypothesis, logits: Tensor) -> list[Option]:
+        tokens, setting = self.network.rule(node.ids(), logits, beam.limit, self.width)
+        log_probs = logits.log_softmax(dim=-1)
+        return [Option(token, log_probs[token].item(), setting) for token in tokens]

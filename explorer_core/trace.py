@@ -1,7 +1,7 @@
 """What a decode leaves behind: frozen data in NumPy arrays."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ class Step:
     context: Array  # [dim]
     cross_attention: Array | None  # [layer, head, source]
     decoder_gates: Mapping[str, Array]  # name -> [cell, unit]
+    overruled_by: str = ""  # a pretrained model's setting that barred the likeliest token
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,10 +43,21 @@ class Trace:
     encoder_gates: Mapping[str, Array]  # name -> [cell, source, unit]; empty without gates
     decoder_gates: Mapping[str, Array]  # name -> [cell, step, unit]
     notices: list[str]
-    _sites: Mapping[str, Array]  # every recorded site, for ``recorded``
+    model: str  # its name
+    overruled: Mapping[int, str]  # step -> the generation setting that barred the likeliest token
+    edits: list[str]  # in words
+    # A saved trace keeps neither of these.
+    _sites: Mapping[str, Array] = field(default_factory=dict)  # all that was recorded
+    _output_ids: tuple[int, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Trace {self.source!r} -> {self.text!r}>"
+
+    def _repr_html_(self) -> str:
+        """In Jupyter, the player."""
+        from explorer_core.player.page import framed
+
+        return framed(self)
 
 
 def recorded(trace: Trace, site: str) -> Array:
@@ -53,8 +65,13 @@ def recorded(trace: Trace, site: str) -> Array:
     return trace._sites[site]
 
 
+def recorded_under(trace: Trace, prefix: str) -> dict[str, Array]:
+    named = ((site.rpartition("."), values) for site, values in trace._sites.items())
+    return {name: values for (start, _, name), values in named if start == prefix}
+
+
 def size_in_bytes(trace: Trace) -> int:
-    return 2 * sum(values.nbytes for values in trace._sites.values())  # sites, and their stacks
+    return sum(values.nbytes for values in trace._sites.values())
 
 
 def attention(trace: Trace, kind: str) -> Array:

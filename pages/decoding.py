@@ -18,6 +18,13 @@ if run.model.sites.attention:
         "went into writing the row's token. **←** and **→** step, and **space** plays.",
         r"p(y_t \mid y_{<t}, x) = g(s_t, c_t), \qquad c_t = \sum_j \alpha_{tj}\, h_j",
     )
+elif not run.trace.contexts[1:].any():
+    markup.how_to_read(
+        "The encoder's last states become the decoder's first, and that is all that it ever gets "
+        "of the source: so only the first row of the map is filled. The source is read backwards, "
+        "which puts its first token nearest to the output's first. The gates are the top layer's.",
+        r"p(y_t \mid y_{<t}, x) = g(s_t), \qquad s_0 = c",
+    )
 else:
     markup.how_to_read(
         "The decoder writes one token at a time, and all that it knows of the source is one "

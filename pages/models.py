@@ -3,8 +3,9 @@
 import streamlit as st
 
 from explorer_core import cards
-from explorer_core.charts import diagram, style
-from explorer_core.ui import frame, markup, model_card
+from explorer_core.charts import diagram
+from explorer_core.models.model import PRETRAINED
+from explorer_core.ui import figures, frame, markup, model_card
 
 model, family = frame.chosen()
 training, metrics = cards.read(model, "training"), cards.read(model, "metrics")
@@ -14,9 +15,7 @@ about, measured = st.columns(2, gap="medium")
 with about:
     size = f"{network.parameter_count():,} parameters, {len(model.tokenizer):,} tokens."
     markup.caption(f"{model.name}: {network.title} ({network.paper}).", size)
-    st.graphviz_chart(
-        diagram.flow(network.diagram(), style.colour(model)), width="stretch", height=130
-    )
+    figures.show(diagram.flow(network.diagram(), network.colour), "diagram", "The data flow")
     model_card.training_curves(family)
     if training:
         markup.caption("Data.", f"{training['data']} {training['terms']}")
@@ -27,7 +26,14 @@ with about:
         )
         st.code(training["command"], "bash", wrap_lines=True)
 with measured:
-    model_card.scores(family)
+    if model.task == PRETRAINED:
+        markup.caption(
+            "Trained elsewhere.",
+            "Its own model card gives its data, terms and scores. To measure it on pairs of yours:",
+        )
+        st.code(f"seq2seq-explorer evaluate {model.name} --pairs FILE", "bash", wrap_lines=True)
+    else:
+        model_card.scores(family)
     model_card.contest(family)
     model_card.failures(model)
 

@@ -1,3 +1,4 @@
+import os
 from functools import cache
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 
 import explorer_core as ex
 from explorer_core.catalog import ARCHITECTURES
+from explorer_core.hub import store
 from explorer_core.models.model import Model
 from explorer_core.training.tasks import learn_tokenizer
 
@@ -14,6 +16,9 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 
 TINY = {
+    "elman": {"width": 8, "units": 12},
+    "lstm": {"width": 8, "units": 12},
+    "sutskever": {"width": 8, "units": 10, "layers": 2},
     "gru": {"width": 8, "units": 12},
     "attention": {"width": 8, "encoder_units": 6, "decoder_units": 10, "attention": 7},
     "transformer": {
@@ -47,3 +52,20 @@ def build():
 @pytest.fixture(scope="session")
 def load():
     return cache(ex.load)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--every-input", action="store_true", help="the long check against generate()")
+
+
+@pytest.fixture(scope="session")
+def downloaded():
+    """Tests never download. Only CI insists on a model, and only on t5-small."""
+
+    def folder(name):
+        if found := store.on_disk(name):
+            return found
+        give_up = pytest.fail if os.environ.get("CI") and name == store.T5 else pytest.skip
+        give_up(f"needs: seq2seq-explorer models --download {name}")
+
+    return folder

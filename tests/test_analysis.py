@@ -1,5 +1,7 @@
 """The numbers behind the pages."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import sacrebleu
@@ -10,6 +12,8 @@ from scipy.stats import entropy
 
 import explorer_core as ex
 from explorer_core.analysis import attention, clauses, context, gates, growing, probe_set
+from explorer_core.models.cells import GRUCell
+from explorer_core.models.lstm import LSTMCell
 from explorer_core.text.date_reading import read_date
 from explorer_core.training import alignment, measures
 
@@ -50,33 +54,36 @@ def test_a_worked_cell_adds_up(build, architecture):
         assert attention.entropy(weights[None]) == pytest.approx(entropy(weights, base=2), abs=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("cell", "index"), [("encoder.forward", 0), ("encoder.backward", 1), ("decoder.forward", 0)]
-)
-def test_a_worked_unit_adds_up_to_the_state_shown(build, cell, index):
-    trace = ex.decode(build("attention"), "faded", target="cabbed")
-    shown = (trace.encoder_gates if cell.startswith("encoder") else trace.decoder_gates)["state"][
-        index
-    ]
-    for token in (0, 2, 5):
-        unit = gates.work_unit(trace, cell, token, 4)
-        r, z, candidate = np.add(unit.from_input, unit.from_state)
-        assert_allclose(
-            [unit.reset, unit.update, unit.candidate],
-            [expit(r), expit(z), np.tanh(candidate)],
-            atol=1e-6,
-        )
-        assert (1 - unit.update) * unit.previous + unit.update * unit.candidate == pytest.approx(
-            shown[token, 4], abs=1e-6
-        )
+@pytest.mark.parametrize("architecture", ["elman", "lstm", "sutskever", "attention"])
+def test_a_worked_unit_adds_up_to_every_gate_shown(build, architecture):
+    sites, trace = (
+        build(architecture).sites,
+        ex.decode(build(architecture), "faded", target="cabbed"),
+    )
+    for side, cells in sites.cells.items():
+        for (index, cell), token in product(enumerate(cells), (0, 2, 5)):
+            unit = gates.work_unit(sites.cell, trace, f"{side}.{cell}", token, 4)
+            shown = {
+                name: all_[index, token, 4]
+                for name, all_ in getattr(trace, f"{side}_gates").items()
+            }
+            assert unit.by_formula == pytest.approx(shown, abs=1e-5)
+            for name, gate in sites.gates.items():  # the printed sum, read back
+                printed = gate.terms.format(**unit.recorded).replace("×", "*").replace("−", "-")
+                assert eval(printed, {"σ": expit, "tanh": np.tanh}) == pytest.approx(
+                    shown[name], abs=1e-5
+                )
 
 
 def test_unit_orders():
-    update = np.array([[0.9, 0.1, 0.5]] * 2)
-    state = np.array([[0.5, -1, 0.5], [0.5, 1, 0.4]])
-    assert gates.unit_order(update, state, "memory") == [1, 2, 0]
-    assert gates.unit_order(update, state, "variance") == [1, 2, 0]
-    assert gates.unit_order(update, state, "similarity")[1] != 1
+    values = {
+        "update": np.array([[0.9, 0.1, 0.5]] * 2),
+        "state": np.array([[0.5, -1, 0.5], [0.5, 1, 0.4]]),
+    }
+    assert gates.unit_order(GRUCell, values, "memory") == [1, 2, 0]
+    assert gates.unit_order(LSTMCell, {"forget": values["update"]}, "memory") == [0, 2, 1]
+    assert gates.unit_order(GRUCell, values, "variance") == [1, 2, 0]
+    assert gates.unit_order(GRUCell, values, "similarity")[1] != 1
 
 
 @pytest.mark.parametrize("name", ["date-gru", "en-fr-gru"])
@@ -127,7 +134,7 @@ def test_one_word_is_changed_at_each_place(load):
 
 def test_a_summary_ends_on_itself(tiny):
     for name, curve in context.formation(tiny, ex.decode(tiny, "faded")).items():
-        assert curve[0 if "backward" in name else 5] == pytest.approx(1, abs=1e-5)
+        assert curve[0 if "←" in name else 5] == pytest.approx(1, abs=1e-5)
         assert min(curve.values()) < 0.999
 
 

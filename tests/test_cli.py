@@ -7,6 +7,7 @@ import pytest
 import explorer_core as ex
 from explorer_core.catalog import BUNDLED
 from explorer_core.cli import main
+from explorer_core.hub.store import MEGABYTES
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def test_models_lists_the_bundled_ones_past_a_damaged_one(run, tmp_path, monkeyp
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "config.json").write_text("{")
     status, out, err = run("models", "--models", tmp_path)
-    assert (status, [line.split()[0] for line in out.splitlines()]) == (0, list(BUNDLED))
+    assert (status, [line.split()[0] for line in out.splitlines()]) == (0, [*BUNDLED, *MEGABYTES])
     assert "config.json is damaged" in err
 
 

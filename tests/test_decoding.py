@@ -95,7 +95,7 @@ def test_a_batch_translates_as_its_texts_do_alone(tiny, beam):
 
 
 def test_threads_sharing_a_model_get_their_own_results(tiny):
-    edit = ex.ClampGate("encoder", "update", 0.5) if tiny.sites.gates else ex.AblateHead(0, 1)
+    edit = ex.ClampGate("encoder", "state", 0.5) if tiny.sites.gates else ex.AblateHead(0, 1)
     jobs = list(itertools.product(["abc", "fade", "dead beef", "c"], [(), (edit,)])) * 2
 
     def run(job):

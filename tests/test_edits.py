@@ -161,7 +161,9 @@ def test_a_mangled_edit_gets_a_message(text):
 
 
 def test_gradient_times_input_equals_finite_differences(tiny, monkeypatch):
-    monkeypatch.setattr(attribution, "BATCH_TOKENS", 36)  # so that the steps come in several chunks
+    monkeypatch.setattr(
+        tiny.network, "batch_tokens", 36
+    )  # so that the steps come in several chunks
     trace = ex.decode(tiny, "abc", target="fed")
     found = ex.attribute(tiny, trace)["gradient_times_input"]
     for position, letter in enumerate("abc"):

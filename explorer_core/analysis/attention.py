@@ -7,8 +7,10 @@ import numpy as np
 
 from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import START_LABEL
-from explorer_core.text.words import is_special, word_groups
+from explorer_core.text.words import is_special, joined, word_groups
 from explorer_core.trace import Array, Trace, attention, recorded
+
+Head = tuple[int, int]  # layer, head
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class Axis:
 
     @property
     def labels(self) -> list[str]:
-        return ["".join(self.tokens[group.start : group.stop]) for group in self.groups]
+        return [joined(self.tokens[group.start : group.stop]) for group in self.groups]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Maps:
     columns: Axis
     hidden: Array  # [layer, head]: the share of the shown rows' weight that is on hidden columns
 
-    def of(self, head: tuple[int, int] | None) -> tuple[Array, float]:
+    def of(self, head: Head | None) -> tuple[Array, float]:
         """One head's weights [row, column] and its hidden share; for None, the mean of all."""
         if head is None:
             return self.weights.mean(axis=(0, 1)), float(self.hidden.mean())
@@ -77,6 +79,7 @@ class WorkedCell:
     key: Array  # [d]
     terms: Array  # [d], which add up to the score before any scaling
     scale: float
+    bias: float  # for the distance between the two tokens; only T5 has one
     score: float
     softmax_sum: float  # of exp(score - peak), over the keys in sight
     peak: float
@@ -103,12 +106,13 @@ def work_cell(
     if model.sites.additive:
         terms, scale = model.network.get_parameter("v").numpy() * np.tanh(q + k), 1.0
     else:
-        terms, scale = q * k, len(q) ** -0.5
+        terms, scale = q * k, 1.0 if model.sites.position_bias else len(q) ** -0.5
     return WorkedCell(
         query=q,
         key=k,
         terms=terms,
         scale=scale,
+        bias=float(scores[key] - terms.sum()) if model.sites.position_bias else 0.0,
         score=float(scores[key]),
         softmax_sum=float(np.exp(in_sight - in_sight.max()).sum()),
         peak=float(in_sight.max()),
@@ -130,6 +134,13 @@ def entropy(weights: Array) -> Array:
     """[..., query, key] -> [...], in bits, averaged over the queries."""
     bits: Array = -(weights * np.log2(np.maximum(weights, 1e-30))).sum(axis=-1).mean(axis=-1)
     return bits
+
+
+def on_special_tokens(trace: Trace) -> Array:
+    """[layer, head]: the share of cross-attention that falls on the source's special tokens."""
+    special = list(map(is_special, trace.source_tokens))
+    share: Array = attention(trace, "cross")[..., special].sum(axis=-1).mean(axis=-1)
+    return share
 
 
 def shrink(weights: Array, side: int) -> Array:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from explorer_core.attribution import Progress
 from explorer_core.decoding import check_search
 from explorer_core.edits import ModelEdit, bind_all
 from explorer_core.inputs import Forced, read_prefix, read_source
@@ -43,15 +44,17 @@ def beam_tree(
     length_penalty: float,
     prefix: Forced = "",
     edits: Sequence[ModelEdit] = (),
+    progress: Progress = float,
 ) -> Tree:
     check_search(beam, length_penalty)
-    source, labels = read_source(model, text).ids, model.tokenizer.labels
+    source, spell = read_source(model, text).ids, model.tokenizer.spell
     forced, bound = read_prefix(model, prefix).ids, bind_all(edits, model, len(source))
     search = Search(model, [source], beam, forced, bound)
     (state,) = search.beams
     places: dict[Hypothesis | None, int] = {state.alive[0]: 0}
     columns = []
     for length, _ in enumerate(search, 1):
+        progress(length / state.limit)
         fates = (
             dict.fromkeys(state.alive, "kept")
             | {node: "finished" for node in state.finished if node.length == length}
@@ -60,11 +63,14 @@ def beam_tree(
         nodes = sorted(fates, key=lambda node: -node.total)
         places |= {node: place for place, node in enumerate(nodes)}
         columns.append(
-            [Node(labels[n.token], places[n.parent], n.total, n.log_prob, fates[n]) for n in nodes]
+            [
+                Node(spell(n.ids()[-4:])[-1], places[n.parent], n.total, n.log_prob, fates[n])
+                for n in nodes
+            ]
         )
     endings = [
         Ending(
-            tuple(labels[id_] for id_ in node.ids()),
+            tuple(spell(node.ids())),
             model.tokenizer.text(node.ids()),
             node.total,
             node.score(length_penalty),

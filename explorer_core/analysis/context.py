@@ -1,23 +1,22 @@
 """Context vectors: how alike they are, how far a small change moves them, how they form."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
-import torch
 
+from explorer_core.analysis.gates import cell_title
 from explorer_core.analysis.probe_set import Item, variants
 from explorer_core.decoding import translate_ids
 from explorer_core.inputs import read_source
 from explorer_core.limits import MAX_TOKENS
+from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.scoring import replay
 from explorer_core.text.tokenizer import END
 from explorer_core.trace import Array, Trace
 
-_SEEDED = threading.Lock()  # torch's generator is global
 MOST_PREFIXES = 40
 
 
@@ -44,10 +43,8 @@ def context_vectors(model: Model, texts: Sequence[str]) -> Array:
 
 def untrained(model: Model) -> Model:
     """The same architecture with the weights that it would start training from."""
-    with _SEEDED, torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        network = type(model.network)(model.network.sizes)
-    return replace(model, network=network.requires_grad_(False))
+    assert isinstance(model.network, Trainable)
+    return replace(model, network=model.network.seeded(model.network.sizes).requires_grad_(False))
 
 
 def mean_length(model: Model, group: Sequence[Item]) -> float:
@@ -98,7 +95,7 @@ def shifts(model: Model, texts: Sequence[str], donors: list[str]) -> list[Shift]
         (index, part, variant, ids)
         for index, text in enumerate(texts)
         for part, variant in variants(model, text, donors).items()
-        if len(ids := model.tokenizer.source_ids(variant)) <= MAX_TOKENS
+        if len(ids := model.tokenizer.source(variant).ids) <= MAX_TOKENS
     ]
     before = replay(model.network, list(zip(sources, targets, strict=True)), contexts=True)
     after = replay(model.network, [(ids, targets[i]) for i, *_, ids in changes], contexts=True)
@@ -107,8 +104,9 @@ def shifts(model: Model, texts: Sequence[str], donors: list[str]) -> list[Shift]
         old = before[index]
         assert old.contexts is not None and new.contexts is not None
         by_step = (unit_vectors(old.contexts) * unit_vectors(new.contexts)).sum(axis=-1)
+        by_step = by_step[old.contexts.any(axis=-1)]  # the steps that read the source at all
         drop = float(new.log_probs.sum() - old.log_probs.sum())
-        found.append(Shift(part, variant, max(1 - float(by_step.min()), 0.0), drop))
+        found.append(Shift(part, variant, max(1 - float(by_step.min(initial=1)), 0.0), drop))
     return found
 
 
@@ -125,8 +123,8 @@ def formation(model: Model, trace: Trace) -> dict[str, dict[int, float]]:
     curves = {}
     cells = zip(model.sites.cells["encoder"], trace.encoder_gates["state"], strict=True)
     for cell, states in cells:
-        final = states[:1] if cell == "backward" else states[-1:]
-        curves[f"{cell} state"] = dict(enumerate(cosines(states, final)[:, 0].tolist()))
+        final = states[:1] if cell.startswith("backward") else states[-1:]
+        curves[f"state {cell_title(cell)}"] = dict(enumerate(cosines(states, final)[:, 0].tolist()))
     return curves
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from explorer_core.analysis.context import unit_vectors
+from explorer_core.attribution import Progress
 from explorer_core.edits import AblateHead, ModelEdit, bind_all
 from explorer_core.models.model import Model
 from explorer_core.scoring import pair_of, replay
@@ -20,13 +21,15 @@ def log_prob_change(model: Model, trace: Trace, edits: Iterable[ModelEdit]) -> A
     return edited.log_probs - trace.log_probs
 
 
-def ablation_losses(model: Model, trace: Trace, edits: Sequence[ModelEdit] = ()) -> Array:
+def ablation_losses(
+    model: Model, trace: Trace, edits: Sequence[ModelEdit] = (), progress: Progress = float
+) -> Array:
     """[layer, head]: how far the output's summed loss rises with that one cross head off."""
     layers, heads = model.sites.attention["cross"]
-    losses = [
-        -log_prob_change(model, trace, [*edits, AblateHead(layer, head)]).sum()
-        for layer, head in product(range(layers), range(heads))
-    ]
+    losses: list[float] = []
+    for head in product(range(layers), range(heads)):
+        progress(len(losses) / (layers * heads))
+        losses.append(-log_prob_change(model, trace, [*edits, AblateHead(*head)]).sum())
     return np.array(losses).reshape(layers, heads)
 
 
@@ -37,7 +40,7 @@ def row_shares(values: Array) -> Array:
 
 def rank_correlation(a: Array, b: Array) -> float | None:
     """Spearman's ρ of two [step, source] maps, row by row, averaged. None if no row has one."""
-    ranks = [rankdata(values, axis=1) for values in (a, b)]
+    ranks = [pd.DataFrame(values).rank(axis=1).to_numpy() for values in (a, b)]
     x, y = (unit_vectors(r - r.mean(axis=1, keepdims=True)) for r in ranks)
     varies = x.any(axis=1) & y.any(axis=1)
     return float((x * y).sum(axis=1)[varies].mean()) if varies.any() else None

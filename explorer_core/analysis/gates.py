@@ -1,53 +1,51 @@
 """A recurrent cell's units: in what order to show them, and one update worked through."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy.cluster import hierarchy
 
-from explorer_core.trace import Array, Trace, recorded
-
-ORDERS = ("variance", "memory", "similarity")
+from explorer_core.models.cells import Cell
+from explorer_core.trace import Array, Trace, recorded_under
 
 
-def memory(update: Array) -> Array:
-    """[time, unit] -> [unit]: 1 / mean z, the tokens that a value lasts in a unit, on average."""
-    tokens: Array = 1 / np.maximum(update.mean(axis=0), 1e-3)
-    return tokens
+def memory(cell: type[Cell], gates: Mapping[str, Array]) -> Array | None:
+    """Gates [time, unit] -> [unit]: the tokens that a value lasts, where a gate decides that."""
+    replaced = cell.replaced(gates)
+    return None if replaced is None else 1 / np.maximum(replaced.mean(axis=0), 1e-3)
 
 
-def unit_order(update: Array, state: Array, by: str) -> list[int]:
-    """Most variable first, longest memory first, or with similar states next to each other."""
+def unit_order(cell: type[Cell], gates: Mapping[str, Array], by: str) -> list[int]:
+    """Most "variance" first, longest "memory" first, or side by side by "similarity"."""
     if by == "similarity":
-        order = hierarchy.leaves_list(hierarchy.linkage(state.T, "average"))
+        from scipy.cluster import hierarchy  # slow to import, and seldom asked for
+
+        order = hierarchy.leaves_list(hierarchy.linkage(gates["state"].T, "average"))
     else:
-        order = np.argsort(-(memory(update) if by == "memory" else state.var(axis=0)), stable=True)
+        lasts = memory(cell, gates) if by == "memory" else None
+        order = np.argsort(-(gates["state"].var(axis=0) if lasts is None else lasts), stable=True)
     return [int(unit) for unit in order]
 
 
 @dataclass(frozen=True)
 class WorkedUnit:
-    """Every number in one unit's update at one token, as recorded."""
+    """One unit at one token."""
 
-    previous: float
-    from_input: tuple[float, ...]  # W x with its bias, for the reset, the update and the candidate
-    from_state: tuple[float, ...]  # U h for the two gates, and U (r ⊙ h)
-    reset: float
-    update: float
-    candidate: float
-    state: float
+    recorded: Mapping[str, Any]  # site -> its number, or a tuple of one for each gate
+    by_formula: Mapping[str, float]  # gate -> what its equation gives; an edit may overrule that
 
 
-def work_unit(trace: Trace, cell: str, token: int, unit: int) -> WorkedUnit:
+def work_unit(kind: type[Cell], trace: Trace, cell: str, token: int, unit: int) -> WorkedUnit:
     """``cell`` is a site such as "encoder.backward"."""
-    units = recorded(trace, f"{cell}.state").shape[-1]
+    sites = recorded_under(trace, cell)
+    units = sites["state"].shape[-1]
+    found = {name: values[token, unit::units].tolist() for name, values in sites.items()}
+    numbers = {name: tuple(some) if len(some) > 1 else some[0] for name, some in found.items()}
+    return WorkedUnit(numbers, {name: gate.value(numbers) for name, gate in kind.gates.items()})
 
-    def site(name: str) -> tuple[float, ...]:
-        return tuple(recorded(trace, f"{cell}.{name}")[token, unit::units].tolist())
 
-    return WorkedUnit(
-        site("previous")[0],
-        site("from_input"),
-        site("from_state") + site("from_reset_state"),
-        *(site(name)[0] for name in ("reset", "update", "candidate", "state")),
-    )
+def cell_title(cell: str) -> str:
+    """ "backward1" -> "← layer 1" """
+    arrow, layer = "←" if cell.startswith("backward") else "→", cell.partition("ward")[2]
+    return f"{arrow} layer {layer}" if layer else arrow

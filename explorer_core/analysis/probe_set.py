@@ -9,7 +9,7 @@ from functools import cache
 from explorer_core import cards
 from explorer_core.analysis import clauses
 from explorer_core.limits import MAX_TOKENS
-from explorer_core.models.model import Model
+from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.text import calendar_words
 from explorer_core.text.date_reading import read_date
 from explorer_core.training import dates
@@ -17,6 +17,7 @@ from explorer_core.training import dates
 PER_LENGTH = 32
 SENTENCE_LENGTHS = (4, 8, 16, 24, 36, 56)
 _DATE_BANDS = ((8, 10), (11, 14), (15, 18), (19, 23), (24, 29), (30, 45))
+T5_PREFIX = "translate English to French: "
 POSITIONS = ("first", "middle", "last")
 
 
@@ -32,8 +33,12 @@ def probe_set(model: Model) -> list[list[Item]]:
         return _dates()
     if model.task == "en-fr":
         return _sentences()
+    if model.task == PRETRAINED:  # far slower, so fewer
+        prefix = T5_PREFIX if model.sites.position_bias else ""
+        few = (group[: PER_LENGTH // 2] for group in _sentences()[:-1])
+        return [[Item(prefix + item.text, item.parts) for item in group] for group in few]
     sources = dict.fromkeys(source for source, _ in cards.samples(model))
-    usable = [text for text in sources if len(model.tokenizer.source_ids(text)) < MAX_TOKENS // 2]
+    usable = [text for text in sources if len(model.tokenizer.source(text).ids) < MAX_TOKENS // 2]
     return _by_length(model, [Item(text, frozenset([text])) for text in usable])
 
 
@@ -104,7 +109,8 @@ def variants(model: Model, text: str, donors: list[str]) -> dict[str, str]:
 
 
 def _at_position(unit: str, text: str, position: int) -> re.Match[str] | None:
-    units = list(re.finditer(unit, text))
+    start = len(T5_PREFIX) if text.startswith(T5_PREFIX) else 0  # it is not part of the sentence
+    units = list(re.compile(unit).finditer(text, start))
     return units[(0, len(units) // 2, -1)[position]] if units else None
 
 

@@ -1,26 +1,22 @@
 """A recurrent cell's gates, as unit × token heatmaps and as one unit's curves."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
-from plotly.graph_objects import Figure
+import numpy as np
 
 from explorer_core.charts import heatmaps, style
+from explorer_core.charts.chart import Chart, cell_records
 from explorer_core.charts.heatmaps import Spec
+from explorer_core.models.cells import Gate
 from explorer_core.trace import Array
 
-_TITLES = {
-    "reset": "reset r: ignore ↔ use the past",
-    "update": "update z: keep ↔ overwrite",
-    "candidate": "candidate h̃: what is on offer",
-    "state": "state h: what is kept",
-}
-_CURVES = {
-    "reset": "#e69f00",
-    "update": "#2b83d1",
-    "candidate": "#009e73",
-    "state": style.HIGHLIGHT,
-}
+_CURVES = ("#e69f00", "#2b83d1", "#009e73", "#8268d6", "#d55e00")
 _GAP = 0.035
+
+
+def _colour(name: str, index: int) -> str:
+    return style.HIGHLIGHT if name == "state" else _CURVES[index % len(_CURVES)]
 
 
 def _edges(index: int, count: int) -> list[float]:
@@ -28,18 +24,19 @@ def _edges(index: int, count: int) -> list[float]:
     return [index * width, min((index + 1) * width - _GAP, 1.0)]
 
 
-def _colour_bar(low: float, right: float) -> Spec:
+def _colour_bar(limits: tuple[float, float], right: float) -> Spec:
     """A small key at the right end of a gate's title."""
     return {
         "orientation": "h", "thickness": 6, "len": 0.04, "outlinewidth": 0, "xpad": 0, "ypad": 0,
         "x": right - 0.004, "xanchor": "right", "y": 1.0, "yanchor": "bottom",
-        "tickvals": [low, 1], "tickfont": {"size": 11},
+        "tickvals": list(limits), "tickfont": {"size": 11},
     }  # fmt: skip
 
 
-def _heading(name: str, left: float) -> Spec:
+def _heading(name: str, gate: Gate, left: float, narrow: bool) -> Spec:
+    text = f"<b>{name} {gate.formula.split()[0].rstrip('′')}</b>{'<br>' if narrow else ': '}{gate.meaning}"
     return {
-        "text": f"<b>{_TITLES.get(name, name)}</b>", "font": {"size": 14}, "showarrow": False,
+        "text": text, "align": "left", "font": {"size": 14}, "showarrow": False,
         "xref": "paper", "x": left, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "bottom",
     }  # fmt: skip
 
@@ -50,26 +47,28 @@ def _side_title(text: str, is_first: bool) -> Spec:
 
 def gate_maps(
     gates: Mapping[str, Array],
-    lows: Mapping[str, float],
+    declared: Mapping[str, Gate],
     tokens: Sequence[str],
     order: Sequence[int],
     picked: tuple[int, int],
     titles: tuple[str, str],
-) -> Figure:
+) -> Chart:
     """Each gate [token, unit], in ``order``, under its mean. ``picked`` is a unit and a token."""
     data, shapes, headings = [], [], []
-    layout: Spec = {"margin": {"l": 58, "r": 6, "t": 28, "b": 4, "pad": 0}}
+    narrow, room = len(gates) > 4, 1150 / len(gates) - 32
+    layout: Spec = {"margin": {"l": 58, "r": 6, "t": 38 if narrow else 28, "b": 4, "pad": 0}}
     row, token = order.index(picked[0]), picked[1]
     for index, (name, values) in enumerate(gates.items()):
         # Plotly numbers its axes "", "2", "3"...; the maps zoom together, and the means follow.
         own, above = str(index + 1) if index else "", str(len(gates) + index + 1)
         x, y, edges = f"x{own}", f"y{own}", _edges(index, len(gates))
         hover = f"unit %{{y}} at %{{x}}<br>{name} %{{z:.3f}}"
-        cells = heatmaps.cells(values.T[list(order)], lows[name], 1, hover, order)
-        mean = heatmaps.curve(dict(enumerate(values.mean(axis=1))), "mean", _CURVES[name], 2)
-        data.append(cells | {"xaxis": x, "yaxis": y, "colorbar": _colour_bar(lows[name], edges[1])})
+        limits = style.limits(values, signed=declared[name].bounds[0] < 0)
+        cells = heatmaps.cells(values.T[list(order)], *limits, hover, order)
+        mean = heatmaps.curve(dict(enumerate(values.mean(axis=1))), "mean", _colour(name, index), 2)
+        data.append(cells | {"xaxis": x, "yaxis": y, "colorbar": _colour_bar(limits, edges[1])})
         data.append(mean | {"xaxis": x, "yaxis": f"y{above}"})
-        layout[f"xaxis{own}"] = heatmaps.token_axis(tokens, titles[1], 255, token) | {
+        layout[f"xaxis{own}"] = heatmaps.token_axis(tokens, "" if narrow and index != len(gates) // 2 else titles[1], room, token) | {
             "domain": edges, "anchor": y, "matches": "x" if index else None,
         }  # fmt: skip
         layout[f"yaxis{own}"] = {
@@ -82,29 +81,42 @@ def gate_maps(
             "fixedrange": True, "zeroline": False, "automargin": True,
             "title": _side_title("mean", not index),
         }  # fmt: skip
-        headings.append(_heading(name, edges[0]))
+        headings.append(_heading(name, declared[name], edges[0], narrow))
         for area in (((0, len(tokens)), (row - 1, row + 2)), ((token, token + 1), (0, len(order)))):
             outline = heatmaps.box(*area, color=style.HIGHLIGHT, width=1.5)
             shapes.append(outline | {"xref": x, "yref": y})
-    return heatmaps.figure(data, layout | {"shapes": shapes, "annotations": headings}, 318)
+    figure = heatmaps.figure(data, layout | {"shapes": shapes, "annotations": headings}, 290)
+    return Chart(figure, partial(cell_records, tokens, [f"unit {u}" for u in sorted(order)], gates))
 
 
 def unit_curves(
     curves: Mapping[str, Array], tokens: Sequence[str], token: int, title: str
-) -> Figure:
+) -> Chart:
     """One unit's gates [token] along the input."""
     data = [
-        heatmaps.curve(dict(enumerate(values)), name, _CURVES[name], 3 if name == "state" else 1.5)
-        for name, values in curves.items()
+        heatmaps.curve(
+            dict(enumerate(values)), name, _colour(name, index), 3 if name == "state" else 1.5
+        )
+        for index, (name, values) in enumerate(curves.items())
     ]
-    band = heatmaps.box((token, token + 1), (-0.6, 1.6), width=0) | {
+    high = style.limits(np.stack(list(curves.values())))[1]
+    band = heatmaps.box((token, token + 1), (0.5 - 1.1 * high, 0.5 + 1.1 * high), width=0) | {
         "fillcolor": "rgba(136,136,136,0.2)"
     }
     layout = {
         "xaxis": heatmaps.token_axis(tokens, "", 400, token),
-        "yaxis": {"range": [-1.1, 1.1], "dtick": 1, "title": {"text": title}, "automargin": True},
+        "yaxis": {
+            "range": [-1.1 * high, 1.1 * high],
+            "dtick": high,
+            "title": {"text": title},
+            "automargin": True,
+        },
         "showlegend": True,
         "hovermode": "x unified",
         "shapes": [band],
     }
-    return heatmaps.figure(data, layout, 150)
+    columns = {name: values[:, None] for name, values in curves.items()}
+    height = 150 if len(curves) <= 4 else 180
+    return Chart(
+        heatmaps.figure(data, layout, height), partial(cell_records, tokens, [title], columns)
+    )

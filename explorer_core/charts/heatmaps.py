@@ -1,6 +1,7 @@
 """Zoomable Plotly heatmaps and curves with tokens on their axes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from explorer_core.charts import style
+from explorer_core.charts.chart import Chart, cell_records
 from explorer_core.text.tokenizer import END_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
@@ -131,14 +133,15 @@ def token_map(
     picked: tuple[int, int] | None = None,
     fields: Sequence[Mapping[str, Any]] = (),
     label_room: int = 0,
-) -> Figure:
+    numbered: bool = True,
+) -> Chart:
     """``values`` [row, column], with the axes' ``titles``, at about ``size`` (width, height)."""
     width, height = size[0] - label_room, size[1]
     row, column = picked or (0, 0)
     trace = cells(values, *limits, f"%{{y}} ← %{{x}}<br>{quantity} %{{z:.4f}}")
     title = {"text": quantity, "side": "right", "font": {"size": 13}}
     trace["colorbar"] = {"thickness": 10, "outlinewidth": 0, "title": title, "xpad": 4}
-    if values.size <= MOST_NUMBERS and (width - 140) / len(columns) > 33:
+    if numbered and values.size <= MOST_NUMBERS and (width - 140) / len(columns) > 33:
         trace |= {"texttemplate": "%{z:.2f}", "textfont": {"size": 13}}
     line = "#222" if limits[0] < 0 else "#fff"
     shapes = [box(f["columns"], f["rows"], color=line, width=1.5, dash="dot") for f in fields]
@@ -150,14 +153,35 @@ def token_map(
         "shapes": shapes,
         "margin": {"l": 4, "r": 4, "t": 26, "b": 4, "pad": 0},  # or the toolbar would cover cells
     }
-    return figure([trace], layout, height)
+    numbers = partial(cell_records, rows, columns, {quantity: values})
+    return Chart(figure([trace], layout, height), numbers)
+
+
+def mask(allowed: Array, height: int) -> Chart:
+    """``allowed`` [query, key] is 1 or 0."""
+    trace = cells(allowed, 0, 1, "query %{y}, key %{x}: %{z}") | {"showscale": False}
+    trace |= {"xgap": 1, "ygap": 1}
+    axis = {"type": "category", "showticklabels": False, "showgrid": False, "fixedrange": True}
+    axis |= {"constrain": "domain", "automargin": True}
+    layout = {
+        "xaxis": axis | {"title": {"text": "key", "font": {"size": 13}}},
+        "yaxis": axis
+        | {
+            "title": {"text": "query", "font": {"size": 13}},
+            "autorange": "reversed",
+            "scaleanchor": "x",
+        },
+    }
+    rows, columns = (_names(range(size)) for size in allowed.shape)
+    numbers = partial(cell_records, rows, columns, {"allowed": allowed})
+    return Chart(figure([trace], layout, height), numbers)
 
 
 def token_curves(
     curves: Mapping[str, tuple[Mapping[int, float], str, bool]],
     tokens: Sequence[str],
     titles: tuple[str, str],
-) -> Figure:
+) -> Chart:
     """Name -> values by position, a colour, and whether the line is dashed."""
     data = [
         curve(values, name, colour, 3, dashed) for name, (values, colour, dashed) in curves.items()
@@ -170,4 +194,9 @@ def token_curves(
         "legend": {"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 14}},
         "hovermode": "x unified",
     }
-    return figure(data, layout, 385)
+    records = [
+        {"curve": name, "position": at, titles[0]: tokens[at], titles[1]: value}
+        for name, (values, *_) in curves.items()
+        for at, value in values.items()
+    ]
+    return Chart(figure(data, layout, 385), lambda: records)

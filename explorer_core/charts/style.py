@@ -1,10 +1,12 @@
-"""One colour for each model and one scale for weights, everywhere."""
+"""One scale for weights and one for signed values, everywhere."""
 
-from explorer_core.catalog import architecture_name
-from explorer_core.models.model import Model
+import math
 
-# After Okabe and Ito, so that colour-blind readers can tell them apart; legible on light and dark.
-_MODEL_COLOURS = {"gru": "#d55e00", "attention": "#009e73", "transformer": "#2b83d1"}
+import numpy as np
+
+from explorer_core.trace import Array
+
+ACCENT = "#2b83d1"
 BASELINE = "#8a8f9c"
 HIGHLIGHT = "#ff4fa3"
 WEIGHT_COLOURS = (  # viridis
@@ -14,5 +16,12 @@ WEIGHT_COLOURS = (  # viridis
 SIGNED_COLOURS = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
 
 
-def colour(model: Model) -> str:
-    return _MODEL_COLOURS.get(architecture_name(model.network), BASELINE)
+def limits(values: Array, signed: bool = False) -> tuple[float, float]:
+    """A colour scale's ends: 0 to 1 for a gate, and whole numbers around 0 for what has a sign."""
+    high = max(math.ceil(np.abs(values).max()), 1)
+    return -high if signed or values.min() < 0 else 0, high
+
+
+def up_to_peak(weights: Array) -> tuple[float, float]:
+    """For weights that never come near 1, as a mean over many heads does not."""
+    return 0, max(math.ceil(10 * float(weights.max())) / 10, 0.1)

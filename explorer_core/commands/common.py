@@ -8,7 +8,7 @@ from typing import TypeAlias
 from explorer_core.text.files import Table
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-MODEL_HELP = "a bundled name (see the models command) or a model's folder"
+MODEL_HELP = "a name (see the models command), a model's folder or a hub id"
 
 
 def command(

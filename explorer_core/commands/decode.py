@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from explorer_core import attribution, catalog, decoding, scoring
+from explorer_core import attribution, catalog, decoding, saving, scoring
 from explorer_core.analysis import ranking
 from explorer_core.commands import trace_report
 from explorer_core.commands.common import (
@@ -49,6 +49,7 @@ def register(commands: Commands) -> None:
     tracing.add_argument("--prefix", default="", help="force the start of the output")
     tracing.add_argument("--target", help="force the whole output")
     tracing.add_argument("--json", action="store_true", help="print every array instead of a table")
+    tracing.add_argument("--save", type=Path, metavar="FILE", help="as .json, or .html that plays")
     tracing.add_argument(
         "--attribution", action="store_true", help="add what each token depends on"
     )
@@ -113,9 +114,11 @@ def trace(options: Namespace) -> None:
     model = _load(options)
     result = _decode(model, options)
     _report_notices(result)
+    if options.save:
+        saving.save_trace(result, options.save)
     maps = attribution.attribute(model, result) if options.attribution else {}
     if options.json:
-        print(trace_report.as_json(model, result, maps))
+        print(saving.as_json(result, maps))
         return
     print(result.text)
     trace_report.print_steps(result, maps)

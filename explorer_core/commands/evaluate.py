@@ -25,7 +25,7 @@ from explorer_core.training.measures import Record
 def register(commands: Commands) -> None:
     parser = command(commands, "evaluate", evaluate)
     parser.add_argument(
-        "models", nargs="*", metavar="MODEL", help=f"{MODEL_HELP}; default: all six"
+        "models", nargs="*", metavar="MODEL", help=f"{MODEL_HELP}; default: all bundled"
     )
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora (docs/training.md)")
     parser.add_argument("--pairs", type=Path, nargs="+", metavar="FILE", help="a test set of yours")

@@ -1,25 +1,15 @@
 """A trace as tables for a terminal, or as JSON."""
 
-import json
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 
 import numpy as np
 
 from explorer_core.analysis import effects
-from explorer_core.analysis.attention import entropy
+from explorer_core.analysis.attention import entropy, on_special_tokens
 from explorer_core.edits import ModelEdit
 from explorer_core.models.model import Model
 from explorer_core.text.words import changed, visible
 from explorer_core.trace import Array, Trace, attention
-
-FORMAT_VERSION = 1
-
-
-def as_json(model: Model, trace: Trace, maps: Mapping[str, Array]) -> str:
-    public = {f.name: getattr(trace, f.name) for f in fields(trace) if f.name[0] != "_"}
-    content = {"format_version": FORMAT_VERSION, "model": model.name, **public, **maps}
-    return json.dumps(content, ensure_ascii=False, default=np.ndarray.tolist)
 
 
 def _print_table(rows: Sequence[Mapping[str, str]]) -> None:
@@ -54,11 +44,12 @@ def print_heads(model: Model, trace: Trace, edits: Sequence[ModelEdit]) -> None:
         print(f"\n{model.name} has no attention heads.")
         return
     weights, losses = attention(trace, "cross"), effects.ablation_losses(model, trace, edits)
+    special = on_special_tokens(trace)
     rows = [
         {
             "head": f"L{head[0]} H{head[1]}",
             "entropy, bits": f"{entropy(weights[head]):.2f}",
-            "on the end token": f"{weights[head][:, -1].mean():.0%}",
+            "on special tokens": f"{special[head]:.0%}",
             "loss added when off": f"{losses[head]:+z.3f}",
         }
         for head in np.ndindex(losses.shape)

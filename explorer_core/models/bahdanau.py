@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from explorer_core.models.base import Network, Sites, State
+from explorer_core.models.base import Sites, State, Trainable
 from explorer_core.models.cells import GRUCell, Maxout
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD
@@ -21,7 +22,7 @@ class BahdanauSizes:
     attention: int
 
 
-class Bahdanau(Network):
+class Bahdanau(Trainable):
     """e_tj = vᵀ tanh(W_s s_{t-1} + W_y y_{t-1} + U h_j)        α_t = softmax(e_t)
     c_t = Σ_j α_tj h_j        s_t = GRU([y_{t-1}; c_t], s_{t-1})
 
@@ -31,7 +32,12 @@ class Bahdanau(Network):
     title = "GRU with attention"
     short_title = "Attention"
     paper = "Bahdanau et al., 2015"
+    colour = "#009e73"
     Sizes = BahdanauSizes
+    presets: ClassVar = {
+        "small": {"width": 64, "encoder_units": 96, "decoder_units": 144, "attention": 96},
+        "base": {"width": 192, "encoder_units": 256, "decoder_units": 320, "attention": 192},
+    }
 
     def __init__(self, sizes: BahdanauSizes) -> None:
         super().__init__(sizes)
@@ -47,10 +53,10 @@ class Bahdanau(Network):
         self.v = nn.Parameter(torch.randn(sizes.attention) * sizes.attention**-0.5)
         self.g = Maxout(sizes.decoder_units + sizes.width + annotation, sizes.width)
         self.sites = Sites(
+            cell=GRUCell,
             cells={"encoder": ("forward", "backward"), "decoder": ("forward",)},
             units={"encoder": sizes.encoder_units, "decoder": sizes.decoder_units},
             attention={"cross": (1, 1)},
-            gates=dict(GRUCell.gates),
             additive=True,
         )
 

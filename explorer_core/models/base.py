@@ -1,14 +1,18 @@
 """The interface that every architecture implements."""
 
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
+from explorer_core.models.cells import Cell, Gate
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD, START
+
+_SEEDED = threading.Lock()  # torch's generator is global
 
 
 @dataclass(frozen=True)
@@ -35,21 +39,62 @@ class Sites:
 
     # "cross", "encoder" or "decoder" -> layers, heads
     attention: Mapping[str, tuple[int, int]] = field(default_factory=dict)
-    cells: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # side -> recurrent cells
+    cell: type[Cell] | None = None  # the kind of its recurrent cells
+    # side -> their names: "forward" or "backward", then a number where there are layers
+    cells: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     units: Mapping[str, int] = field(default_factory=dict)  # side -> units in each cell
-    gates: Mapping[str, float] = field(default_factory=dict)  # name -> least value; the most is 1
-    fixed_context: bool = False  # the decoder reads one vector, at "encoder.context"
-    additive: bool = False  # scores are vᵀ tanh(query + key), not a scaled dot product
+    fixed_context: bool = False  # the decoder gets one vector, at "encoder.context"
+    additive: bool = False  # scores are vᵀ tanh(query + key), not a dot product
+    position_bias: bool = False  # T5's: no 1/√d, and self-attention adds a bias by distance
+
+    @property
+    def gates(self) -> Mapping[str, Gate]:
+        return self.cell.gates if self.cell else {}
+
+
+class Ruling(NamedTuple):
+    """What a model's generation settings leave of one hypothesis's choices."""
+
+    tokens: list[int]  # best first
+    overruled_by: str  # the setting that displaced the likeliest token, if one did
 
 
 class Network(nn.Module):
-    """An encoder-decoder with one embedding table, tied to its output layer."""
+    """An encoder-decoder, as the decoding loop and the pages see it."""
 
-    title: ClassVar[str]
-    paper: ClassVar[str]
-    short_title: ClassVar[str]
-    Sizes: ClassVar[type[Any]]
+    title: str
+    short_title: str
+    paper: str
+    colour: str  # after Okabe and Ito, for colour-blind readers; legible on light and dark
     sites: Sites
+    batch_tokens = 3000  # a batch of more would take too much memory
+    has_rules = False
+
+    def start(self, source: Tensor, probe: Probe) -> State:
+        """Encode ``source`` [row, time], padded on the right."""
+        raise NotImplementedError
+
+    def step(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
+        """Read one token or a whole target [row, time]; give logits [row, time, vocabulary]."""
+        raise NotImplementedError
+
+    def rule(self, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
+        """With ``has_rules``: up to ``count`` tokens that may follow, from [vocabulary] logits."""
+        raise NotImplementedError
+
+    def diagram(self) -> list[tuple[str, str]]:
+        """The data flow, as arrows between named blocks."""
+        raise NotImplementedError
+
+    def parameter_count(self) -> int:
+        return sum(parameter.numel() for parameter in self.parameters())
+
+
+class Trainable(Network):
+    """One of our own architectures, with one embedding table, tied to its output layer."""
+
+    Sizes: ClassVar[type[Any]]
+    presets: ClassVar[Mapping[str, Mapping[str, int]]]  # "small", 0.5 M parameters; "base", 3 M
 
     def __init__(self, sizes: Any) -> None:
         super().__init__()
@@ -58,20 +103,19 @@ class Network(nn.Module):
         self.output_bias = nn.Parameter(torch.zeros(sizes.vocabulary))
         nn.init.normal_(self.embedding.weight, std=0.7 * sizes.width**-0.5)
 
+    @classmethod
+    def seeded(cls, sizes: Any, seed: int = 0) -> Self:
+        """With the weights that training starts from. Any thread may call this."""
+        with _SEEDED, torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            return cls(sizes)
+
     def embed(self, tokens: Tensor) -> Tensor:
         """[row, time] -> [row, time, width]"""
         return self.embedding(tokens) * self.sizes.width**0.5
 
-    def start(self, source: Tensor, probe: Probe) -> State:
-        """Encode ``source`` [row, time], padded on the right."""
-        raise NotImplementedError
-
     def advance(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
         """Read ``tokens`` [row, time]; give the output layer's input [row, time, width]."""
-        raise NotImplementedError
-
-    def diagram(self) -> list[tuple[str, str]]:
-        """The data flow, as arrows between named blocks."""
         raise NotImplementedError
 
     def logits(self, features: Tensor) -> Tensor:
@@ -79,12 +123,8 @@ class Network(nn.Module):
         return nn.functional.linear(features, self.embedding.weight, self.output_bias)
 
     def step(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
-        """Read one token or a whole target [row, time]; give logits [row, time, vocabulary]."""
         features, state = self.advance(state, tokens, probe)
         return self.logits(features), state
-
-    def parameter_count(self) -> int:
-        return sum(parameter.numel() for parameter in self.parameters())
 
 
 def pad(rows: Sequence[Sequence[int]]) -> Tensor:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.models.base import Network, Sites
-from explorer_core.text.tokenizer import Tokenizer
+from explorer_core.text.tokenizer import Vocabulary
+
+PRETRAINED = "pretrained"  # the task of T5, BART and Marian models
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -13,9 +15,9 @@ class Model:
     """What ``load`` returns. Safe to share between threads."""
 
     name: str
-    task: str  # "dates", "en-fr", or the name that a user gave their own data
+    task: str  # "dates", "en-fr", PRETRAINED, or the name that a user gave their own data
     network: Network
-    tokenizer: Tokenizer
+    tokenizer: Vocabulary
     longest_source: int  # in tokens, of all that it read in training
     longest_length: int  # the same, in ``tokenizer.length_unit``
     output_slack: int = OUTPUT_SLACK  # the tokens that it may write beyond twice its source

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import cast
+from typing import ClassVar, cast
 
 import torch
 from torch import Tensor, nn
 
-from explorer_core.models.base import Network, Sites, State
+from explorer_core.models.base import Sites, State, Trainable
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD
 
@@ -112,10 +112,19 @@ class DecoderLayer(nn.Module):
         return y + self.feed_forward(self.norm_3(y)), {f"K{i}": K, f"V{i}": V}
 
 
-class Transformer(Network):
+class Transformer(Trainable):
     title = short_title = "Transformer"
     paper = "Vaswani et al., 2017"
+    colour = "#2b83d1"
     Sizes = TransformerSizes
+    presets: ClassVar = {
+        "small": {
+            "width": 96, "heads": 4, "feed_forward": 256, "encoder_layers": 2, "decoder_layers": 2,
+        },
+        "base": {
+            "width": 192, "heads": 4, "feed_forward": 512, "encoder_layers": 4, "decoder_layers": 2,
+        },
+    }  # fmt: skip
 
     def __init__(self, sizes: TransformerSizes) -> None:
         super().__init__(sizes)
@@ -145,20 +154,28 @@ class Transformer(Network):
     def advance(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
         steps, at = tokens.size(1), state.position
         y = with_positions(self.embed(tokens), at)
-        causal = y.new_full((steps, at + steps), -torch.inf).triu(at + 1)
+        causal = self.causal_mask(steps, at).to(y)
         changed: dict[str, Tensor] = {}
         for layer in self.decoder:
             y, keys_and_values = layer(y, state, causal, probe)
             changed |= keys_and_values
         return self.decoder_norm(y), state.advanced(steps, changed)
 
+    def causal_mask(self, steps: int, at: int) -> Tensor:
+        """[step, key]: -inf at the tokens that come after each step's own."""
+        return torch.full((steps, at + steps), -torch.inf).triu(at + 1)
+
     def diagram(self) -> list[tuple[str, str]]:
-        sizes = self.sizes
-        heads = f"{sizes.heads} heads"
-        encoder = f"encoder × {sizes.encoder_layers}\nself-attention, {heads}\nfeed-forward"
-        decoder = (
-            f"decoder × {sizes.decoder_layers}\nmasked self-attention, {heads}\n"
-            f"cross-attention, {heads}\nfeed-forward"
-        )
-        path = pairwise(["source", encoder, decoder, "softmax", "next token"])
-        return [*path, ("output so far", decoder)]
+        return stack_diagram(self.sites)
+
+
+def stack_diagram(sites: Sites) -> list[tuple[str, str]]:
+    layers, heads = sites.attention["encoder"]
+    encoder = f"encoder × {layers}\nself-attention, {heads} heads\nfeed-forward"
+    layers, heads = sites.attention["decoder"]
+    decoder = (
+        f"decoder × {layers}\nmasked self-attention, {heads} heads\n"
+        f"cross-attention, {heads} heads\nfeed-forward"
+    )
+    path = pairwise(["source", encoder, decoder, "softmax", "next token"])
+    return [*path, ("output so far", decoder)]

@@ -8,11 +8,15 @@ from typing import Literal
 
 import sentencepiece
 
+from explorer_core.errors import InputError
 from explorer_core.text.lexicon import Lexicon
 
 PAD, UNKNOWN, START, END = range(4)
 START_LABEL, END_LABEL = "⟨start⟩", "⟨end⟩"
-_SPECIAL_LABELS = ("⟨pad⟩", "⟨?⟩", START_LABEL, END_LABEL)
+PAD_LABEL, UNKNOWN_LABEL = "⟨pad⟩", "⟨?⟩"
+OPENING_LABEL = "<s>"  # what BART puts before every text
+UNFINISHED = "⋯"  # ends the label of a token that stops in the middle of a character
+_SPECIAL_LABELS = (PAD_LABEL, UNKNOWN_LABEL, START_LABEL, END_LABEL)
 
 Unit = Literal["character", "piece"]
 SourceCase = Literal["keep", "lower", "usual"]
@@ -73,22 +77,14 @@ def learn_pieces(texts: Iterable[str], unit: Unit, size: int, whole: Sequence[st
     return model.getvalue()
 
 
-class Tokenizer:
-    """One vocabulary for both sides. Takes text that ``normalize`` has already cleaned."""
+class Vocabulary:
+    """One for both sides of a model. Takes text that ``normalize`` has already cleaned."""
 
-    def __init__(
-        self, pieces: bytes, unit: Unit, source_case: SourceCase, lexicon: Lexicon | None
-    ) -> None:
-        self.pieces = pieces
+    def __init__(self, labels: tuple[str, ...], unit: Unit, lexicon: Lexicon | None) -> None:
+        self.labels = labels
         self.unit = unit
-        self.source_case = source_case
         self.lexicon = lexicon
-        self._processor = sentencepiece.SentencePieceProcessor(model_proto=pieces)
-        learned = range(len(_SPECIAL_LABELS), self._processor.get_piece_size())
-        self.labels = _SPECIAL_LABELS + tuple(
-            self._processor.id_to_piece(id_).replace("▁", " ") for id_ in learned
-        )
-        self.id_of = {label: id_ for id_, label in enumerate(self.labels)}
+        self.id_of = {label: id_ for id_, label in enumerate(labels)}
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -101,6 +97,40 @@ class Tokenizer:
         """As a reader would count it, in ``length_unit``."""
         return len(text if self.unit == "character" else text.split())
 
+    def source(self, text: str) -> Tokens:
+        raise NotImplementedError
+
+    def target(self, text: str) -> Tokens:
+        """Without the end token, so that it can serve as a prefix too."""
+        raise NotImplementedError
+
+    def spell(self, ids: Sequence[int]) -> list[str]:
+        """The labels of tokens that follow one another."""
+        return [self.labels[id_] for id_ in ids]
+
+    def unspell(self, labels: Sequence[str]) -> tuple[int, ...]:
+        for label in labels:
+            if label not in self.id_of:
+                raise InputError(f"“{label}” is not one of the tokens of this model.")
+        return tuple(self.id_of[label] for label in labels)
+
+    def text(self, ids: Sequence[int]) -> str:
+        return "".join(self.labels[id_] for id_ in ids if id_ != END).strip()
+
+
+class Tokenizer(Vocabulary):
+    """The vocabulary of a model that we trained."""
+
+    def __init__(
+        self, pieces: bytes, unit: Unit, source_case: SourceCase, lexicon: Lexicon | None
+    ) -> None:
+        self.pieces = pieces
+        self.source_case = source_case
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=pieces)
+        learned = range(len(_SPECIAL_LABELS), self._processor.get_piece_size())
+        labels = (self._processor.id_to_piece(id_).replace("▁", " ") for id_ in learned)
+        super().__init__((*_SPECIAL_LABELS, *labels), unit, lexicon)
+
     def source_ids(self, text: str) -> list[int]:
         return self.target_ids(fold_case(text, self.source_case, self.lexicon))
 
@@ -111,11 +141,7 @@ class Tokenizer:
         return self._split(fold_case(text, self.source_case, self.lexicon), text).ended()
 
     def target(self, text: str) -> Tokens:
-        """Without the end token, so that it can serve as a prefix too."""
         return self._split(text, text)
-
-    def text(self, ids: Sequence[int]) -> str:
-        return "".join(self.labels[id_] for id_ in ids if id_ != END).strip()
 
     def _split(self, read: str, typed: str) -> Tokens:
         lengths = [len(piece) for piece in self._processor.encode(read, out_type=str)]

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from explorer_core.text.tokenizer import END_LABEL, START_LABEL
+from explorer_core.text.tokenizer import END_LABEL, OPENING_LABEL, START_LABEL, UNFINISHED
 
 
 def is_special(token: str) -> bool:
-    return token in (START_LABEL, END_LABEL)
+    return token in (START_LABEL, END_LABEL, OPENING_LABEL)
 
 
 def visible(token: str) -> str:
     """A token on its own, as on an axis, where a bare space would not show."""
-    return token.strip() or "␣"
+    return token.strip() or ("↵" if "\n" in token else "␣")
 
 
 def _in_word(character: str) -> bool:
-    return character.isalnum() or character == "'"
+    return character.isalnum() or character in ("'", UNFINISHED)
 
 
 def word_groups(tokens: Sequence[str]) -> list[range]:
@@ -24,12 +24,16 @@ def word_groups(tokens: Sequence[str]) -> list[range]:
     groups: list[range] = []
     for index, token in enumerate(tokens):
         previous = tokens[index - 1] if index else ""
-        after_space = previous == " " and not is_special(token)
-        if after_space or (_in_word(previous[-1:]) and _in_word(token[:1])):
+        follows_on = (previous == " " or previous.endswith(UNFINISHED)) and not is_special(token)
+        if follows_on or (_in_word(previous[-1:]) and _in_word(token[:1])):
             groups[-1] = range(groups[-1].start, index + 1)
         else:
             groups.append(range(index, index + 1))
     return groups
+
+
+def joined(tokens: Sequence[str]) -> str:
+    return "".join(token.removesuffix(UNFINISHED) for token in tokens[:-1]) + tokens[-1]
 
 
 def changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:

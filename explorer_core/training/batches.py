@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from explorer_core.models.base import Network, pad, shifted_right
+from explorer_core.models.base import Trainable, pad, shifted_right
 from explorer_core.probe import PASS_THROUGH
 from explorer_core.text.tokenizer import PAD, Tokenizer
 from explorer_core.training.recipe import Pair
@@ -51,7 +51,7 @@ def _length_order(example: Example) -> tuple[int, int]:
     return band, source if band % 2 else -source
 
 
-def summed_loss(network: Network, batch: Batch, negatives: int = 0) -> Tensor:
+def summed_loss(network: Trainable, batch: Batch, negatives: int = 0) -> Tensor:
     """Teacher-forced cross-entropy, summed over the real target tokens.
 
     With ``negatives``, the softmax runs over the batch's own tokens and that many others, drawn

@@ -11,12 +11,12 @@ import torch
 from tqdm import tqdm
 
 from explorer_core.catalog import ARCHITECTURES
-from explorer_core.models.base import Network
+from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.training.batches import Batch, make_batches, summed_loss
 from explorer_core.training.checkpoint import Checkpoint, Progress
 from explorer_core.training.muon import Muon
-from explorer_core.training.recipe import SIZES, Data, Recipe
+from explorer_core.training.recipe import Data, Recipe
 
 CHECKPOINT_SECONDS = 20
 CURVE_POINTS = 40
@@ -28,7 +28,7 @@ def fit(
     """Train until the budget is spent: from ``checkpoint_file``, or ``start``, or scratch."""
     torch.manual_seed(recipe.seed)
     architecture = ARCHITECTURES[recipe.architecture]
-    sizes = architecture.Sizes(len(data.tokenizer), **SIZES[recipe.size][recipe.architecture])
+    sizes = architecture.Sizes(len(data.tokenizer), **architecture.presets[recipe.size])
     network = architecture(sizes).to(device)
     if start:  # rounded as on disk, so that a stored model is the very same starting point
         network.load_state_dict({k: v.half() for k, v in start.network.state_dict().items()})
@@ -73,7 +73,7 @@ def fit(
     return model, progress
 
 
-def _optimizers(network: Network, recipe: Recipe) -> list[torch.optim.Optimizer]:
+def _optimizers(network: Trainable, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Muon for the weight matrices; AdamW for the embedding table and the vectors."""
     table = network.embedding.weight
     matrices = [p for p in network.parameters() if p.ndim == 2 and p is not table]
@@ -104,7 +104,7 @@ def _batches(data: Data, recipe: Recipe, progress: Progress) -> Iterator[Batch]:
 
 
 def _update(
-    network: Network,
+    network: Trainable,
     optimizers: list[torch.optim.Optimizer],
     batches: list[Batch],
     rate: float,
@@ -127,7 +127,7 @@ def _update(
 
 
 @torch.no_grad()
-def _dev_loss(network: Network, batches: list[Batch]) -> dict[str, float]:
+def _dev_loss(network: Trainable, batches: list[Batch]) -> dict[str, float]:
     if not batches:
         return {}
     total = sum(summed_loss(network, batch).item() for batch in batches)

@@ -8,22 +8,7 @@ from explorer_core.text.tokenizer import Tokenizer
 
 Pair = tuple[str, str]
 
-SIZES: dict[str, dict[str, dict[str, int]]] = {
-    "small": {
-        "gru": {"width": 64, "units": 192},
-        "attention": {"width": 64, "encoder_units": 96, "decoder_units": 144, "attention": 96},
-        "transformer": {
-            "width": 96, "heads": 4, "feed_forward": 256, "encoder_layers": 2, "decoder_layers": 2,
-        },
-    },
-    "base": {
-        "gru": {"width": 192, "units": 416},
-        "attention": {"width": 192, "encoder_units": 256, "decoder_units": 320, "attention": 192},
-        "transformer": {
-            "width": 192, "heads": 4, "feed_forward": 512, "encoder_layers": 4, "decoder_layers": 2,
-        },
-    },
-}  # fmt: skip
+SIZES = ("small", "base")  # each architecture's presets
 
 
 @dataclass(frozen=True)

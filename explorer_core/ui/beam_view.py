@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 
 import streamlit as st
 
-from explorer_core.charts import style
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
 from explorer_core.ui import components, frame, markup, results, view, widgets
 
@@ -39,12 +38,21 @@ def show() -> None:
         step=0.1,
         **widgets.bound("penalty", now.length_penalty, set_penalty),
     )
-    tree = results.tree(run.model, shown)
+    with markup.progress("Searching.") as report:
+        tree = results.tree(run.model, shown, report)
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
     identity = hash((run.model, replace(shown, length_penalty=1.0)))
-    data = asdict(tree) | {"colour": style.colour(run.model), "id": str(identity)}
+    data = asdict(tree) | {"colour": run.model.network.colour, "id": str(identity)}
     components.mount(
-        "tree", "tree", data, open=lambda rank: frame.open_player(prefix=tree.endings[rank].tokens)
+        "tree",
+        "tree",
+        data | {"name": "beam"},
+        lambda _: (
+            {"step": step, "place": place} | asdict(node)
+            for step, nodes in enumerate(tree.columns)
+            for place, node in enumerate(nodes)
+        ),
+        open=lambda rank: frame.open_page("decoding", prefix=tree.endings[rank].tokens),
     )
     markup.how_to_read(
         "Greedy decoding takes the likeliest token and never looks back. A beam keeps several "

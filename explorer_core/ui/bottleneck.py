@@ -4,20 +4,16 @@ import streamlit as st
 
 from explorer_core import cards
 from explorer_core.analysis import context, growing
-from explorer_core.charts import curves, style
+from explorer_core.charts import curves
 from explorer_core.errors import InputError
-from explorer_core.models.model import Model
-from explorer_core.ui import library, markup, results, widgets
-from explorer_core.ui.frame import Run
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.ui import figures, library, markup, results, widgets
 from explorer_core.ui.markup import tag
+from explorer_core.ui.run import Run
 
 
 def _height(run: Run) -> int:
     return 262 if run.model.task == "en-fr" else 390  # sentences leave room for "make it longer"
-
-
-def colours(models: list[Model]) -> dict[str, str]:
-    return {library.title(model): style.colour(model) for model in models}
 
 
 def comparable(run: Run) -> list[Model]:
@@ -26,9 +22,12 @@ def comparable(run: Run) -> list[Model]:
 
 
 def show(run: Run) -> None:
-    quality, similarity = st.columns(2, gap="medium")
-    with quality:
-        _quality(run)
+    if run.model.task == PRETRAINED:  # we store no scores for it
+        similarity = st.container()
+    else:
+        quality, similarity = st.columns(2, gap="medium")
+        with quality:
+            _quality(run)
     if run.model.task == "en-fr":
         _make_it_longer(run)
     markup.how_to_read(
@@ -73,16 +72,16 @@ def _quality(run: Run) -> None:
     measure = "BLEU" if first["measure"] == "BLEU" else "exact match, %"
     titles = f"source length in {first['length_unit']}", measure
     limit = run.model.longest_length, "longest in training"
-    chart = curves.lines(points, colours(list(measured)), titles, _height(run), limit=limit)
-    widgets.altair(chart, "Translation quality against source length, for each model")
+    chart = curves.lines(points, library.colours(list(measured)), titles, _height(run), limit=limit)
+    figures.show(chart, "quality", "Translation quality against source length, for each model")
 
 
 def _similarity(run: Run) -> None:
-    family = comparable(run)
+    family, ours = comparable(run), run.model.task != PRETRAINED
     work = [
         (m, trained, g)
         for m in family
-        for trained in (True, False)
+        for trained in ((True, False) if ours else (True,))
         for g in range(len(results.probes(m)))
     ]
     if not work:
@@ -92,7 +91,7 @@ def _similarity(run: Run) -> None:
     markup.caption(
         "Similarity of different inputs.",
         f"Higher is more crowded: compare along a curve, not across. {fewest} inputs a length; "
-        "bands are the middle 80%, dashed lines untrained encoders, and ◆ is your input.",
+        f"bands are the middle 80%, {'dashed lines untrained encoders, ' * ours}and ◆ is your input.",
     )
     points, trained_curves = [], dict[Model, list[context.Crowding]]()
     with markup.progress("Encoding the probe inputs.") as report:
@@ -110,8 +109,10 @@ def _similarity(run: Run) -> None:
         length, cosine = context.place(model, run.of(model).unedited().trace, curve)
         own.append({"series": library.title(model), "x": length, "y": cosine})
     titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
-    chart = curves.lines(points, colours(family), titles, _height(run), own=own)
-    widgets.altair(chart, "Cosine similarity between different inputs' contexts, by length")
+    chart = curves.lines(points, library.colours(family), titles, _height(run), own=own)
+    figures.show(
+        chart, "similarity", "Cosine similarity between different inputs' contexts, by length"
+    )
 
 
 def _make_it_longer(run: Run) -> None:
@@ -123,15 +124,19 @@ def _make_it_longer(run: Run) -> None:
     text = " ".join(parts)
     with source:
         markup.caption(f"{len(text.split())} words:", text)
+    departures(run, parts)
+
+
+def departures(run: Run, parts: tuple[str, ...], stacked: bool = False) -> None:
     try:
         found = [results.departure(model, parts, run.view.beam) for model in run.family]
     except InputError as error:
         markup.notices([str(error)])
         return
-    markup.card_row(
+    drawn = (
         markup.card(
             library.title(model),
-            style.colour(model),
+            model.network.colour,
             tag("p", markup.marked(departure.whole, " ")),
             tag(
                 "p",
@@ -143,6 +148,7 @@ def _make_it_longer(run: Run) -> None:
         )
         for model, departure in zip(run.family, found, strict=True)
     )
+    markup.card_row(drawn, "stacked" * stacked)
     markup.caption(
         "",
         "Highlighted words depart from the same model's translation of one clause at a time; "

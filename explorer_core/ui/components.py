@@ -1,35 +1,31 @@
-"""The browser components in ``web/``. Python computes; they only draw and report clicks."""
+"""The browser components of ``player/web``. Python computes; they only draw and report clicks."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
-from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
-from plotly.graph_objects import Figure
 
-_WEB = Path(__file__).with_name("web")
-_IMPORT = re.compile(r'^import .* from "\./(\w+)\.js";\n', re.MULTILINE)
+from explorer_core.charts.chart import Record
+from explorer_core.player import scripts
+from explorer_core.text.spreadsheet import to_csv
 
-
-def _modules(name: str) -> dict[str, str]:
-    source = (_WEB / f"{name}.js").read_text("utf-8")
-    found: dict[str, str] = {}
-    for imported in _IMPORT.findall(source):
-        found |= _modules(imported)
-    return found | {name: _IMPORT.sub("", source)}
+Numbers = Callable[[Any], Iterable[Record]]  # from whatever the component sent with its request
 
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
-    """A component is one script, so its imports are put in line."""
-    script = "\n".join(_modules(name).values())
-    style = (_WEB / "components.css").read_text("utf-8")
-    return st.components.v2.component(f"seq2seq_{name}", js=script, css=style)
+    return st.components.v2.component(f"seq2seq_{name}", js=scripts.script(name), css=scripts.STYLE)
 
 
-def mount(name: str, key: str, data: dict[str, Any], **handlers: Callable[[Any], object]) -> None:
+def mount(
+    name: str,
+    key: str,
+    data: dict[str, Any],
+    numbers: Numbers | None = None,
+    **handlers: Callable[[Any], object],
+) -> None:
     """Each handler is called with the value of the event that it is named after."""
 
     def callback(event: str) -> Callable[[], None]:
@@ -39,17 +35,11 @@ def mount(name: str, key: str, data: dict[str, Any], **handlers: Callable[[Any],
 
         return handle
 
+    if numbers:
+        handlers["csv"] = lambda detail: st.session_state.update({f"csv of {key}": detail})
+        if (detail := st.session_state.pop(f"csv of {key}", None)) is not None:
+            file = f"{data.get('name', name)}.csv"
+            text = to_csv(list(numbers(detail)))
+            data = data | {"csv": {"id": uuid4().hex, "name": file, "text": text}}
     callbacks = {f"on_{event}_change": callback(event) for event in handlers}
     _component(name)(key=key, data=data, **callbacks)
-
-
-def plotly(
-    figure: Figure, key: str, description: str, on_cell: Callable[[int, int], object] | None = None
-) -> None:
-    """Show a figure. ``on_cell`` gets the row and column of a click on a heatmap."""
-    buttons = [["zoom2d", "pan2d", "zoomOut2d", "autoScale2d", "toImage"]]
-    config = {"displaylogo": False, "modeBarButtons": buttons, "showTips": False}
-    with st.container(key=f"plot-{key}", gap=None):
-        st.plotly_chart(figure, config=config, alt=description, height=figure.layout.height)
-        if on_cell:
-            mount("picker", f"picker-{key}", {"plot": f"plot-{key}"}, cell=lambda at: on_cell(*at))

@@ -8,14 +8,14 @@ import streamlit as st
 
 from explorer_core.analysis import context
 from explorer_core.analysis.probe_set import changeable_parts
-from explorer_core.charts import curves, heatmaps, style
+from explorer_core.charts import curves, heatmaps
 from explorer_core.errors import InputError
 from explorer_core.inputs import read_source
 from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
-from explorer_core.ui import components, examples, library, markup, results, widgets
-from explorer_core.ui.bottleneck import colours, comparable
-from explorer_core.ui.frame import Run
+from explorer_core.ui import examples, figures, library, markup, results
+from explorer_core.ui.bottleneck import comparable
+from explorer_core.ui.run import Run
 
 MOST_LINES = 40
 
@@ -56,7 +56,7 @@ def change_one_part(run: Run) -> None:
     markup.caption(
         "How far does one change reach the decoder?",
         "Top: how far the context moves, at the step where it moves most. Bottom: how much less "
-        f"likely the original output becomes. Lines average {results.CHANGED_PER_LENGTH} inputs a "
+        f"likely the original output becomes. Lines average {results.changed_per_length(run.model)} inputs a "
         "length; ◆ is yours. A bottom line near 0 means that the "
         "decoder missed the change.",
     )
@@ -74,14 +74,15 @@ def change_one_part(run: Run) -> None:
                 top = measure == "context"
                 chart = curves.lines(
                     lines,
-                    colours(family),
+                    library.colours(family),
                     (f"length in {unit}", title),
                     225 if top else 200,
                     own=marks,
                     domain=(min(every), max(every)),
                     legend=top,
                 )
-                widgets.altair(chart, f"{title} when the {part} changes, by length")
+                name = f"{measure}-{part.split()[0]}"
+                figures.show(chart, name, f"{title} when the {part} changes, by length")
     markup.how_to_read(
         "Each model's own output for the original input is forced on both inputs, so the steps "
         "line up, and what is compared is what the decoder really read at each one. The largest "
@@ -103,13 +104,13 @@ def formation(run: Run) -> None:
             for name, curve in context.formation(model, other.trace).items():
                 found[f"{library.title(model)}: {name}"] = (
                     curve,
-                    style.colour(model),
-                    "backward" in name,
+                    model.network.colour,
+                    name.endswith(("←", "layer 0")),
                 )
     figure = heatmaps.token_curves(
         found, run.trace.source_tokens, ("source token", "cosine with the final vector")
     )
-    components.plotly(figure, "formation", "Cosine of the running summary with the final one")
+    figures.show(figure, "formation", "Cosine of the running summary with the final one")
     markup.how_to_read(
         "A recurrent encoder has a state after every token, and its last one is the summary. A "
         "backward encoder finishes at the first token. A Transformer keeps no running state, so "
@@ -169,7 +170,7 @@ def own_lines(run: Run) -> None:
             limits=(-1 if similarity.min() < -0.05 else 0, 1),
             label_room=150,
         )
-        components.plotly(figure, "matrix", "Cosine similarity between the lines")
+        figures.show(figure, "matrix", "Cosine similarity between the lines")
     with plane:
         if (projected := context.plane(vectors)) is None:
             markup.notices(["A map needs at least two lines whose vectors differ."], "hint")
@@ -190,9 +191,8 @@ def own_lines(run: Run) -> None:
                     zip(lines, projected[0].tolist(), strict=True), 1
                 )
             ]
-            widgets.altair(
-                curves.scatter(points, model.tokenizer.length_unit, 420), "The lines on a plane"
-            )
+            chart = curves.scatter(points, model.tokenizer.length_unit, 420)
+            figures.show(chart, "plane", "The lines on a plane")
     markup.how_to_read(
         "Each line is encoded, and stands here as what the decoder reads at its first step. With "
         "attention that is mostly about the words that get translated first; the GRU's vector "

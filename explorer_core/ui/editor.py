@@ -1,6 +1,8 @@
 """The "Edit the model" panel: a form for each edit that the chosen model can take."""
 
+from functools import partial
 from itertools import product
+from typing import Any
 
 import streamlit as st
 
@@ -12,7 +14,10 @@ from explorer_core.models.model import Model
 from explorer_core.text.date_reading import ISO_STEPS, read_date
 from explorer_core.trace import Trace
 from explorer_core.ui import examples, view, widgets
+from explorer_core.ui.library import Offer
 from explorer_core.ui.view import View
+
+MOST_PILLS = 16
 
 
 def show(model: Model, now: View, trace: Trace) -> None:
@@ -37,10 +42,11 @@ def _heads(model: Model, now: View, trace: Trace) -> None:
         def switch(off: list[AblateHead], options: list[AblateHead] = options) -> None:
             view.change(edits=(*(e for e in view.get().edits if e not in options), *off))
 
-        st.pills(
+        many = len(options) > MOST_PILLS
+        widget: Any = st.multiselect if many else partial(st.pills, selection_mode="multi")
+        widget(
             KIND_NAMES[kind].capitalize(),
             options,
-            selection_mode="multi",
             format_func=lambda edit: f"L{edit.layer} H{edit.head}",
             **widgets.bound(f"off {kind}", [e for e in now.edits if e in options], switch),
         )
@@ -77,8 +83,15 @@ def _hold(edit: ClampGate) -> None:
 
 
 def _clamp(model: Model, now: View, trace: Trace) -> None:
-    frozen = ClampGate("encoder", "update", 0.0)
-    st.button("Freeze the encoder: hold its update gate at 0", on_click=_hold, args=(frozen,))
+    gates = list(model.sites.gates)
+    if "update" in gates:
+        frozen = ClampGate("encoder", "update", 0.0)
+        st.button("Freeze the encoder: hold its update gate at 0", on_click=_hold, args=(frozen,))
+    if "forget" in gates:
+        wiped = ClampGate("encoder", "forget", 0.0)
+        st.button(
+            "Wipe the encoder's memory: hold its forget gate at 0", on_click=_hold, args=(wiped,)
+        )
 
     def submit() -> None:
         side, gate, value, *chosen = (
@@ -94,8 +107,8 @@ def _clamp(model: Model, now: View, trace: Trace) -> None:
     with st.form("clamp", border=False):
         left, middle, right = st.columns(3)
         left.selectbox("Side", list(model.sites.cells), key="clamp side")
-        middle.selectbox("Gate", list(model.sites.gates), index=1, key="clamp gate")
-        right.number_input("Value", -1.0, 1.0, 0.0, 0.1, key="clamp value")
+        middle.selectbox("Gate", gates, index=min(1, len(gates) - 1), key="clamp gate")
+        right.number_input("Value", value=0.0, step=0.1, key="clamp value")
         left, right = st.columns(2)
         left.text_input("Units", placeholder="all, or 0-9, 40", key="clamp units")
         right.text_input("Tokens, from 0", placeholder="all, or 2-5", key="clamp tokens")
@@ -104,7 +117,8 @@ def _clamp(model: Model, now: View, trace: Trace) -> None:
 
 def _blend(model: Model, now: View, trace: Trace) -> None:
     active = next((edit for edit in now.edits if isinstance(edit, BlendContext)), None)
-    offered = (text for text in examples.for_page(model, "decoding") if text != clean(now.text))
+    offer = Offer(model.name, model.task, model)
+    offered = (text for text in examples.for_page(offer, "decoding") if text != clean(now.text))
     other = active.other if active else next(offered, "")
 
     def blend(text: str, share: float) -> None:

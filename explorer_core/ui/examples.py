@@ -1,7 +1,9 @@
 """Telling inputs for each page, written for this project."""
 
 from explorer_core import cards
-from explorer_core.models.model import Model
+from explorer_core.analysis.probe_set import T5_PREFIX
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.ui.library import Offer
 
 _LONG = (
     "My sister bought a small house near the river. She painted the kitchen yellow. "
@@ -48,6 +50,20 @@ _EXAMPLES = {
         ),
     },
 }  # fmt: skip
+_PRETRAINED = {
+    "t5": (
+        f"{T5_PREFIX}The house is blue.",
+        "cola sentence: She the letter wrote has yesterday him.",
+        "stsb sentence1: A boy is feeding the ducks. sentence2: A boy feeds some ducks.",
+        "summarize: The town library closed on Monday after a pipe burst on the second floor. "
+        "Volunteers carried two thousand books to the school next door. The mayor said that "
+        "repairs will take three weeks.",
+    ),
+    "bart": (
+        "The cat <mask> on the sofa all day.", "Paris is the <mask> of France.",
+        "We took the <mask> to the coast and <mask> there.", "She opened door and went the garden.",
+    ),
+}  # fmt: skip
 _LINES = {
     "dates": (
         "1/2/1999", "25/12/2026", "25 Dec 2026", "4 July 1776", "25 December 2026",
@@ -70,18 +86,23 @@ _CANDIDATES = {
 }  # fmt: skip
 
 
-def for_page(model: Model, page: str) -> tuple[str, ...]:
-    if model.task in _EXAMPLES:
-        return _EXAMPLES[model.task].get(page, _EXAMPLES[model.task]["decoding"])
-    return lines(model)[:4]
+def for_page(offer: Offer, page: str) -> tuple[str, ...]:
+    if offer.task == PRETRAINED:  # not opened yet, so its name is all that there is to go by
+        known = (texts for name, texts in _PRETRAINED.items() if name in offer.name.lower())
+        return next(known, _EXAMPLES["en-fr"]["decoding"])
+    if offer.task in _EXAMPLES:
+        return _EXAMPLES[offer.task].get(page, _EXAMPLES[offer.task]["decoding"])
+    return lines(offer.open())[:4]
 
 
-def default_text(model: Model) -> str:
-    return next(iter(for_page(model, "decoding")), "")
+def default_text(offer: Offer) -> str:
+    return next(iter(for_page(offer, "decoding")), "")
 
 
 def lines(model: Model) -> tuple[str, ...]:
     """Something to start the similarity map with."""
+    if model.task == PRETRAINED:
+        return tuple(T5_PREFIX * model.sites.position_bias + line for line in _LINES["en-fr"])
     own = () if model.task in _LINES else dict.fromkeys(x for x, _ in cards.samples(model))
     return _LINES.get(model.task, tuple(own)[:8])
 

@@ -118,5 +118,5 @@ def _results(upload: Upload, rows: list[files.Row], chosen: Model, family: list[
             selection_mode=("single-row", "single-cell"),
         ).selection
     if clicked := [*picked["rows"], *(row for row, _ in picked["cells"])]:
-        frame.open_player(text=records[clicked[0]]["source"], prefix="")
+        frame.open_page("decoding", text=records[clicked[0]]["source"], prefix="")
         st.rerun()

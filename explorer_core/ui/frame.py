@@ -1,95 +1,108 @@
 """What stands above every page: the shared input, its examples, and any active edit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import streamlit as st
 
 from explorer_core.errors import InputError
+from explorer_core.hub.store import NotDownloaded
 from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
-from explorer_core.trace import Trace
-from explorer_core.ui import edit_bar, editor, examples, library, markup, results, view, widgets
+from explorer_core.ui import (
+    downloads,
+    edit_bar,
+    editor,
+    examples,
+    library,
+    markup,
+    sharing,
+    view,
+    widgets,
+)
+from explorer_core.ui.library import Offer
+from explorer_core.ui.run import Run, decode_live
 from explorer_core.ui.view import View
 
+WITH_OWN_INPUT = ("lesson", "families")
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
 _LOGO = Path(__file__).with_name("logo.svg").read_text("utf-8")
 
 
-@dataclass(frozen=True)
-class Run:
-    """What a page draws."""
-
-    model: Model
-    family: list[Model]  # every model of the same task
-    view: View
-    trace: Trace
-
-    def of(self, model: Model) -> "Run":
-        """The same input through another model. Edits belong to the chosen one alone."""
-        if model is self.model:
-            return self
-        other = replace(self.view.untouched(), model=model.name)
-        return Run(model, self.family, other, results.trace(model, other))
-
-    def unedited(self) -> "Run":
-        plain = replace(self.view, edits=())
-        return replace(self, view=plain, trace=results.trace(self.model, plain))
-
-    def having(self, what: str, has: Callable[[Model], object]) -> "Run | None":
-        """This run or, with a note, that of the nearest model that has what the page shows."""
-        if has(self.model):
-            return self
-        model = next(filter(has, self.family), None)
-        instead = f"Showing {model.name} instead." if model else "No model of this task has."
-        with st.session_state["notice area"]:
-            markup.notices([f"{self.model.name} has no {what}. {instead}"], "hint")
-        return self.of(model) if model else None
-
-
-def open_player(**changes: object) -> None:
-    """From a callback: change the view, and go to the home page on the next run."""
+def open_page(page: str, **changes: object) -> None:
+    """From a callback: change the view, and go to that page on the next run."""
     view.change(**changes)
-    st.session_state["to player"] = True
+    st.session_state["to page"] = page
 
 
-def wants_player() -> bool:
-    return st.session_state.pop("to player", False)
+def wanted_page() -> str | None:
+    return st.session_state.pop("to page", None)
 
 
 def show(page: str) -> None:
     st.html(_STYLE)
     st.logo(_LOGO)
-    models, damaged = library.available()
-    if not models:
+    offers, damaged = library.available()
+    if not offers:
         markup.notices(damaged, "problem")
         st.stop()
-    now = view.synchronise(models, page)
-    model = models[now.model]
-    family = library.family(models, model.task)
-    _input_row(models, model, family)
-    tools = st.container(horizontal=True, vertical_alignment="center")
-    _examples(tools, model, page)
-    problem, run = "", None
-    try:
-        run = Run(model, family, now, results.trace(model, now))
-    except InputError as error:
-        problem = str(error)
+    offer = offers[view.follow(offers, page).model]
+    if page not in WITH_OWN_INPUT:
+        _input_row(offers, offer)
+        tools = st.container(horizontal=True, vertical_alignment="center")
+        _examples(tools, offer, page)
     # Always there, so that the page below keeps its place and its state.
     st.session_state["notice area"] = st.container()
-    with st.session_state["notice area"]:
-        markup.notices([*view.take_messages(), *damaged, *(run.trace.notices if run else ())])
-        if problem:
-            markup.notices([problem], "problem")
-        if now != now.untouched():
-            edit_bar.show(model, now, compare=run is not None)
+    with view.notice_area():
+        if page in WITH_OWN_INPUT:
+            view.publish()
+            markup.notices(view.take_messages())
+            return
+        model = _open(offer)
+        view.drop_misfits(model)
+        view.publish()
+        run = _decode(model, damaged)
     if run:
         with tools:
-            _decoding_options(now)
-            editor.show(model, now, run.trace)
-    st.session_state["current"] = (model, family, run)
+            _decoding_options(run.view)
+            editor.show(model, run.view, run.trace)
+            sharing.downloads(run)
+            sharing.copy_link()
+    st.session_state["current"] = (model, run)
+
+
+def _open(offer: Offer) -> Model:
+    try:
+        if offer.model:
+            return offer.model
+        with st.spinner(f"Opening {markup.literal(offer.name)}."):
+            return offer.open()
+    except InputError as error:
+        view.publish()
+        markup.notices(view.take_messages())
+        report(error)
+        st.stop()
+
+
+def _decode(model: Model, damaged: list[str]) -> Run | None:
+    now, problems, run = view.get(), [], None
+    try:
+        run = Run(model, library.family(model), now, decode_live(model, now))
+    except InputError as error:
+        problems.append(str(error))
+    markup.notices([*view.take_messages(), *damaged, *(run.trace.notices if run else ())])
+    markup.notices(problems, "problem")
+    if now != now.untouched():
+        edit_bar.show(model, now, compare=run is not None)
+    return run
+
+
+def report(error: InputError) -> None:
+    if isinstance(error, NotDownloaded):
+        downloads.offer([error.name])
+    else:
+        markup.notices([str(error)], "problem")
 
 
 @contextmanager
@@ -97,36 +110,44 @@ def messages_for_bad_input() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        markup.notices([str(error)], "problem")
+        report(error)
 
 
 def chosen() -> tuple[Model, list[Model]]:
     """The chosen model and its family, whatever the input."""
-    model, family, _ = st.session_state["current"]
-    return model, family
+    model, _ = st.session_state["current"]
+    return model, library.family(model)
 
 
 def current() -> Run:
     """The run to draw. With unusable input the frame has said why, and the page ends here."""
-    *_, run = st.session_state["current"]
+    _, run = st.session_state["current"]
     if run is None:
         st.stop()
     return run
 
 
-def _input_row(models: dict[str, Model], model: Model, family: list[Model]) -> None:
+def _input_row(offers: dict[str, Offer], offer: Offer) -> None:
     def switch_task(task: str) -> None:
-        others = library.family(models, task)
-        new = next((m for m in others if type(m.network) is type(model.network)), others[-1])
+        others = library.of_task(task)
+        kinds = [other.model and type(other.model.network) for other in (offer, *others)]
+        fallback = -1 if others[0].model else 0  # the newest of ours, or the smallest download
+        new = others[kinds.index(kinds[0], 1) - 1 if kinds[0] in kinds[1:] else fallback]
         texts = st.session_state.setdefault("text by task", {})
-        texts[model.task] = view.get().text
+        texts[offer.task] = view.get().text
         view.change(model=new.name, text=texts.get(task, examples.default_text(new)))
 
+    def switch_model(name: str) -> None:
+        text, suited = view.get().text, examples.for_page(offers[name], "decoding")
+        if text in examples.for_page(offer, "decoding") and text not in suited:
+            text = examples.default_text(offers[name])  # T5's examples mean nothing to BART
+        view.change(model=name, text=text)
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        tasks = {m.task: library.task_title(m.task) for m in models.values()}
-        widgets.choice("Task", tasks, "task", model.task, switch_task)
-        titles = {m.name: library.title(m) for m in family}
-        widgets.choice("Model", titles, "model", model.name, lambda name: view.change(model=name))
+        tasks = {other.task: library.task_title(other.task) for other in offers.values()}
+        widgets.choice("Task", tasks, "task", offer.task, switch_task)
+        titles = {other.name: other.title for other in library.of_task(offer.task)}
+        widgets.choice("Model", titles, "model", offer.name, switch_model)
         st.text_input(
             "Input",
             placeholder="Type here, then press Enter",
@@ -135,8 +156,8 @@ def _input_row(models: dict[str, Model], model: Model, family: list[Model]) -> N
         )
 
 
-def _examples(place: st.delta_generator.DeltaGenerator, model: Model, page: str) -> None:
-    offered, text = examples.for_page(model, page), view.get().text
+def _examples(place: st.delta_generator.DeltaGenerator, offer: Offer, page: str) -> None:
+    offered, text = examples.for_page(offer, page), view.get().text
     place.pills(
         "Examples",
         offered,

@@ -9,10 +9,14 @@ from explorer_core.charts import heatmaps
 from explorer_core.edits import AblateHead
 from explorer_core.trace import Array
 from explorer_core.trace import attention as weights_of
-from explorer_core.ui import components, markup, player, results, widgets
-from explorer_core.ui.frame import Run
-from explorer_core.ui.head_view import AXES, with_attention
+from explorer_core.ui import figures, markup, player, results, widgets
+from explorer_core.ui.head_view import AXES, head_name, with_attention
 from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.run import Run
+
+MOST_ROWS = 16
+# Title -> values [layer, head], their format, and the value that fills a bar.
+Columns = dict[str, tuple[Array, str, float]]
 
 
 def _bar(text: str, share: float) -> Html:
@@ -23,20 +27,47 @@ def report_card(asked: Run) -> None:
     if (run := with_attention(asked)) is None:
         return
     weights = weights_of(run.trace, "cross")
-    alignment = cards.read(run.model, "metrics").get("alignment", {})
-    with st.spinner("Switching each head off in turn."):
-        losses = results.ablation_losses(run.model, run.view)
-    # Title -> values [layer, head], their format, and the value that fills a bar.
-    columns: dict[str, tuple[Array, str, float]] = {
+    with markup.progress("Switching each head off in turn.") as report:
+        losses = results.ablation_losses(run.model, run.view, report)
+    columns: Columns = {
         "Entropy, bits": (attention.entropy(weights), "{:.2f}", np.log2(weights.shape[-1])),
-        "Weight on the end token": (weights[..., -1].mean(axis=-1), "{:.0%}", 1),
+        "Weight on special tokens": (attention.on_special_tokens(run.trace), "{:.0%}", 1),
         "Loss added when off, nats": (losses, "{:+z.3f}", max(losses.max(), 0.1)),
     }
+    if losses.size > MOST_ROWS:
+        _as_maps(columns)
+    else:
+        _as_table(run, columns)
+    markup.how_to_read(
+        "Low entropy means that a head looks at few tokens. A head that rests on special tokens "
+        "is mostly idle. The loss says whether the output needs the head: one that aligns well "
+        "may still be spare, because another covers for it.",
+        r"H = -\sum_j \alpha_j \log_2 \alpha_j, \qquad \Delta = \log p(y) - \log p_{\text{off}}(y)",
+    )
+
+
+def _as_maps(columns: Columns) -> None:
+    for index, (place, title) in enumerate(zip(st.columns(len(columns)), columns, strict=True)):
+        values, _, full = columns[title]
+        layers, heads = (
+            [f"{c}{n}" for n in range(size)] for c, size in zip("LH", values.shape, strict=True)
+        )
+        limits = -full if values.min() < 0 else 0, full
+        chart = heatmaps.token_map(
+            values, layers, heads, ("layer", "head"), (400, 400), quantity=title, limits=limits
+        )
+        with place:
+            markup.caption(f"{title}.", "A cell is a cross-attention head.")
+            figures.show(chart, f"report-{index}", f"{title}, by layer and head")
+
+
+def _as_table(run: Run, columns: Columns) -> None:
+    alignment = cards.read(run.model, "metrics").get("alignment", {})
     for name, values in alignment.get("heads", {}).items():
         title = "Alignment error rate" if name == "AER" else f"Peak in the {name}"
         columns[title] = (np.array(values), "{:.1f}%", 100)
     rows: list[list[str]] = [["Head", *columns]]
-    for head in np.ndindex(losses.shape):
+    for head in np.ndindex(run.model.sites.attention["cross"]):
         marks = " ★" * (list(head) == alignment.get("best_head")) + " (off)" * (
             AblateHead(*head) in run.view.edits
         )
@@ -67,12 +98,6 @@ def report_card(asked: Run) -> None:
         ),
     )
     st.html(markup.table(rows))
-    markup.how_to_read(
-        "Low entropy means that a head looks at few tokens. A head that rests on the end token "
-        "is mostly idle. The loss says whether the output needs the head: one that aligns well "
-        "may still be spare, because another covers for it.",
-        r"H = -\sum_j \alpha_j \log_2 \alpha_j, \qquad \Delta = \log p(y) - \log p_{\text{off}}(y)",
-    )
 
 
 def attribution(asked: Run) -> None:
@@ -93,15 +118,13 @@ def attribution(asked: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if trace.cross_attention is not None:
             head, every = cards.best_head(run.model), trace.cross_attention
-            options = {
-                "best": f"Best-aligned head, L{head[0]} H{head[1]}",
-                "mean": "Mean over heads",
-            }
-            several = every.shape[:2] != (1, 1)
-            mean = several and widgets.pick("Attention", options, "compared") == "mean"
-            weights = every.mean(axis=(0, 1)) if mean else every[head]
+            options = {"best": f"Best-aligned head, {head_name(head)}", "mean": head_name(None)}
+            choice = head and every.shape[:2] != (1, 1)
+            if choice and widgets.pick("Attention", options, "compared") == "mean":
+                head = None
+            weights = looked = every[head] if head else every.mean(axis=(0, 1))
             panels = {
-                "Attention": (weights, "Where the decoder looked as it wrote each token.")
+                "Attention": (looked, "Where the decoder looked as it wrote each token.")
             } | panels
         markup.caption(
             "",
@@ -128,7 +151,7 @@ def attribution(asked: Run) -> None:
                 quantity="weight" if values is weights else "share",
                 fields=player.date_fields(run),
             )
-            components.plotly(figure, f"attribution-{index}", title)
+            figures.show(figure, f"attribution-{index}", title)
     markup.how_to_read(
         "Attention says where the decoder looked, not what mattered: the encoder has already "
         "mixed the tokens. The attribution maps ask the model directly, so they work without "

@@ -1,21 +1,50 @@
 """The models that this server offers, loaded once and shared by every visitor."""
 
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
+from cachetools import LRUCache, TTLCache, cached
 
 from explorer_core import cards, catalog
 from explorer_core.errors import InputError
-from explorer_core.models.model import Model
+from explorer_core.hub import store
+from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.training.own_data import TASK_PREFIX
 
-_LOCK = threading.Lock()
+_TASKS = {"dates": "Dates", "en-fr": "English → French", PRETRAINED: "T5 and BART"}
 _loaded: dict[str, tuple[object, Model | str]] = {}  # name -> files' stamp, and model or error
 
 # Every visitor has a thread already. More would fight over the cores.
 torch.set_num_threads(1)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A model in the picker. A pretrained one is opened only when someone chooses it."""
+
+    name: str
+    task: str
+    model: Model | None = None
+    folder: Path | None = None  # of a pretrained model, unless it comes from the hub
+
+    @property
+    def title(self) -> str:
+        return title(self.model) if self.model else self.name.rpartition("/")[2]
+
+    def open(self) -> Model:
+        """Never downloads."""
+        if self.model:
+            return self.model
+        if folder := self.folder or store.on_disk(self.name):
+            return _pretrained(self.name, folder)
+        raise store.NotDownloaded(self.name)
+
+
+@cached(LRUCache(16), condition=threading.Condition())
+def _pretrained(name: str, folder: Path) -> Model:
+    return catalog.load_pretrained(name, folder, evictable=True)
 
 
 def _open(name: str, folder: Path) -> Model | str:
@@ -27,31 +56,54 @@ def _open(name: str, folder: Path) -> Model | str:
     return model
 
 
-def available() -> tuple[dict[str, Model], list[str]]:
-    """The models by name, and a message for each damaged folder. A changed folder is reloaded."""
-    with _LOCK:
-        listed = catalog.listed()
-        for name in _loaded.keys() - listed.keys():
-            del _loaded[name]
-        for name, folder in listed.items():
-            stamp = [(path, path.lstat().st_mtime_ns) for path in sorted(folder.glob("*.*"))]
-            if name not in _loaded or _loaded[name][0] != stamp:
-                _loaded[name] = stamp, _open(name, folder)
-        results = {name: _loaded[name][1] for name in listed}
-    models = {name: result for name, result in results.items() if isinstance(result, Model)}
-    return models, [result for result in results.values() if isinstance(result, str)]
+@cached(TTLCache(1, ttl=2), condition=threading.Condition())
+def available() -> tuple[dict[str, Offer], list[str]]:
+    """The offers by name, and a message for each damaged folder. A changed folder is reloaded."""
+    listed, offers, damaged = catalog.listed(), {}, []
+    for name in _loaded.keys() - listed.keys():
+        del _loaded[name]
+    for name, folder in listed.items():
+        if folder is None or store.is_pretrained_folder(folder):
+            offers[name] = Offer(name, PRETRAINED, folder=folder)
+            continue
+        stamp = [(path, path.lstat().st_mtime_ns) for path in sorted(folder.glob("*.*"))]
+        if name not in _loaded or _loaded[name][0] != stamp:
+            _loaded[name] = stamp, _open(name, folder)
+        if isinstance(result := _loaded[name][1], Model):
+            offers[name] = Offer(name, result.task, result)
+        else:
+            damaged.append(result)
+    return offers, damaged
 
 
-def family(models: dict[str, Model], task: str) -> list[Model]:
-    """The models of one task, oldest architecture first."""
+def model(name: str) -> Model:
+    if offer := available()[0].get(name):
+        return offer.open()
+    raise InputError(f"The model {name} is not available.")
+
+
+def of_task(task: str) -> list[Offer]:
+    """Oldest architecture first."""
     order = list(catalog.ARCHITECTURES.values())
-    same_task = (model for model in models.values() if model.task == task)
-    return sorted(same_task, key=lambda model: order.index(type(model.network)))
+    same = (offer for offer in available()[0].values() if offer.task == task)
+    return sorted(same, key=lambda o: order.index(type(o.model.network)) if o.model else 0)  # type: ignore[arg-type]
+
+
+def family(chosen: Model) -> list[Model]:
+    """What a model is shown beside: the three generations, or the recurrent line."""
+    others = [offer.model for offer in of_task(chosen.task) if offer.model]
+    if chosen.name in catalog.RECURRENT_LINE:
+        return [other for other in others if other.sites.fixed_context]
+    return [other for other in others if other.name not in catalog.RECURRENT_LINE] or [chosen]
 
 
 def task_title(task: str) -> str:
-    return {"dates": "Dates", "en-fr": "English → French"}.get(task, task.removeprefix(TASK_PREFIX))
+    return _TASKS.get(task, task.removeprefix(TASK_PREFIX))
 
 
 def title(model: Model) -> str:
     return model.network.short_title if model.name in catalog.BUNDLED else model.name
+
+
+def colours(models: list[Model]) -> dict[str, str]:
+    return {title(model): model.network.colour for model in models}

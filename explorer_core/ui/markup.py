@@ -8,6 +8,8 @@ from time import monotonic
 
 import streamlit as st
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
 
 class Html(str):
     """Markup that is already safe."""
@@ -22,6 +24,13 @@ def literal(text: str, longest: int = 60) -> str:
     """For a widget's label, which Streamlit reads as Markdown."""
     short = text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", short)
+
+
+def power_of_ten(value: float) -> str:
+    if 0.01 <= value < 1000 or not value:
+        return f"{value:.3g}" if value >= 1 else f"{value:.2g}"
+    digit, exponent = f"{value:.0e}".split("e")
+    return f"{digit} × 10{str(int(exponent)).translate(_RAISED)}"
 
 
 def notices(messages: Sequence[str], classes: str = "notice") -> None:
@@ -59,8 +68,8 @@ def card(title: str, colour: str, *content: str, note: str = "", chosen: bool = 
     return tag("div", head, *content, classes=classes, style=f"--model: {colour}")
 
 
-def card_row(cards: Iterable[Html]) -> None:
-    st.html(tag("div", *cards, classes="cards"))
+def card_row(cards: Iterable[Html], classes: str = "") -> None:
+    st.html(tag("div", *cards, classes=f"cards {classes}"))
 
 
 def table(rows: Sequence[Sequence[str]], classes: str = "") -> Html:

@@ -7,8 +7,7 @@ import streamlit as st
 from explorer_core import cards
 from explorer_core.charts import curves
 from explorer_core.models.model import Model
-from explorer_core.ui import library, markup, results, widgets
-from explorer_core.ui.bottleneck import colours
+from explorer_core.ui import figures, library, markup, results
 from explorer_core.ui.markup import tag
 
 MOST_FAILURES = 4
@@ -30,7 +29,8 @@ def training_curves(family: list[Model]) -> None:
             "Learning curves.", "The loss on held-out pairs as training went on: lower is better."
         )
         titles = "target tokens seen, millions", "loss, nats a token"
-        widgets.altair(curves.lines(points, colours(family), titles, 225), "Loss during training")
+        chart = curves.lines(points, library.colours(family), titles, 225)
+        figures.show(chart, "learning", "Loss during training")
 
 
 def _figure(figure: dict[str, Any] | None) -> str:
@@ -73,9 +73,9 @@ def contest(family: list[Model]) -> None:
     """Say so where the older attention model beats the Transformer."""
     bleu = {
         model.sites.additive: {
-            test: figures["BLEU"]["value"]
-            for test, figures in list(cards.read(model, "metrics").get("scores", {}).items())[:2]
-            if "BLEU" in figures
+            test: found["BLEU"]["value"]
+            for test, found in list(cards.read(model, "metrics").get("scores", {}).items())[:2]
+            if "BLEU" in found
         }
         for model in family
         if model.sites.attention

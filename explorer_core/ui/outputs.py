@@ -1,12 +1,14 @@
 """Every model's output for the input, side by side."""
 
-from explorer_core.charts import style
+import streamlit as st
+
+from explorer_core.catalog import BUNDLED
 from explorer_core.errors import InputError
-from explorer_core.models.model import Model
+from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.text.date_reading import read_date
-from explorer_core.ui import library, markup, results
-from explorer_core.ui.frame import Run
+from explorer_core.ui import library, markup, pretrained, results
 from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.run import Run
 
 _MARKS = {
     None: "",
@@ -18,7 +20,12 @@ _MARKS = {
 def side_by_side(run: Run) -> None:
     texts = {model: _output(run, model) for model in run.family}
     size = "output long" if max(map(len, texts.values())) > 40 else "output"
-    markup.card_row(_card(run, model, text, size) for model, text in texts.items())
+    place, beside = st.columns(2) if run.model.task == PRETRAINED else (st.container(), None)
+    with place:
+        markup.card_row(_card(run, model, text, size) for model, text in texts.items())
+    if beside:
+        with beside:
+            pretrained.show(run)
 
 
 def _output(run: Run, model: Model) -> str:
@@ -33,7 +40,8 @@ def _output(run: Run, model: Model) -> str:
 def _card(run: Run, model: Model, text: str, size: str) -> Html:
     right = read_date(run.trace.source).verdict(text) if model.task == "dates" else None
     output = tag("p", text or "(nothing)", _MARKS[right], classes=size)
-    title = model.network.title if library.title(model) != model.name else model.name
+    roomy = model.name in BUNDLED and len(run.family) <= 3
+    title = model.network.title if roomy else library.title(model)
     chosen = model is run.model
     note = "edited" if chosen and run.view != run.view.untouched() else model.network.paper
-    return markup.card(title, style.colour(model), output, note=note, chosen=chosen)
+    return markup.card(title, model.network.colour, output, note=note, chosen=chosen)

@@ -1,34 +1,23 @@
-"""A trace packed for the player and the head gallery, and what their clicks do."""
+"""The player and the head gallery on a page, and what their clicks do."""
 
-import base64
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from explorer_core import cards
-from explorer_core.analysis.attention import shrink
-from explorer_core.charts import style
-from explorer_core.edits import AblateHead, ModelEdit
+from explorer_core.analysis.attention import Head, Maps, shrink
+from explorer_core.charts.chart import Record, cell_records
+from explorer_core.edits import AblateHead
 from explorer_core.inputs import read_prefix
 from explorer_core.notices import unseen_tokens
+from explorer_core.player import packing
 from explorer_core.text.date_reading import ISO_STEPS, read_date
-from explorer_core.trace import Array, Trace
+from explorer_core.trace import Trace
 from explorer_core.ui import components, view, widgets
-from explorer_core.ui.frame import Run
+from explorer_core.ui.run import Run
 
-MOST_CELLS = 600_000  # past this, the player gets thumbnails, and one head at a time in full
-THUMBNAIL = 64
-_SCALES = {"weight": style.WEIGHT_COLOURS, "signed": style.SIGNED_COLOURS}
-
-
-def grid(values: Array, low: float = 0.0, high: float = 1.0) -> dict[str, Any]:
-    """[row, column], at a byte a cell."""
-    levels = np.clip(np.rint((values - low) / (high - low) * 255), 0, 255).astype(np.uint8)
-    rows, columns = values.shape
-    packed = base64.b64encode(levels.tobytes()).decode()
-    return {"rows": rows, "columns": columns, "low": low, "high": high, "bytes": packed}
+MEAN = "mean"
 
 
 def date_fields(run: Run) -> list[dict[str, Any]]:
@@ -41,87 +30,93 @@ def date_fields(run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def _thumbnails(weights: Array, kind: str, edits: Sequence[ModelEdit]) -> dict[str, Any]:
-    """``weights`` [layer, head, row, column]"""
-    layers, heads = weights.shape[:2]
-    tiles = [
-        {
-            "name": f"L{layer} H{head}",
-            "grid": grid(shrink(weights[layer, head], THUMBNAIL)),
-            "off": AblateHead(layer, head, kind) in edits,
-        }
-        for layer, head in product(range(layers), range(heads))
-    ]
-    return {"heads": heads, "tiles": tiles}
+def chosen_head(run: Run, kind: str = "cross", quietly: bool = False) -> Head | None:
+    """None is the mean over heads, which a model with no measured best head opens on."""
+    if kind not in run.model.sites.attention:
+        return None
+    options: list[Any] = [*np.ndindex(run.model.sites.attention[kind]), MEAN]
+    default = (cards.best_head(run.model) or MEAN) if kind == "cross" else (0, 0)
+    chosen = widgets.remembered("head", options, default, quietly)
+    return chosen if isinstance(chosen, tuple) else None
 
 
-def _switch_off(run: Run, kind: str) -> Callable[[int], None]:
-    def switch(index: int) -> None:
-        layer, head = divmod(index, run.model.sites.attention[kind][1])
+def _switched_off(run: Run, kind: str) -> list[Head]:
+    ablated = (edit for edit in run.view.edits if isinstance(edit, AblateHead))
+    return [(edit.layer, edit.head) for edit in ablated if edit.kind == kind]
+
+
+def _with_head(run: Run, kind: str, act: Callable[[Head], object]) -> Callable[[int], object]:
+    """The browser numbers the heads layer after layer."""
+    return lambda index: act(divmod(index, run.model.sites.attention[kind][1]))
+
+
+def _switch_off(run: Run, kind: str) -> Callable[[int], object]:
+    def switch(head: Head) -> None:
         view.change(model=run.model.name)  # the page may be showing a stand-in
-        view.toggle_edit(AblateHead(layer, head, kind))
+        view.toggle_edit(AblateHead(*head, kind))
 
-    return switch
-
-
-def _attention(run: Run, weights: Array) -> dict[str, Any]:
-    layers, heads, steps, source = weights.shape
-    each = weights.reshape(-1, steps, source)
-    layer, head = cards.best_head(run.model)
-    opening = widgets.remembered(f"player {run.model.name}", range(len(each)), layer * heads + head)
-    small = weights.size <= MOST_CELLS
-    full = [grid(one) if small or index == opening else None for index, one in enumerate(each)]
-    return _thumbnails(weights, "cross", run.view.edits) | {
-        "maps": [*full, grid(each.mean(axis=0))] if layers * heads > 1 else full,
-        "opening": opening,
-    }
-
-
-def _gates(run: Run) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "grid": grid(values[0], run.model.sites.gates[name])}
-        for name, values in run.trace.decoder_gates.items()
-    ]
+    return _with_head(run, kind, switch)
 
 
 def _force(trace: Trace, step: int, rank: int) -> None:
     view.change(prefix=(*trace.output_tokens[:step], trace.candidates[step][rank][0]))
 
 
-def show(run: Run) -> None:
-    trace, weights = run.trace, run.trace.cross_attention
-    forced = len(read_prefix(run.model, run.view.prefix).ids)
-    data = {
+def packed(run: Run, head: Head | None, whole: bool) -> dict[str, Any]:
+    return packing.pack(run.trace, head, _switched_off(run, "cross"), whole) | {
         "id": str(hash((run.model, run.view))),
-        "model": run.model.name,
-        "input": trace.source,
-        "colour": style.colour(run.model),
-        "scales": _SCALES,
-        "source": trace.source_tokens,
-        "unseen": unseen_tokens(run.model, trace.source_tokens),
-        "output": trace.output_tokens,
-        "probabilities": np.exp(trace.log_probs).round(4).tolist(),
-        "candidates": [[(token, round(p, 4)) for token, p in some] for some in trace.candidates],
-        "forced": forced,
-        "firstStep": forced - 1 if 0 < forced < len(trace.output_tokens) else 0,
+        "colour": run.model.network.colour,
+        "unseen": unseen_tokens(run.model, run.trace.source_tokens),
+        "forced": len(read_prefix(run.model, run.view.prefix).ids),
         "fields": date_fields(run),
-        "attention": None if weights is None else _attention(run, weights),
-        "context": grid(trace.contexts, -1.0) if weights is None else None,
-        "gates": _gates(run),
     }
+
+
+def _enlarged_numbers(trace: Trace, index: int) -> Iterator[Record]:
+    if trace.cross_attention is None:
+        units = [f"unit {unit}" for unit in range(trace.contexts.shape[1])]
+        return cell_records(trace.output_tokens, units, {"context": trace.contexts})
+    each = trace.cross_attention.reshape(-1, *trace.cross_attention.shape[2:])
+    weights = each[index] if index < len(each) else each.mean(axis=0)
+    return cell_records(trace.output_tokens, trace.source_tokens, {"weight": weights})
+
+
+def show(run: Run) -> None:
+    steps: list[int | None] = [*range(len(run.trace.output_tokens))]
+    step = widgets.remembered("step", steps, None)
     components.mount(
         "player",
         "player",
-        data,
-        force=lambda at: _force(trace, *at),
+        packed(run, chosen_head(run), whole=False) | {"name": "decoding", "step": step},
+        lambda index: _enlarged_numbers(run.trace, index),
+        force=lambda at: _force(run.trace, *at),
         switch=_switch_off(run, "cross"),
-        need=lambda index: widgets.remember(f"player {run.model.name}", index),
+        need=_with_head(run, "cross", lambda head: widgets.remember("head", head)),
     )
 
 
 def gallery(
-    run: Run, kind: str, weights: Array, chosen: int | None, on_choose: Callable[[int], object]
+    run: Run, kind: str, maps: Maps, chosen: Head | None, brighten: bool, fixed: bool = False
 ) -> None:
-    """Every head of ``weights`` [layer, head, row, column] at a glance."""
-    data = _thumbnails(weights, kind, run.view.edits) | {"chosen": chosen, "scales": _SCALES}
-    components.mount("gallery", "gallery", data, choose=on_choose, switch=_switch_off(run, kind))
+    """Every head at a glance. To ``brighten`` is to scale each to its own largest weight."""
+    weights = shrink(maps.weights, packing.THUMBNAIL)
+    shown = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-6) if brighten else weights
+    data = packing.thumbnails(shown, _switched_off(run, kind)) | {
+        "name": "heads",
+        "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
+        "scales": packing.SCALES,
+        "fixed": fixed,  # only to look at
+    }
+
+    def numbers(_: object) -> Iterator[Record]:
+        rows, columns = (  # a thumbnail's cell is named after the first token of its block
+            axis.labels[:: -(-len(axis.groups) // packing.THUMBNAIL)]
+            for axis in (maps.rows, maps.columns)
+        )
+        heads = {f"L{head[0]} H{head[1]}": weights[head] for head in np.ndindex(weights.shape[:2])}
+        return cell_records(rows, columns, heads)
+
+    choose = _with_head(run, kind, lambda head: widgets.remember("head", head))
+    components.mount(
+        "gallery", "gallery", data, numbers, choose=choose, switch=_switch_off(run, kind)
+    )

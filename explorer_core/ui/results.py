@@ -1,51 +1,61 @@
 """Results that outlive a rerun. Keys are frozen values, and every cache is bounded."""
 
 import threading
-from functools import lru_cache
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
 
 from explorer_core import attribution, decoding
-from explorer_core.analysis import challenges, context, effects, growing
+from explorer_core.analysis import challenges, context, effects, gradients, growing
 from explorer_core.analysis.beam_tree import Tree, beam_tree
 from explorer_core.analysis.probe_set import probe_set
-from explorer_core.models.model import Model
+from explorer_core.attribution import Progress
+from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.trace import Array, Trace, size_in_bytes
 from explorer_core.ui.view import View
 
 TRACE_BYTES = 250_000_000
-CHANGED_PER_LENGTH = 12
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-@cached(LRUCache(TRACE_BYTES, getsizeof=size_in_bytes), lock=threading.Lock())
-def trace(model: Model, view: View) -> Trace:
-    return decoding.decode(
-        model,
-        view.text,
-        view.beam,
-        view.prefix,
-        edits=view.edits,
-        length_penalty=view.length_penalty,
+def shared(
+    size: int, keyed: int | None = None, weigh: Callable[[Any], int] | None = None
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Cache by the first ``keyed`` arguments. If a class asks at once, one computes and all wait."""
+    return cached(
+        LRUCache(size, weigh),
+        key=lambda *arguments: arguments[:keyed],
+        condition=threading.Condition(),
     )
 
 
-@lru_cache(512)
+# A trace too large for the cache takes all of it, or every click would compute it again.
+@shared(TRACE_BYTES, 2, lambda trace: min(size_in_bytes(trace), TRACE_BYTES))
+def trace(model: Model, view: View, watch: decoding.Watcher | None = None) -> Trace:
+    return decoding.watched_decode(
+        watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
+    )
+
+
+@shared(512)
 def translation(model: Model, text: str, beam: int = 1, length_penalty: float = 1.0) -> str:
     return decoding.translate(model, [text], beam, length_penalty=length_penalty)[0]
 
 
-@lru_cache(128)
+@shared(128)
 def log_prob_change(model: Model, view: View) -> Array:
     return effects.log_prob_change(model, trace(model, view.untouched()), view.edits)
 
 
-@lru_cache(128)
-def ablation_losses(model: Model, view: View) -> Array:
-    return effects.ablation_losses(model, trace(model, view), view.edits)
+@shared(128, keyed=2)
+def ablation_losses(model: Model, view: View, progress: Progress) -> Array:
+    return effects.ablation_losses(model, trace(model, view), view.edits, progress)
 
 
-@cached(LRUCache(32), key=lambda model, view, progress: (model, view), lock=threading.Lock())
-def attributions(model: Model, view: View, progress: attribution.Progress) -> tuple[Array, Array]:
+@shared(32, keyed=2)
+def attributions(model: Model, view: View, progress: Progress) -> tuple[Array, Array]:
     """Gradient × input and leave-one-out, for the output of an unedited view."""
     result = trace(model, view)
     return (
@@ -54,27 +64,38 @@ def attributions(model: Model, view: View, progress: attribution.Progress) -> tu
     )
 
 
-@lru_cache(32)
-def tree(model: Model, view: View) -> Tree:
-    return beam_tree(model, view.text, view.beam, view.length_penalty, view.prefix, view.edits)
+@shared(32, keyed=2)
+def tree(model: Model, view: View, progress: Progress = float) -> Tree:
+    settings = view.beam, view.length_penalty, view.prefix, view.edits
+    return beam_tree(model, view.text, *settings, progress)
 
 
-failures = lru_cache(16)(challenges.failures)
-untrained = lru_cache(8)(context.untrained)
-probes = lru_cache(16)(probe_set)
-departure = lru_cache(256)(growing.departure)
+failures = shared(16)(challenges.failures)
+untrained = shared(8)(context.untrained)
+probes = shared(16)(probe_set)
+departure = shared(256)(growing.departure)
 
 
-@lru_cache(256)
+@shared(256)
 def crowding(model: Model, group: int, trained: bool) -> context.Crowding:
     return context.crowding(model if trained else untrained(model), probes(model)[group])
 
 
-@lru_cache(256)
+@shared(96)
+def reach(model: Model, text: str, trained: bool) -> Array:
+    return gradients.by_distance(model if trained else untrained(model), text)
+
+
+@shared(256)
 def shifts(model: Model, texts: tuple[str, ...]) -> list[context.Shift]:
     donors = [item.text for group in probes(model)[:2] for item in group]
     return context.shifts(model, texts, donors)
 
 
+def changed_per_length(model: Model) -> int:
+    return 3 if model.task == PRETRAINED else 12
+
+
 def probe_shifts(model: Model, group: int) -> list[context.Shift]:
-    return shifts(model, tuple(item.text for item in probes(model)[group][:CHANGED_PER_LENGTH]))
+    items = probes(model)[group][: changed_per_length(model)]
+    return shifts(model, tuple(item.text for item in items))

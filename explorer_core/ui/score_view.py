@@ -6,14 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from explorer_core.analysis import ranking
-from explorer_core.charts import style
 from explorer_core.errors import InputError
 from explorer_core.inputs import clean, read_target
 from explorer_core.scoring import score
 from explorer_core.ui import examples, frame, library, markup, results
 from explorer_core.ui.edit_bar import token_figures
-from explorer_core.ui.frame import Run
 from explorer_core.ui.markup import tag
+from explorer_core.ui.run import Run
 
 MOST_CANDIDATES = 20
 CANDIDATE, OTHER = "Candidate", "Other system's score"
@@ -104,7 +103,7 @@ def _ranking(run: Run, candidates: list[tuple[str, float | None]], weight: float
         columns.append(
             markup.card(
                 library.title(model),
-                style.colour(model),
+                model.network.colour,
                 *cells,
                 note=note,
                 chosen=model is run.model,

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core.decoding import check_search
 from explorer_core.edit_syntax import format_edit, parse_edit
@@ -14,11 +15,22 @@ from explorer_core.edits import ModelEdit
 from explorer_core.errors import InputError
 from explorer_core.inputs import read_prefix, read_source
 from explorer_core.models.model import Model
+from explorer_core.ui import markup
 from explorer_core.ui.examples import default_text
+from explorer_core.ui.library import Offer
 
 DEFAULT_MODEL = "date-transformer"
 LONGEST_LINK = 7000  # proxies commonly refuse a request line over 8 kB
-MOST_EDITS = 64
+MOST_EDITS = 256
+# The pages' own choices that a link holds, and the parts of the view whose change drops each.
+FOCUS = {
+    **dict.fromkeys(("head", "cell", "unit"), ("model",)),
+    **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
+    **dict.fromkeys(("token", "target"), ("text",)),
+    **dict.fromkeys(
+        ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
+    ),
+}
 
 Link = dict[str, list[str]]
 
@@ -47,6 +59,26 @@ def change(**changes: Any) -> None:
         new = replace(new, prefix="")
         notify("The forced start of the output was dropped, because the input changed.")
     st.session_state["view"] = new
+    for key, parts in FOCUS.items():
+        if any(getattr(old, part) != getattr(new, part) for part in parts):
+            focus().pop(key, None)
+
+
+def focus() -> dict[str, str]:
+    """What the visitor has picked within the pages, such as a head and a step."""
+    return st.session_state["focus"]
+
+
+def unfit(key: str) -> None:
+    """A choice is not among this page's options. If a link has just asked for it, say so."""
+    if key in st.session_state["just linked"]:
+        st.session_state["just linked"].remove(key)
+        with notice_area():
+            markup.notices([f"The link's “{key}” does not fit this view, and was ignored."])
+
+
+def notice_area() -> DeltaGenerator:
+    return st.session_state["notice area"]
 
 
 def set_edit(edit: ModelEdit, replaces: Callable[[Any], bool]) -> None:
@@ -77,26 +109,52 @@ def take_messages() -> list[str]:
     return st.session_state.pop("messages", [])
 
 
-def synchronise(models: Mapping[str, Model], page: str) -> View:
-    """Follow the address bar if it has changed, drop what does not fit, and write it back."""
-    st.session_state["page"] = page
+def visit() -> dict[str, Any]:
+    """State that lasts until the visitor leaves the page."""
+    return st.session_state["visit"]
+
+
+def adopt(link: Link, offers: Mapping[str, Offer], page: str) -> None:
+    st.session_state["view"] = from_link(link, offers)
+    st.session_state["focus"] = {key: link[key][-1] for key in FOCUS if key in link}
+    st.session_state["open tabs"][page] = link.get("tab", [""])[-1][:20]
+
+
+def follow(offers: Mapping[str, Offer], page: str) -> View:
+    """Take up the link in the address bar, if it has changed."""
+    if st.session_state.get("page") != page:
+        st.session_state["page"], st.session_state["visit"] = page, {}
+    st.session_state["just linked"] = set()
     st.session_state.setdefault("open tabs", {})
-    link = {key: st.query_params.get_all(key) for key in st.query_params}
-    if "view" not in st.session_state or (link and link != st.session_state["link"]):
-        st.session_state["view"] = from_link(link, models)
-        open_tab(link.get("tab", [""])[-1][:20])
-    if get().model not in models:
+    link = _address_bar()
+    if "view" not in st.session_state or (link and link != st.session_state.get("link")):
+        adopt(link, offers, page)
+        st.session_state["link"], st.session_state["just linked"] = link, set(focus())
+    if get().model not in offers:
         notify(f"The model {get().model} is no longer available.")
-        st.session_state["view"] = from_link({}, models)
-    _drop_misfits(models[get().model])
-    wanted = to_link(get()) | ({"tab": [tab()]} if tab() else {})
-    if len(urlencode(wanted, doseq=True)) > LONGEST_LINK:
-        wanted = {"model": wanted["model"]}
+        st.session_state["view"] = from_link({}, offers)
+    return get()
+
+
+def _address_bar() -> Link:
+    return {key: st.query_params.get_all(key) for key in st.query_params}
+
+
+def whole_link() -> Link | None:
+    """None if it would be too long."""
+    link = to_link(get()) | {key: [value] for key, value in focus().items() if key in FOCUS}
+    link |= {"tab": [tab()]} if tab() else {}
+    return link if len(urlencode(link, doseq=True)) <= LONGEST_LINK else None
+
+
+def publish() -> None:
+    """Write the view to the address bar."""
+    if (wanted := whole_link()) is None:
+        wanted = {"model": [get().model]}
         notify("This input is too long for a link, so the address bar holds only the model.")
-    if wanted != link:
+    if wanted != _address_bar():
         st.query_params.from_dict(wanted)
     st.session_state["link"] = wanted
-    return get()
 
 
 def to_link(view: View) -> Link:
@@ -114,7 +172,7 @@ def to_link(view: View) -> Link:
     return link
 
 
-def from_link(link: Link, models: Mapping[str, Model]) -> View:
+def from_link(link: Link, models: Mapping[str, Offer]) -> View:
     """A part that cannot be read falls back to its default, with a notice."""
     default = DEFAULT_MODEL if DEFAULT_MODEL in models else next(iter(models))
     name = link.get("model", [default])[-1]
@@ -153,7 +211,7 @@ def _with_parameter(view: View, key: str, value: str) -> View:
     return view
 
 
-def _drop_misfits(model: Model) -> None:
+def drop_misfits(model: Model) -> None:
     view = get()
     try:
         source_tokens = len(read_source(model, view.text).ids)

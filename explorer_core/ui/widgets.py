@@ -1,9 +1,8 @@
 """Widgets that several pages use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-import altair as alt
 import streamlit as st
 
 from explorer_core.text.words import visible
@@ -11,7 +10,7 @@ from explorer_core.ui import view
 from explorer_core.ui.markup import literal
 
 T = TypeVar("T")
-MOST_BUTTONS = 4
+MOST_BUTTON_LETTERS = 60
 
 
 def bound(key: str, value: T, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -30,7 +29,9 @@ def choice(
         {"label_visibility": "collapsed", **bound(key, value, on_change)},
     )
     labels = {option: literal(title) for option, title in titles.items()}
-    if len(options) > MOST_BUTTONS or len(set(labels.values())) < len(labels):
+    if len("".join(titles.values())) > MOST_BUTTON_LETTERS or len(set(labels.values())) < len(
+        labels
+    ):
         st.selectbox(label, options, format_func=titles.__getitem__, width=220, **common)
     else:
         st.segmented_control(
@@ -38,14 +39,39 @@ def choice(
         )
 
 
-def remembered(key: str, options: Sequence[T], default: T) -> T:
+def _spelled(value: object) -> str:
+    """As in a link: the head (1, 2) is 1.2, and True is 1."""
+    if isinstance(value, tuple):
+        return ".".join(map(str, value))
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def remembered(key: str, options: Iterable[T], default: T, quietly: bool = False) -> T:
     """A page's own choice, which outlives page changes for as long as it is among ``options``."""
-    value = st.session_state.get(f"chosen {key}", default)
-    return value if value in options else default
+    if (stored := view.focus().get(key)) is None:
+        return default
+    for option in options:
+        if _spelled(option) == stored:
+            return option
+    if not quietly:
+        view.unfit(key)
+    return default
 
 
 def remember(key: str, value: object) -> None:
-    st.session_state[f"chosen {key}"] = value
+    view.focus()[key] = _spelled(value)
+
+
+def toggle(label: str, key: str) -> bool:
+    value = remembered(key, (False, True), False)
+    st.toggle(label, **bound(f"toggle {key}", value, lambda new: remember(key, new)))
+    return value
+
+
+def text_input(label: str, key: str, default: str, **settings: Any) -> str:
+    value = view.focus().get(key, default)
+    st.text_input(label, **settings, **bound(f"own-{key}", value, lambda new: remember(key, new)))
+    return value
 
 
 def pick(label: str, titles: Mapping[T, str], key: str, default: T | None = None) -> T:
@@ -82,7 +108,3 @@ def tabs(sections: Mapping[str, tuple[str, Callable[[], object]]]) -> None:
     settings = bound(f"tabs {next(iter(sections))}", title, lambda new: view.open_tab(names[new]))
     with st.tabs(list(names), **settings)[list(sections).index(opened)]:
         draw()
-
-
-def altair(chart: alt.TopLevelMixin, description: str) -> None:
-    st.altair_chart(chart, width="stretch", alt=description)  # type: ignore[call-overload]

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
 import streamlit as st
 
 from explorer_core.analysis.attention import WorkedCell
 from explorer_core.analysis.gates import WorkedUnit
+from explorer_core.models.base import Sites
+from explorer_core.models.cells import Cell
 from explorer_core.trace import Array
 from explorer_core.ui.markup import Html, tag
 
@@ -47,26 +48,22 @@ def _show(lines: Sequence[Line], classes: str = "") -> None:
     st.html(tag("div", *cells, classes=f"worked {classes}"))
 
 
-def gru_unit(unit: WorkedUnit) -> None:
-    sums = np.add(unit.from_input, unit.from_state)
-    r, z = (1 / (1 + np.exp(-sums[:2].clip(-50)))).tolist()
-    added = [f"{_n(x)} + {_term(h)}" for x, h in zip(unit.from_input, unit.from_state, strict=True)]
-    mixed = (1 - unit.update) * unit.previous + unit.update * unit.candidate
-    kept = f"{_n(1 - unit.update)} × {_term(unit.previous)}"
-    mixing = f"= {kept} + {_n(unit.update)} × {_term(unit.candidate)} = "
-    candidate = _result(unit.candidate, float(np.tanh(sums[2])))
-    _show(
-        [
-            ("reset", "r = σ(W_r x + U_r h)", f"= σ({added[0]}) = ", _result(unit.reset, r)),
-            ("update", "z = σ(W_z x + U_z h)", f"= σ({added[1]}) = ", _result(unit.update, z)),
-            ("candidate", "h̃ = tanh(Wx + U(r ⊙ h))", f"= tanh({added[2]}) = ", candidate),
-            ("state", "h′ = (1 − z) h + z h̃", mixing, _result(unit.state, mixed)),
-        ],
-        "compact",
-    )
+def unit(cell: type[Cell], worked: WorkedUnit) -> None:
+    terms = {
+        site: tuple(map(_term, value)) if isinstance(value, tuple) else _term(value)
+        for site, value in worked.recorded.items()
+    }
+    lines = []
+    for name, gate in cell.gates.items():
+        # A negative number needs no brackets of its own right after an opening one.
+        numbers = re.sub(r"\(\((−[\d.]+)\)", r"(\1", gate.terms.format(**terms))
+        result = _result(worked.recorded[name], worked.by_formula[name])
+        lines.append((name, gate.formula, f"= {numbers} = ", result))
+    _show(lines, "compact")
 
 
-def attention_cell(cell: WorkedCell, additive: bool) -> None:
+def attention_cell(cell: WorkedCell, sites: Sites) -> None:
+    additive = sites.additive
     if cell.masked:
         mask = "A decoder may not see tokens that it has not read yet.", "exp(−∞) = "
         _show([("mask", *mask, _n(cell.weight))])
@@ -85,9 +82,12 @@ def attention_cell(cell: WorkedCell, additive: bool) -> None:
         pairs = zip(cell.query[:2].tolist(), cell.key[:2].tolist(), strict=True)
         terms = " + ".join(f"{_term(q, 2)}×{_term(k, 2)}" for q, k in pairs)
         lines.append(("match", f"q · k, {d} terms", f"{terms} + … = ", _n(total)))
-        lines.append(
-            ("scale", f"q · k / √{d}", f"{_n(total)} / {_n(1 / cell.scale)} = ", _n(cell.score))
-        )
+        if sites.position_bias:
+            formula = "no √d; self-attention adds a bias by distance"
+            lines.append(("score", formula, f"{_n(total)} + {_term(cell.bias)} = ", _n(cell.score)))
+        else:
+            scaled = f"{_n(total)} / {_n(1 / cell.scale)} = "
+            lines.append(("scale", f"q · k / √{d}", scaled, _n(cell.score)))
     softmax = f"exp({_n(cell.score)} − {_term(cell.peak)}) / {_n(cell.softmax_sum)} = "
     weighted = f"{_n(cell.weight)} × {_vector(cell.value)} = {_vector(cell.weight * cell.value)}"
     lines += [

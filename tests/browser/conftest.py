@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
+import tiny_pretrained
 from playwright.sync_api import expect, sync_playwright
 
 from explorer_core.cli import main
@@ -33,12 +34,12 @@ def browser():
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, **settings):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "explorer_core", "app", "--port", str(port), *arguments]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | settings
     with subprocess.Popen(command, cwd=ROOT, env=environment) as server:
         try:
             for _ in range(600):
@@ -57,17 +58,30 @@ def server(browser):
         yield address
 
 
-@pytest.fixture
-def cold_server_with_own_models(browser, tmp_path):
-    pairs, models = tmp_path / "double.csv", tmp_path / "models"
+@pytest.fixture(scope="session")
+def own_models(tmp_path_factory):
+    root = tmp_path_factory.mktemp("own")
+    pairs, models = root / "double.csv", root / "models"
     pairs.write_text("".join(f"{n},{2 * n}\n" for n in range(0, 3000, 7)))
     for arch in ("gru", "transformer"):
         out = str(models / f"my-{arch}")
         main(["train", "--arch", arch, "--steps", "3", "--pairs", str(pairs), "--out", out])
     shutil.copytree(models / "my-gru", models / "broken")
     (models / "broken" / "model.safetensors").write_bytes(b"half")
-    with serving("--models", str(models)) as address:
-        yield address
+    tiny_pretrained.write("bart", models / "my-bart")
+    return models
+
+
+@pytest.fixture
+def cold_server(browser, own_models, tmp_path):
+    """Just started, with a host's own models, nothing downloaded, and a hub that refuses."""
+    with socket.socket() as hub:
+        hub.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{hub.getsockname()[1]}"
+        with serving(
+            "--models", str(own_models), HF_ENDPOINT=address, HF_HUB_CACHE=str(tmp_path)
+        ) as at:
+            yield at
 
 
 class Visitor:
@@ -97,13 +111,18 @@ class Visitor:
 
     def open(self, path="", **query):
         self.page.goto(f"{self.address}/{path}?{urlencode(query, doseq=True)}")
-        self.page.wait_for_selector(".st-key-text")
+        self.page.wait_for_selector(".st-key-text, .st-key-question, .st-key-own-sentence")
         self.settle()
         return self.page
 
     def click(self, role, name):
         self.page.get_by_role(role, name=name).first.click()
         self.settle()
+
+    def go(self, title):
+        if not self.page.get_by_role("link", name=title).count():
+            self.page.get_by_text("Go further").filter(visible=True).first.click()
+        self.click("link", title)
 
     def choose(self, key, text):
         self.page.locator(f".st-key-{key}").get_by_text(text, exact=True).click()

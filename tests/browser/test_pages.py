@@ -3,7 +3,14 @@ from playwright.sync_api import expect
 
 import explorer_core as ex
 
-PAGES = ["GRU gates", "Context vectors", "Attention heads", "Search and scoring", "Models"]
+PAGES = [
+    "Gates",
+    "Context vectors",
+    "Attention heads",
+    "Search and scoring",
+    "Training lab",
+    "Models",
+]
 HOSTILE = 'a<b "c" </s> $5 *x* :red[y] <img src=x onerror=alert(1)>'
 
 
@@ -55,7 +62,7 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
         "␣", ""
     ) == text.replace(" ", "")
     for title in PAGES:
-        user.click("link", title)
+        user.go(title)
         user.every_tab()
         expect(page.locator(".st-key-text input")).to_have_value(text)
         assert (user.link["model"], user.link["text"]) == ([model], [text])
@@ -108,8 +115,8 @@ def test_inputs_at_and_past_the_limits(visit):
     assert page.locator(".column-label").first.bounding_box()["width"] >= 14
     user.click("button", "Enlarge L1 H2")
     expect(page.locator(".map header")).to_contain_text("L1 H2")
-    for title, plot in (("GRU gates", "gates"), ("Attention heads", "head")):
-        user.click("link", title)
+    for title, plot in (("Gates", "gates"), ("Attention heads", "head")):
+        user.go(title)
         expect(page.locator(f".st-key-plot-{plot} .xtick").first).to_be_visible()
         assert page.locator(f".st-key-plot-{plot} .xtick").count() <= 45
 
@@ -129,15 +136,15 @@ def test_a_mangled_link_falls_back_with_a_notice(visit):
     expect(page.locator(".card.chosen .output")).to_contain_text("2026-12-25")
 
 
-def test_a_cold_deep_link_opens_a_users_model_on_every_page(visit, cold_server_with_own_models):
-    user = visit(cold_server_with_own_models)
+def test_a_cold_deep_link_opens_a_users_model_on_every_page(visit, cold_server):
+    user = visit(cold_server)
     page = user.open("gates", model="my-gru", text="42")
     expect(page.locator(".worked")).to_be_visible()
     expect(page.locator(".notice").first).to_contain_text("broken/model.safetensors is damaged")
     user.choose("model", "my-transformer")
     for title in PAGES[1:]:
-        user.click("link", title)
+        user.go(title)
         user.every_tab()
-    user.click("link", "Live decoding")
+    user.go("Live decoding")
     expect(page.locator(".card")).to_have_count(2)
     expect(page.locator(".tile")).to_have_count(8)

@@ -25,7 +25,7 @@ def test_heads_switch_off_live_in_the_link_and_for_one_visitor_only(visit):
     user, other = visit(), visit()
     page = user.open()
     user.click("button", "Switch L1 H0 off")
-    user.click("link", "Attention heads")
+    user.go("Attention heads")
     user.choose("kind", "Encoder self")
     user.click("button", "Switch L0 H3 off")
     edits = ["ablate layer=1 head=0 kind=cross", "ablate layer=0 head=3 kind=encoder"]

@@ -1,4 +1,5 @@
 import { el, show, visible } from "./dom.js";
+import { deliver, exportBar, snapshot } from "./exports.js";
 import { Transport } from "./transport.js";
 
 const [GAP, ROW, BOX, MARGIN] = [26, 36, 30, 8];
@@ -74,6 +75,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     canvas.scrollLeft = places[step].x + places[step].width + 2 * GAP - canvas.clientWidth;
   }, stood?.speed ?? 2);
   trees.set(parentElement, { transport, id: data.id });
+  transport.element.append(exportBar("beam", () => snapshot(canvas.firstChild, canvas), () => setTriggerValue("csv", true)));
+  deliver(data.csv);
   const content = [transport.element, canvas, el("div", { class: "endings" }, head, rows)];
   show(parentElement, el("div", { class: "tree", style: `--model: ${data.colour}` }, content));
   transport.begin(0, previous?.id === data.id ? stood : null);

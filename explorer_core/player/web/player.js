@@ -1,13 +1,16 @@
 import { el, show, visible } from "./dom.js";
+import { drawMap } from "./drawings.js";
+import { deliver, exportBar } from "./exports.js";
 import { Grid } from "./grids.js";
 import { heatmap } from "./heatmap.js";
 import { candidatesPanel, gatesPanel, outputStrip, panel, sourceStrip } from "./panels.js";
-import { thumbnails } from "./thumbnails.js";
+import { MOST_CAPTIONED, thumbnails } from "./thumbnails.js";
 import { Transport } from "./transport.js";
 
 const [LEAST_HEIGHT, USUAL_HEIGHT] = [235, 322];
 const players = new WeakMap();
 
+// Without `send` there is no server: the player only plays.
 class Player {
   constructor(data, send, previous) {
     Object.assign(this, { data, send });
@@ -16,9 +19,11 @@ class Player {
     this.transport = new Transport(data.output.length, (step) => this.draw(step), stood?.speed);
     this.source = sourceStrip(data);
     const output = outputStrip(data, (step) => this.transport.seek(step));
-    const side = [candidatesPanel(data, (step, rank) => send("force", [step, rank]))];
+    const side = [candidatesPanel(data, send && ((step, rank) => send("force", [step, rank])))];
     if (data.gates.length) side.unshift(gatesPanel(data));
     this.parts = [output, ...side];
+    const picture = () => drawMap(this.element, `${data.model}: ${this.title}`, this.grid, data.output, attention && data.source);
+    this.transport.element.append(exportBar("decoding", picture, send && (() => send("csv", this.head ?? 0))));
     this.main = el("div", { class: "main" });
     this.readout = el("footer");
     this.element = el(
@@ -27,6 +32,7 @@ class Player {
         class: "player",
         style: `--model: ${data.colour}; --rows: ${data.output.length}; --columns: ${data.source.length}`,
         onpointerover: (event) => this.hoverToken(event.target),
+        onkeydown: (event) => this.changeHead(event),
         onpointerleave: () => this.hover(),
       },
       this.source.element,
@@ -35,7 +41,7 @@ class Player {
       el("div", { class: "panels" }, this.main, attention?.tiles.length > 1 && this.headsPanel(), side.map((part) => part.element)),
     );
     const sameModel = previous?.data.model === data.model;
-    this.head = sameModel && attention?.maps[previous.head] ? previous.head : attention?.opening;
+    this.head = sameModel && previous.data.attention?.opening === attention?.opening && attention?.maps[previous.head] ? previous.head : attention?.opening;
     // An edit leaves the input as it was: stay on the step, so that its effect can be seen there.
     const sameInput = sameModel && previous.data.input === data.input && previous.data.forced === data.forced;
     this.stood = sameInput && (previous.data.id === data.id || !data.forced) ? stood : null;
@@ -44,8 +50,11 @@ class Player {
 
   start() {
     this.enlarge(this.head);
-    this.transport.begin(this.data.firstStep, this.stood);
-    const page = this.element.getRootNode().host.closest(".block-container");
+    const { step, forced, output } = this.data;
+    const linked = Number.isInteger(step) ? { step, playing: false } : null;
+    this.transport.begin(0 < forced && forced < output.length ? forced - 1 : 0, this.stood ?? linked);
+    window.seq2seqPlayer = this;
+    const page = this.element.getRootNode().host?.closest(".block-container") ?? document.body;
     this.watcher = new ResizeObserver(() => requestAnimationFrame(() => this.fit(page)));
     for (const box of [page, document.body]) this.watcher.observe(box);
   }
@@ -61,27 +70,44 @@ class Player {
 
   dispose() {
     this.watcher.disconnect();
+    if (window.seq2seqPlayer === this) delete window.seq2seqPlayer;
     return this.transport.dispose();
+  }
+
+  // As a link writes it.
+  standing() {
+    const { heads, tiles } = this.data.attention ?? {};
+    const head = tiles && (tiles[this.head] ? `${Math.floor(this.head / heads)}.${this.head % heads}` : "mean");
+    return { step: this.transport.step, ...(head && { head, kind: "cross" }) };
+  }
+
+  changeHead(event) {
+    const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const count = this.data.attention?.maps.length;
+    if (!move || !(count > 1) || event.target.matches("select")) return;
+    event.preventDefault();
+    this.enlarge((this.head + move + count) % count);
   }
 
   headsPanel() {
     const { attention, scales } = this.data;
-    this.tiles = thumbnails(attention, scales, (index) => this.enlarge(index), (index) => this.send("switch", index));
+    this.tiles = thumbnails(attention, scales, (index) => this.enlarge(index), this.send && ((index) => this.send("switch", index)));
     this.mean = el("button", { class: "mean", onclick: () => this.enlarge(attention.tiles.length) }, "Mean of all");
     const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
-    return panel("heads", title, this.tiles.element);
+    return panel(attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads", title, this.tiles.element);
   }
 
   enlarge(head) {
-    const { attention, context, scales, output, source, fields } = this.data;
+    const { attention, context, scales, output, source, fields, readOnce } = this.data;
     if (attention && !attention.maps[head]) return this.send("need", (this.awaited = head));
     this.head = head;
-    this.grid = new Grid(attention ? attention.maps[head] : context, scales);
+    const packed = attention ? attention.maps[head] : context;
+    this.grid = new Grid(packed === "tile" ? attention.tiles[head].grid : packed, scales);
     this.map = heatmap(this.grid, output, attention && source, attention ? fields : [], (step, at) => this.hover(step, at));
     const name = attention?.tiles.length > 1 ? ` ${attention.tiles[head]?.name ?? "mean of all heads"}` : "";
-    const title = attention
-      ? el("span", {}, el("b", {}, `Cross-attention${name}`), attention.tiles[head]?.off ? " (switched off)" : "")
-      : el("span", {}, el("b", {}, "Context vector c"), " the same at every step");
+    this.title = attention ? `Cross-attention${name}` : "Context vector c";
+    const note = attention ? (attention.tiles[head]?.off ? " (switched off)" : "") : readOnce ? " read once, as the first state" : " the same at every step";
+    const title = el("span", {}, el("b", {}, this.title), note);
     this.main.replaceChildren(panel("map", [title, this.grid.legend()], this.map.element, this.readout));
     this.tiles?.mark(head);
     this.mean?.classList.toggle("chosen", head === attention.tiles.length);
@@ -127,14 +153,16 @@ class Player {
     const [value, written] = [this.grid.value(row[at]).toFixed(2), visible(output[step])];
     if (attention) this.readout.textContent = `To write “${written}”, weight ${value} went to “${visible(source[at])}” (source token ${at}).`;
     else if (column !== undefined) this.readout.textContent = `Unit ${at} of c is ${value}.`;
+    else if (this.data.readOnce && step) this.readout.textContent = `To write “${written}”, the decoder has only what its own state kept.`;
     else this.readout.textContent = `No attention: to write “${written}”, the decoder has only these ${row.length} numbers.`;
   }
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function mountPlayer({ data, parentElement, setTriggerValue }) {
   const player = new Player(data, setTriggerValue, players.get(parentElement));
   players.set(parentElement, player);
   show(parentElement, player.element);
   player.start();
+  deliver(data.csv);
   return () => player.dispose();
 }

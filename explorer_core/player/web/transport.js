@@ -45,7 +45,7 @@ export class Transport {
 
   key(event) {
     const target = event.composedPath()[0];
-    const ownsKeys = "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog]";
+    const ownsKeys = "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog], [role=menu]";
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const typing = target !== this.slider && target.closest?.(ownsKeys);
     if (typing) return;

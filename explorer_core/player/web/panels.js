@@ -33,7 +33,7 @@ export function sourceStrip(data) {
 
 export function outputStrip(data, seek) {
   const describe = (step) => ({
-    mark: step < data.forced ? "forced" : "",
+    mark: step < data.forced || data.overruled[step] ? "forced" : "",
     hint: `${step < data.forced ? "Forced. " : ""}Probability ${data.probabilities[step].toFixed(3)}`,
   });
   const { chips, box, element } = strip("Output", data.output, "data-step", describe);
@@ -52,7 +52,7 @@ export function candidatesPanel(data, force) {
         {
           class: token === written ? "candidate written" : "candidate",
           style: `--share: ${100 * probability}%`,
-          disabled: token === written,
+          disabled: token === written || !force,
           onclick: () => force(step, rank),
         },
         el("span", {}, visible(token)),
@@ -61,9 +61,9 @@ export function candidatesPanel(data, force) {
     );
     list.replaceChildren(...rows);
     const listed = data.candidates[step].some(([token]) => token === written);
-    note.textContent = listed
-      ? "Click a runner-up to force it."
-      : `Written: “${visible(written)}”, at ${(100 * data.probabilities[step]).toFixed(2)}%.`;
+    const chance = `Written: “${visible(written)}”, at ${(100 * data.probabilities[step]).toFixed(2)}%.`;
+    if (data.overruled[step]) note.textContent = `Overruled by ${data.overruled[step]}. ${chance}`;
+    else note.textContent = listed && force ? "Click a runner-up to force it." : chance;
   }
   return { element: panel("next", el("b", {}, "Next token"), list, note), draw };
 }
@@ -86,5 +86,5 @@ export function gatesPanel(data) {
     }
   }
   const title = el("span", {}, el("b", {}, "Decoder gates"), ` at this step, a square a unit`);
-  return { element: panel("gates", title, el("div", {}, gates.map((gate) => gate.element))), draw };
+  return { element: panel("gates", title, el("div", { style: `--across: ${Math.ceil(gates.length / 2)}` }, gates.map((gate) => gate.element))), draw };
 }

@@ -1,0 +1,49 @@
+"""How far back into its input a recurrent encoder's gradient reaches."""
+
+import copy
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from explorer_core.models.base import pad
+from explorer_core.models.model import Model
+from explorer_core.probe import Probe
+from explorer_core.trace import Array
+from explorer_core.training import dates
+
+REACH = 100  # tokens
+DIRECTIONS = 16
+
+
+def long_input(last: str) -> str:
+    """``REACH`` characters: generated dates, and then ``last``."""
+    return " ".join([*(date.text for date in dates.generate(12, "dev")), last])[-REACH:]
+
+
+@dataclass(frozen=True)
+class _Nudge:
+    zeros: Tensor  # [row, source, width]
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        return value + self.zeros if site == "encoder.embedding" else value
+
+
+@torch.enable_grad()
+def by_distance(model: Model, text: str) -> Array:
+    """[distance]: the norm of ∂c / ∂(the embedding that many tokens before the end).
+
+    It is the root mean square, over random unit vectors u, of the norm of ∂(u · c) / ∂ embedding.
+    Double precision, because a vanishing gradient soon leaves the range of single.
+    """
+    network = copy.deepcopy(model.network).double()
+    source = pad([model.tokenizer.source(text).ids] * DIRECTIONS)
+    width = network.get_parameter("embedding.weight").size(1)
+    zeros = torch.zeros(*source.shape, width, dtype=torch.double, requires_grad=True)
+    probe = Probe([_Nudge(zeros)], record=True, only="encoder.context")
+    network.start(source, probe)
+    c = probe.seen["encoder.context"][0]
+    u = torch.from_numpy(np.random.default_rng(0).normal(size=c.shape))
+    (gradient,) = torch.autograd.grad((c * u / u.norm(dim=1, keepdim=True)).sum(), zeros)
+    return gradient.square().sum(dim=-1).mean(dim=0).sqrt().flip(0).numpy()

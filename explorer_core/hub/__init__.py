@@ -1,0 +1,1 @@
+"""Pretrained models from Hugging Face. Only ``store`` can be imported without transformers."""

@@ -1,0 +1,136 @@
+"""T5, BART and Marian behind the interface of our own networks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor
+from transformers import DynamicCache, EncoderDecoderCache
+
+from explorer_core.errors import InputError
+from explorer_core.hub import attention, rules, weights
+from explorer_core.hub.vocabulary import HubVocabulary
+from explorer_core.limits import MAX_TOKENS
+from explorer_core.models.base import Network, Ruling, Sites, State
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.models.transformer import stack_diagram
+from explorer_core.probe import Probe
+from explorer_core.text.tokenizer import PAD
+
+_FAMILIES = {
+    "t5": ("T5", "Raffel et al., 2020", "#8268d6"),
+    "bart": ("BART", "Lewis et al., 2020", "#c4609a"),
+    "marian": ("Marian", "Junczys-Dowmunt et al., 2018", "#a8780a"),
+}
+_LOGITS_A_BATCH = 20_000_000
+
+
+@dataclass(frozen=True)
+class HubState(State):
+    """The cache changes in place, so a state is good for one use."""
+
+    module: Any = None  # held, so that a decode outlives its weights' turn in memory
+    cache: Any = None
+
+    def select(self, rows: Tensor) -> "HubState":
+        self.cache.reorder_cache(rows)
+        return replace(self, tensors=super().select(rows).tensors)
+
+
+class Pretrained(Network):
+    """Holds no weights: ``module`` gives them when asked."""
+
+    def __init__(self, module: Callable[[], Any], theirs: Sequence[int]) -> None:
+        super().__init__()
+        self._module, loaded = module, module()
+        config, self._settings = loaded.config, loaded.generation_config
+        self.title, self.paper, self.colour = _FAMILIES[config.model_type]
+        self.short_title, is_t5 = self.title, config.model_type == "t5"
+        encoder, decoder = (
+            ((config.num_layers, config.num_heads), (config.num_decoder_layers, config.num_heads))
+            if is_t5
+            else (
+                (config.encoder_layers, config.encoder_attention_heads),
+                (config.decoder_layers, config.decoder_attention_heads),
+            )
+        )
+        kinds = {"cross": decoder, "encoder": encoder, "decoder": decoder}
+        self.sites = Sites(attention=kinds, position_bias=is_t5)
+        scaled = getattr(config, "scale_decoder_outputs", False)
+        self._output_scale = config.d_model**-0.5 if scaled else 1.0
+        self._size = loaded.num_parameters()
+        self.batch_tokens = min(_LOGITS_A_BATCH // len(theirs), Network.batch_tokens)
+        self.has_rules = bool(rules.in_force(self._settings))
+        with torch.inference_mode(False):
+            self._theirs = torch.tensor(theirs)
+            self._ours = self._theirs.argsort()
+            (self._moved,) = torch.where(self._theirs != torch.arange(len(theirs)))
+
+    def start(self, source: Tensor, probe: Probe) -> State:
+        module = self._module()
+        padding = torch.where(source == PAD, -torch.inf, 0.0)[:, None, None]
+        with attention.probing(probe, attention.ENCODING):
+            encoded = module.get_encoder()(self._theirs[source], attention_mask=padding)
+        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        return HubState({"memory": encoded[0], "padding": padding}, 0, module, cache)
+
+    def step(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
+        assert isinstance(state, HubState)
+        module, steps, at = state.module, tokens.size(1), state.position
+        tokens = self._theirs[tokens]
+        if at == 0:
+            tokens[:, 0] = self._settings.decoder_start_token_id
+        causal = torch.full((1, 1, steps, at + steps), -torch.inf).triu(at + 1)
+        with attention.probing(probe, at):
+            features = module.get_decoder()(
+                tokens,
+                attention_mask=causal,
+                encoder_hidden_states=state["memory"],
+                encoder_attention_mask=state["padding"],
+                cache=state.cache,
+                use_cache=True,
+            )[0]
+        logits = module.lm_head(features * self._output_scale)
+        if hasattr(module, "final_logits_bias"):
+            logits += module.final_logits_bias
+        logits[..., self._moved] = logits[..., self._theirs[self._moved]]
+        return logits, replace(state, position=at + steps)
+
+    def rule(self, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
+        history = self._theirs[list(written)].tolist()
+        ruling = rules.apply(self._settings, history, logits[self._ours], limit, count)
+        return ruling._replace(tokens=self._ours[ruling.tokens].tolist())
+
+    def diagram(self) -> list[tuple[str, str]]:
+        return stack_diagram(self.sites)
+
+    def parameter_count(self) -> int:
+        return self._size
+
+
+def _read(folder: Path) -> Any:
+    module = weights.read_module(transformers.AutoModelForSeq2SeqLM, folder, attention.PROBED)
+    attention.name_sites(module)
+    return module
+
+
+def open_model(name: str, folder: Path, evictable: bool) -> Model:
+    """An evictable model gives up its weights when others have been used since."""
+    settings, _ = transformers.PreTrainedConfig.get_config_dict(folder)
+    if (kind := settings.get("model_type")) not in _FAMILIES:
+        raise InputError(f"{name} is a {kind} model. Only T5, BART and Marian can be opened.")
+    if not settings.get("share_encoder_decoder_embeddings", True):
+        raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
+    if settings.get("max_position_embeddings", MAX_TOKENS) < MAX_TOKENS:
+        raise InputError(
+            f"{name} has fewer than the {MAX_TOKENS} positions that an input may need."
+        )
+    loaded = weights.resident(_read, folder) if evictable else _read(folder)
+    vocabulary = HubVocabulary(weights.read_tokenizer(folder), loaded.config.vocab_size)
+    module = partial(weights.resident, _read, folder) if evictable else lambda: loaded
+    network = Pretrained(module, vocabulary.theirs)
+    return Model(name, PRETRAINED, network, vocabulary, MAX_TOKENS, MAX_TOKENS)

@@ -1,0 +1,78 @@
+"""A trace as the player wants it: JSON, with every matrix at a byte a cell."""
+
+import base64
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from explorer_core.analysis.attention import Head, shrink
+from explorer_core.charts import style
+from explorer_core.trace import Array, Trace
+
+MOST_CELLS = 600_000  # past this, the app sends thumbnails, and one head at a time in full
+THUMBNAIL = 64
+SCALES = {"weight": style.WEIGHT_COLOURS, "signed": style.SIGNED_COLOURS}
+
+
+def grid(values: Array, limits: tuple[float, float] = (0.0, 1.0)) -> dict[str, Any]:
+    """``values`` [row, column]"""
+    low, high = limits
+    levels = np.clip(np.rint((values - low) / (high - low) * 255), 0, 255).astype(np.uint8)
+    rows, columns = values.shape
+    packed = base64.b64encode(levels.tobytes()).decode()
+    return {"rows": rows, "columns": columns, "low": low, "high": high, "bytes": packed}
+
+
+def thumbnails(weights: Array, off: Collection[Head] = ()) -> dict[str, Any]:
+    """``weights`` [layer, head, row, column]"""
+    small = shrink(weights, THUMBNAIL)
+    tiles = [
+        {"name": f"L{head[0]} H{head[1]}", "grid": grid(small[head]), "off": head in off}
+        for head in np.ndindex(weights.shape[:2])
+    ]
+    return {"heads": weights.shape[1], "tiles": tiles}
+
+
+def _attention(
+    weights: Array, head: Head | None, off: Collection[Head], whole: bool
+) -> dict[str, Any]:
+    """A map is "tile" where its thumbnail is the whole map already, and None until asked for."""
+    each = weights.reshape(-1, *weights.shape[2:])
+    opening = head[0] * weights.shape[1] + head[1] if head else len(each) * (len(each) > 1)
+    maps: list[Any] = ["tile"] * len(each)
+    if max(weights.shape[2:]) > THUMBNAIL:
+        whole = whole or weights.size <= MOST_CELLS
+        maps = [grid(one) if whole or index == opening else None for index, one in enumerate(each)]
+    if len(each) > 1:
+        mean = each.mean(axis=0)
+        maps.append(grid(mean, style.up_to_peak(mean)))
+    return thumbnails(weights, off) | {"maps": maps, "opening": opening}
+
+
+def pack(
+    trace: Trace, head: Head | None = None, off: Collection[Head] = (), whole: bool = True
+) -> dict[str, Any]:
+    """It opens on ``head``, or on the mean. Unless ``whole``, a server stands behind it."""
+    weights, contexts = trace.cross_attention, trace.contexts
+    return {
+        "model": trace.model,
+        "input": trace.source,
+        "colour": style.ACCENT,
+        "scales": SCALES,
+        "source": trace.source_tokens,
+        "unseen": [],
+        "output": trace.output_tokens,
+        "probabilities": [round(p, 4) for p in np.exp(trace.log_probs).tolist()],
+        "candidates": [[(token, round(p, 4)) for token, p in some] for some in trace.candidates],
+        "overruled": {str(step): setting for step, setting in trace.overruled.items()},
+        "forced": 0,
+        "fields": [],
+        "attention": None if weights is None else _attention(weights, head, off, whole),
+        "context": grid(contexts, style.limits(contexts, True)) if weights is None else None,
+        "readOnce": len(contexts) > 1 and not contexts[1:].any(),
+        "gates": [
+            {"name": name, "grid": grid(values[-1], style.limits(values[-1]))}
+            for name, values in trace.decoder_gates.items()
+        ],
+    }

@@ -1,0 +1,37 @@
+"""The player as one HTML file that needs no server and no network."""
+
+import json
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from string import Template
+from typing import Any
+
+from explorer_core.player import scripts
+from explorer_core.player.packing import pack
+from explorer_core.trace import Trace
+
+_PAGE = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
+
+
+def standalone(trace: Trace, data: Mapping[str, Any] | None = None) -> str:
+    """``data`` is the trace packed whole, if the caller has more to add to it."""
+    notes = [*(f"Edited: {edit}." for edit in trace.edits), *trace.notices]
+    return _PAGE.substitute(
+        model=escape(trace.model),
+        source=escape(trace.source),
+        output=escape(trace.text),
+        notes=escape(" ".join(notes)),
+        style=scripts.STYLE,
+        script=scripts.script("player"),
+        data=json.dumps(data or pack(trace)).replace("<", "\\u003c"),
+    )
+
+
+def framed(trace: Trace) -> str:
+    """For a notebook. A frame of its own keeps the styles and the keys of each player apart."""
+    return (
+        f'<iframe srcdoc="{escape(standalone(trace))}" title="Decoding player" '
+        'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 560px; border: 0">'
+        "</iframe>"
+    )

@@ -1,0 +1,151 @@
+"""Links, downloads, and the player away from the server."""
+
+import csv
+import io
+from pathlib import Path
+from urllib.parse import parse_qs, urlparse
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+import explorer_core as ex
+
+HOSTILE = "=1+1 </script><img src=x onerror=alert(1)> $5"
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return Path(download.value.path()).read_bytes()
+
+
+def copied_link(user):
+    user.context.grant_permissions(["clipboard-read"])
+    user.click("button", "Copy link")
+    return user.page.evaluate("navigator.clipboard.readText()")
+
+
+def test_a_copied_link_restores_the_whole_view_on_a_cold_server(visit, cold_server):
+    user, edit = visit(), "ablate layer=0 head=1 kind=cross"
+    page = user.open(model="en-fr-transformer", text="Tea & cake #1?", beam=3, edit=edit)
+    user.click("button", "Enlarge L0 H3")
+    page.get_by_role("slider", name="Step").fill("2")
+    shown = page.locator(".map").inner_text()
+    link = urlparse(copied_link(user))
+    assert parse_qs(link.query)["beam"] == ["3"]
+
+    other = visit(cold_server, motion="no-preference")
+    page = other.open(**parse_qs(link.query))
+    page.wait_for_timeout(800)  # long enough for a player that had started to move on
+    expect(page.locator(".map")).to_have_text(shown, use_inner_text=True)
+    expect(page.locator(".counter")).to_contain_text("step 2 ")
+    expect(page.locator(".tile.off")).to_have_text("L0 H1 off")
+
+
+def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
+    user = visit()
+    page = user.open("attention", kind="encoder", head="1.3", step=4, column=7)
+    worked = page.locator(".worked").inner_text()
+    assert "L1 H3." in page.get_by_test_id("stMain").inner_text()
+    page.goto(copied_link(user))
+    expect(page.locator(".worked")).to_have_text(worked, use_inner_text=True)
+    user.open(head="9.9", step="last")
+    expect(page.locator(".notice")).to_contain_text(["“step”", "“head”"])
+    user.type("東京 " * 450)
+    expect(page.locator(".notice").first).to_contain_text("too long for a link")
+
+
+@pytest.mark.parametrize(
+    ("path", "query", "figure", "label"),
+    [
+        ("", {"model": "date-attention"}, ".transport", "="),
+        ("attention", {}, ".gallery", "L1 H3"),
+        ("attention", {}, ".st-key-plot-head", "source token"),
+        ("search", {}, ".transport", "⟨end⟩"),
+        ("models", {}, ".st-key-plot-diagram", "softmax"),
+        ("models", {}, ".st-key-plot-learning", "Transformer"),
+    ],
+)
+def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, label):
+    page = visit().open(path, text="=1 May <b>", **query)
+    if path == "models":
+        expect(page.locator(f"{figure} svg text").first).to_be_visible()
+    svg, png, numbers = (
+        downloaded(page, page.locator(figure).get_by_role("button", name=f"Download as {kind}"))
+        for kind in ("SVG", "PNG", "CSV")
+    )
+    assert label in "".join(ElementTree.fromstring(svg).itertext())
+    picture = Image.open(io.BytesIO(png))
+    assert picture.width > 500 and len(picture.getcolors(1 << 24)) > 50
+    head, *rows = csv.reader(io.StringIO(numbers.decode("utf-8-sig")))
+    assert len(rows) > 3 and {len(row) for row in rows} == {len(head)}
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+
+
+def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
+    user = visit()
+    page = user.open()
+    user.click("button", "Enlarge L0 H2")
+    text = downloaded(page, page.get_by_role("button", name="Download as CSV")).decode("utf-8-sig")
+    weights = ex.decode(load("date-transformer"), "25 December 2026").cross_attention[0, 2]
+    found = [float(row["weight"]) for row in csv.DictReader(io.StringIO(text))]
+    assert found == pytest.approx(weights.ravel(), abs=1e-5)
+
+
+def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
+    user = visit()
+    page = user.open(model="en-fr-transformer", text=HOSTILE, edit="ablate layer=0 head=0")
+    output = page.locator(".chip[data-step]").all_inner_texts()
+    page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
+    for name, label in (("run.html", "The player"), ("run.json", "The trace")):
+        (tmp_path / name).write_bytes(downloaded(page, page.get_by_role("button", name=label)))
+    trace = ex.load_trace(tmp_path / "run.json")
+    assert (trace.source, trace.edits) == (HOSTILE, ["cross-attention L0 H0 off"])
+
+    offline = visit(tmp_path.as_uri())
+    offline.context.set_offline(True)
+    offline.page.goto(f"{offline.address}/run.html")
+    expect(offline.page.locator("p").first).to_contain_text(HOSTILE)
+    expect(offline.page.locator(".chip[data-step]")).to_have_text(output)
+    offline.page.keyboard.press("Home")
+    offline.page.keyboard.press("ArrowRight")
+    expect(offline.page.locator(".chip.now")).to_have_text(output[1])
+
+    offline.page.set_content(trace._repr_html_() * 2)  # as a notebook shows two cells
+    first, second = (offline.page.frame_locator("iframe").nth(n) for n in (0, 1))
+    first.get_by_role("button", name="First step").click()
+    expect(first.locator(".chip.now")).to_have_text(output[0])
+    expect(second.locator(".chip.now")).to_have_text(output[-1])
+
+
+def test_the_player_works_by_keyboard_alone(visit):
+    user = visit()
+    page = user.open()
+
+    def tab_to(name):
+        for _ in range(60):
+            page.keyboard.press("Tab")
+            if page.get_by_role("button", name=name).first.evaluate(
+                "node => node.matches(':focus')"
+            ):
+                return
+        pytest.fail(f"Tab never reached {name}")
+
+    tab_to("First step")
+    for key in ("Enter", "ArrowRight", "ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator(".counter")).to_contain_text("step 1 ")
+    expect(page.locator(".map header")).to_contain_text("L1 H1")
+    tab_to("Switch L0 H0 off")
+    page.keyboard.press("Enter")
+    expect(page.locator(".tile.off")).to_have_text("L0 H0 off")
+
+
+def test_nothing_overflows_a_phone(visit):
+    user = visit()
+    user.page.set_viewport_size({"width": 390, "height": 800})
+    for path in ("", "lesson", "attention"):
+        main = user.open(path).get_by_test_id("stMain")
+        assert main.evaluate("node => node.scrollWidth") <= 390

@@ -1,0 +1,107 @@
+"""Folders of T5, BART and Marian models with random weights, made without a network."""
+
+import io
+import json
+
+import sentencepiece
+import torch
+import transformers as hf
+from tokenizers.pre_tokenizers import ByteLevel
+
+LETTERS = "abcdef"
+SIZES = {
+    "d_model": 16, "encoder_layers": 2, "decoder_layers": 3, "encoder_ffn_dim": 24,
+    "decoder_ffn_dim": 24, "encoder_attention_heads": 2, "decoder_attention_heads": 4,
+    "init_std": 0.4,
+}  # fmt: skip
+
+
+def t5(folder):
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *LETTERS, "▁a", "be", "/", "s", ">"]
+    tokenizer = hf.T5Tokenizer(vocab=[(piece, -1.0) for piece in pieces], extra_ids=2)
+    sizes = {"d_model": 16, "d_kv": 4, "d_ff": 24, "num_layers": 2, "num_heads": 4}
+    config = hf.T5Config(vocab_size=len(tokenizer) + 3, decoder_start_token_id=0, **sizes)
+    module = hf.T5ForConditionalGeneration(config)
+    for parameter in module.parameters():
+        parameter.data += 0.3 * torch.randn_like(parameter)
+    return tokenizer, module, {}
+
+
+def bart(folder):
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", *sorted(ByteLevel.alphabet()), "Ġa", "be", "<mask>"]
+    vocabulary = {piece: id_ for id_, piece in enumerate(pieces)}
+    tokenizer = hf.BartTokenizer(vocab=vocabulary, merges=[("Ġ", "a"), ("b", "e")])
+    module = hf.BartForConditionalGeneration(hf.BartConfig(vocab_size=len(pieces), **SIZES))
+    return tokenizer, module, {"forced_bos_token_id": 0, "no_repeat_ngram_size": 2, "min_length": 4}
+
+
+def marian(folder):
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["abc def", "fed cba"]),
+        model_writer=model,
+        model_type="char",
+        minloglevel=2,
+    )
+    pieces = ["</s>", "<unk>", "▁", *LETTERS, "<pad>"]
+    files = [folder / name for name in ("source.spm", "target.spm", "vocab.json")]
+    for file in files[:2]:
+        file.write_bytes(model.getvalue())
+    files[2].write_text(json.dumps({piece: id_ for id_, piece in enumerate(pieces)}))
+    pad = len(pieces) - 1
+    special = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
+    config = hf.MarianConfig(vocab_size=len(pieces), scale_embedding=True, **special, **SIZES)
+    settings = {"bad_words_ids": [[pad]], "repetition_penalty": 1.5}
+    return hf.MarianTokenizer(*map(str, files)), hf.MarianMTModel(config), settings
+
+
+KINDS = {"t5": t5, "bart": bart, "marian": marian}
+
+
+def write(kind, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    torch.manual_seed(1)
+    tokenizer, module, settings = KINDS[kind](folder)
+    module.generation_config.update(**settings)
+    module.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+class Oracle:
+    """transformers on its own."""
+
+    def __init__(self, folder):
+        self.tokenizer = hf.AutoTokenizer.from_pretrained(folder)
+        self.module = hf.AutoModelForSeq2SeqLM.from_pretrained(folder, attn_implementation="eager")
+
+    def check(self, model, trace):
+        """The same tokens as generate(), and its attention, probabilities and overruled steps."""
+        source = self.tokenizer(trace.source, return_tensors="pt")
+        ours = model.tokenizer.theirs
+        read = model.tokenizer.source(trace.source).ids
+        assert [ours[id_] for id_ in read] == source.input_ids[0].tolist()
+        result = self.module.generate(
+            **source,
+            num_beams=1,
+            do_sample=False,
+            max_new_tokens=2 * len(read) + 16,
+            output_attentions=True,
+            output_logits=True,
+            return_dict_in_generate=True,
+        )
+        written = result.sequences[0, 1:]
+        assert [ours[id_] for id_ in trace._output_ids] == written.tolist()
+
+        def close(found, wanted, tolerance=1e-4):
+            torch.testing.assert_close(torch.tensor(found), wanted, atol=tolerance, rtol=0)
+
+        close(trace.encoder_attention, torch.cat(result.encoder_attentions))
+        close(
+            trace.cross_attention, torch.cat(list(map(torch.cat, result.cross_attentions)), dim=2)
+        )
+        for step, layers in enumerate(result.decoder_attentions):
+            close(trace.decoder_attention[:, :, step, : step + 1], torch.cat(layers)[:, :, 0])
+        raw = torch.cat(result.logits).log_softmax(dim=-1)
+        close(trace.log_probs, raw.gather(1, written[:, None])[:, 0], 1e-3)
+        assert list(trace.overruled) == torch.where(raw.argmax(dim=1) != written)[0].tolist()

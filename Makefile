@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Where the corpora lie, for `make models` (docs/training.md).
 DATA ?= data
 
-.PHONY: run test lint models
+.PHONY: run test lint benchmark models
 
 run: .venv/installed
 	$(BIN)/streamlit run app.py
@@ -17,9 +17,16 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Train and measure all six bundled models again. `make -j2 models` uses two cores.
+# BertViz declares packages that its model_view never imports.
+benchmark: .venv/installed-dev
+	$(BIN)/pip install -r benchmarks/requirements.txt
+	$(BIN)/pip install --no-deps bertviz==1.4.1
+	$(BIN)/python -m benchmarks $(PARTS)
+
+# Train and measure all the bundled models again. `make -j2 models` uses two cores.
 ARCHITECTURES := gru attention transformer
-models: $(ARCHITECTURES:%=model-en-fr-%) $(ARCHITECTURES:%=model-date-%)
+models: $(ARCHITECTURES:%=model-en-fr-%) $(ARCHITECTURES:%=model-date-%) \
+	model-date-elman model-date-lstm model-date-sutskever
 
 model-%: export OMP_NUM_THREADS = 1
 model-%: .venv/installed

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from explorer_core.ui import frame
+from explorer_core.ui import frame, turns
 
 PAGES = {
     "": {
@@ -35,9 +35,10 @@ def main() -> None:
     page = st.navigation(groups, position="top")
     if wanted := frame.wanted_page():
         st.switch_page(pages[wanted])
-    frame.show(page.url_path or "decoding")
-    with frame.messages_for_bad_input():
-        page.run()
+    with turns.SERVER.take():
+        frame.show(page.url_path or "decoding")
+        with frame.messages_for_bad_input():
+            page.run()
 
 
 # Without st.App, a fresh server whose first visitor follows a deep link would skip this file.

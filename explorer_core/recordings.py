@@ -1,8 +1,10 @@
 """What the probes saw along one hypothesis, gathered into a trace's arrays."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import torch
 
 from explorer_core.models.base import Sites
 from explorer_core.probe import Probe
@@ -16,11 +18,15 @@ def _frozen(values: Array) -> Array:
 
 def gather(probes: Sequence[tuple[Probe, int]]) -> dict[str, Array]:
     """Join each site along time, taking from every probe the row given with it."""
-    pieces: dict[str, list[Array]] = {}
+    pieces: dict[str, list[Array]] = defaultdict(list)
     for probe, row in probes:
         for site, by_position in probe.seen.items():
-            in_order = (by_position[at].numpy()[row] for at in sorted(by_position))
-            pieces.setdefault(site, []).extend(in_order)
+            if len(by_position) == 1:
+                (value,) = by_position.values()
+                pieces[site].append(value.numpy()[row])
+            else:  # a cell reading the source: one conversion is far quicker than one a token
+                in_order = [by_position[at] for at in sorted(by_position)]
+                pieces[site].append(torch.stack(in_order, dim=1).numpy()[row])
     return {site: _frozen(_along_time(values)) for site, values in pieces.items()}
 
 
@@ -28,6 +34,8 @@ def _along_time(values: list[Array]) -> Array:
     first, last = values[0], values[-1]
     if first.ndim == 1:
         return np.array(values)
+    if len(values) == 1:
+        return first.copy()
     if first.shape == last.shape:
         return np.concatenate(values, axis=-2)
     # Masked self-attention sees one more key at each step. The keys to come get zero.

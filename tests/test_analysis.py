@@ -148,7 +148,8 @@ def test_degenerate_vectors_give_no_nan():
 
 def test_a_single_clause_does_not_depart_from_itself(load):
     assert growing.grown("Mr. Lee left. It rained", 1)[:2] == ("Mr. Lee left.", "It rained.")
-    assert growing.departure(load("en-fr-gru"), ("The house is blue.",), 1).kept == 1
+    assert growing.departure("a b c d", ("a b", "c d")).kept == 1
+    assert growing.departure("a b x", ("a b", "c d")).kept == 0.5
 
 
 def test_bleu_is_sacrebleus_and_lies_in_its_interval():

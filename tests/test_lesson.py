@@ -8,6 +8,7 @@ from explorer_core import cards
 from explorer_core.analysis import attention, context, gradients, growing
 from explorer_core.edit_syntax import parse_edit
 from explorer_core.hub import store
+from explorer_core.ui import results
 from explorer_core.ui.lesson_steps import CLAUSES_ADDED, OTHER_DATES, STEPS
 
 CLAIMS = {}
@@ -49,7 +50,7 @@ def _(model, trace, edits, load):
 def _(model, trace, edits, load):
     parts = growing.grown(trace.source, CLAUSES_ADDED)
     models = [load(f"en-fr-{name}") for name in ("gru", "attention", "transformer")]
-    gru, *others = (growing.departure(one, parts, 1).kept for one in models)
+    gru, *others = (results.departure(one, parts, 1).kept for one in models)
     assert len(parts) == 5 and len(" ".join(parts).split()) < model.longest_length
     assert gru < 0.5 and min(others) > 0.7
     assert len({cards.read(one, "training")["data"] for one in models}) == 1

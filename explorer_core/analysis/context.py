@@ -41,6 +41,10 @@ def context_vectors(model: Model, texts: Sequence[str]) -> Array:
     return first_contexts(model, [read_source(model, text).ids for text in texts])
 
 
+def context_vector(model: Model, text: str) -> Array:
+    return context_vectors(model, [text])[0]
+
+
 def untrained(model: Model) -> Model:
     """The same architecture with the weights that it would start training from."""
     assert isinstance(model.network, Trainable)
@@ -72,11 +76,10 @@ def crowding(model: Model, group: Sequence[Item]) -> Crowding:
     return Crowding(mean_length(model, group), float(np.mean(values)), low, high, vectors)
 
 
-def place(model: Model, trace: Trace, curve: Sequence[Crowding]) -> tuple[int, float]:
-    """The input's length, and its mean cosine with the probe inputs nearest to that length."""
-    length = model.tokenizer.length(trace.source)
+def place(length: int, vector: Array, curve: Sequence[Crowding]) -> float:
+    """The mean cosine of an input's ``vector`` [dim] with the probe inputs nearest in length."""
     nearest = min(curve, key=lambda point: abs(point.length - length))
-    return length, float(cosines(trace.contexts[:1], nearest.vectors).mean())
+    return float(cosines(vector[None], nearest.vectors).mean())
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from explorer_core.analysis.context import unit_vectors
 from explorer_core.attribution import Progress
@@ -40,7 +39,9 @@ def row_shares(values: Array) -> Array:
 
 def rank_correlation(a: Array, b: Array) -> float | None:
     """Spearman's ρ of two [step, source] maps, row by row, averaged. None if no row has one."""
-    ranks = [pd.DataFrame(values).rank(axis=1).to_numpy() for values in (a, b)]
+    from scipy.stats import rankdata  # slow to import, and one tab alone needs it
+
+    ranks = [rankdata(values, axis=1) for values in (a, b)]
     x, y = (unit_vectors(r - r.mean(axis=1, keepdims=True)) for r in ranks)
     varies = x.any(axis=1) & y.any(axis=1)
     return float((x * y).sum(axis=1)[varies].mean()) if varies.any() else None

@@ -1,1 +1,1 @@
-"""Numbers in, Plotly or Altair figure out."""
+"""Numbers in, a Plotly, Vega-Lite or Graphviz figure out."""

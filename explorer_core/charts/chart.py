@@ -9,11 +9,12 @@ import numpy as np
 from explorer_core.trace import Array
 
 Record = Mapping[str, object]
+Spec = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Chart:
-    figure: Any  # Plotly's, Altair's, or Graphviz source
+    figure: Any  # Plotly's, a Vega-Lite specification, or Graphviz source
     numbers: Callable[[], Iterable[Record]]  # worked out only if someone downloads them
 
 

@@ -1,26 +1,49 @@
-"""Altair charts of a quantity against length, position or training time."""
+"""Vega-Lite charts of a quantity against length, position or training time.
+
+They are written as plain specifications: Altair takes 100 ms to build and check each one.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import altair as alt
 import numpy as np
-import pandas as pd
 
 from explorer_core.charts import style
-from explorer_core.charts.chart import Chart, Record
+from explorer_core.charts.chart import Chart, Record, Spec
 from explorer_core.trace import Array
 
 Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
 MOST_DOTS = 50
 
 
-def _styled(chart: Any, height: int) -> alt.LayerChart:
-    return (
-        chart.properties(height=height, padding={"left": 2, "right": 8, "top": 4, "bottom": 0})
-        .configure_axis(labelFontSize=13, titleFontSize=13, titlePadding=5)
-        .configure_legend(labelFontSize=13, padding=0, offset=4, labelLimit=260)
-    )
+def _number(field: str, title: str, **more: object) -> Spec:
+    return {"field": field, "type": "quantitative", "title": title, **more}
+
+
+def _layer(points: Sequence[Point], encoding: Spec, mark: str, **looks: object) -> Spec:
+    return {"data": {"values": list(points)}, "mark": {"type": mark, **looks}, "encoding": encoding}
+
+
+def _layered(layers: list[Spec], height: int) -> Spec:
+    return {
+        "layer": layers,
+        "height": height,
+        "padding": {"left": 2, "right": 8, "top": 4, "bottom": 0},
+        "config": {
+            "axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 5},
+            "legend": {"labelFontSize": 13, "padding": 0, "offset": 4, "labelLimit": 260},
+        },
+    }
+
+
+def _rule(x: Spec, at: float, label: str, end: float) -> list[Spec]:
+    early, place = at < end / 4, [{"x": at}]
+    words = {"x": x, "y": {"value": {"expr": "0.6 * height"}}, "text": {"value": label}}
+    side = {"align": "left" if early else "right", "dx": 5 if early else -5}
+    return [
+        _layer(place, {"x": x}, "rule", strokeDash=[4, 4], color=style.BASELINE),
+        _layer(place, words, "text", dy=-8, fontSize=13, color=style.BASELINE, **side),
+    ]
 
 
 def lines(
@@ -40,64 +63,50 @@ def lines(
 
     ``domain`` fixes the y axis, and ``reach`` the end of the x axis.
     """
-    y_scale = alt.Scale(domain=domain or alt.Undefined, type="log" if log else "linear")
-    y_axis = alt.Axis(tickCount=5, format=".0e" if log else alt.Undefined)
-    x_scale = alt.Scale(domain=(0, reach)) if reach else alt.Undefined
-    x = alt.X("x:Q", title=titles[0], scale=x_scale, axis=alt.Axis(tickCount=8, grid=False))
-    y = alt.Y("y:Q", title=titles[1], scale=y_scale, axis=y_axis)
-    colour = alt.Color(
-        "series:N",
-        scale=alt.Scale(domain=list(colours), range=list(colours.values())),
-        legend=alt.Legend(orient="top", title=None, symbolOpacity=1) if legend else None,
+    x_scale = {"domain": [0, reach]} if reach else {}
+    y_scale = {"type": "log" if log else "linear"} | ({"domain": list(domain)} if domain else {})
+    x = _number("x", titles[0], scale=x_scale, axis={"tickCount": 8, "grid": False})
+    y = _number(
+        "y", titles[1], scale=y_scale, axis={"tickCount": 5} | ({"format": ".0e"} if log else {})
     )
-    table = pd.DataFrame(points)
+    colour = {
+        "field": "series",
+        "type": "nominal",
+        "scale": {"domain": list(colours), "range": list(colours.values())},
+        "legend": {"orient": "top", "title": None, "symbolOpacity": 1} if legend else None,
+    }
+    spread = [name for name in ("low", "high", "count") if any(name in one for one in points)]
     tips = [
-        alt.Tooltip("series:N", title="curve"),
-        alt.Tooltip("x:Q", title=titles[0], format=".3~f"),
+        {"field": "series", "title": "curve"},
+        _number("x", titles[0], format=".3~f"),
+        _number("y", titles[1], format=".2e" if log else ".3~f"),
     ]
-    tips.append(alt.Tooltip("y:Q", title=titles[1], format=".2e" if log else ".3~f"))
-    spread = [name for name in ("low", "high", "count") if name in table]
-    extra = [alt.Tooltip(f"{name}:Q", format=".3~f") for name in spread]
-    baseline = table.pop("baseline").notna() if "baseline" in table else table["x"].isna()
-    base = alt.Chart(table[~baseline]).encode(x=x, color=colour)
-    layers = [
-        base.mark_line(point=len(table) <= MOST_DOTS * len(colours), strokeWidth=2.5).encode(
-            y=y, tooltip=tips + extra
-        )
-    ]
-    if "low" in table:
-        band = base.mark_area(opacity=0.16).encode(y=alt.Y("low:Q", title=titles[1]), y2="high:Q")
-        layers.insert(0, band)
-    if baseline.any():
-        dashed = alt.Chart(table[baseline]).mark_line(strokeDash=[5, 4], strokeWidth=1.5)
-        layers.insert(0, dashed.encode(x=x, y=y, color=colour, tooltip=tips))
+    shown = {"x": x, "y": y, "color": colour, "tooltip": tips}
+    solid = [point for point in points if not point.get("baseline")]
+    layers = []
+    if dashed := [point for point in points if point.get("baseline")]:
+        layers.append(_layer(dashed, shown, "line", strokeDash=[5, 4], strokeWidth=1.5))
+    if "low" in spread:
+        band = {"x": x, "y": _number("low", titles[1]), "y2": {"field": "high"}, "color": colour}
+        layers.append(_layer(solid, band, "area", opacity=0.16))
+    fully = shown | {"tooltip": tips + [_number(name, name, format=".3~f") for name in spread]}
+    layers.append(
+        _layer(solid, fully, "line", point=len(solid) <= MOST_DOTS * len(colours), strokeWidth=2.5)
+    )
     if limit:
-        rule = alt.Chart(pd.DataFrame([{"x": limit[0], "label": limit[1]}])).encode(x=x)
-        layers.append(rule.mark_rule(strokeDash=[4, 4], color=style.BASELINE))
-        early = limit[0] < 0.25 * (reach or table["x"].max())
-        label = rule.mark_text(
-            align="left" if early else "right",
-            dx=5 if early else -5,
-            dy=-8,
-            fontSize=13,
-            color=style.BASELINE,
-        )
-        layers.append(label.encode(text="label:N", y=alt.value(alt.ExprRef("0.6 * height"))))
+        layers += _rule(x, *limit, reach or max(point["x"] for point in points))
     if own:
-        marks = alt.Chart(pd.DataFrame(own)).mark_point(
-            shape="diamond", size=220, filled=True, opacity=1, stroke=style.HIGHLIGHT, strokeWidth=2
-        )
-        layers.append(marks.encode(x=x, y=y, color=colour, tooltip=tips))
+        diamond = {"shape": "diamond", "size": 220, "filled": True, "opacity": 1}
+        layers.append(_layer(own, shown, "point", stroke=style.HIGHLIGHT, strokeWidth=2, **diamond))
 
     def numbers() -> Iterator[Record]:
-        for kind, some in (("line", points), ("your input", own)):
+        for kind, some in (("line", solid), ("dashed line", dashed), ("your input", own)):
             for point in some:
-                drawn = "dashed line" if point.get("baseline") else kind
-                named = {"series": point["series"], "drawn as": drawn}
+                named = {"series": point["series"], "drawn as": kind}
                 named |= {titles[0]: point["x"], titles[1]: point["y"]}
                 yield named | {name: point.get(name) for name in spread}
 
-    return Chart(_styled(alt.layer(*layers), height), numbers)
+    return Chart(_layered(layers, height), numbers)
 
 
 def _label_offsets(points: Array, pixels: int) -> Array:
@@ -114,15 +123,22 @@ def _label_offsets(points: Array, pixels: int) -> Array:
 
 def scatter(points: Sequence[Point], unit: str, height: int) -> Chart:
     """Numbered points (x, y, number, text, length), coloured by length."""
-    table = pd.DataFrame(points)
-    table[["dx", "dy"]] = _label_offsets(table[["x", "y"]].to_numpy(), height - 100)
-    base = alt.Chart(table).encode(
-        x=alt.X("x:Q", title="first principal component", scale=alt.Scale(padding=22)),
-        y=alt.Y("y:Q", title="second principal component", scale=alt.Scale(padding=22)),
-        tooltip=["number:Q", "text:N", alt.Tooltip("length:Q", title=unit)],
+    offsets = _label_offsets(np.array([(one["x"], one["y"]) for one in points]), height - 100)
+    placed = [
+        {**one, "dx": dx, "dy": dy} for one, (dx, dy) in zip(points, offsets.tolist(), strict=True)
+    ]
+    shown = {
+        "x": _number("x", "first principal component", scale={"padding": 22}),
+        "y": _number("y", "second principal component", scale={"padding": 22}),
+        "tooltip": [_number("number", "number"), {"field": "text"}, _number("length", unit)],
+    }
+    colour = _number("length", unit, scale={"range": list(style.WEIGHT_COLOURS)})
+    dots = _layer(
+        placed, shown | {"color": colour}, "circle", size=170, opacity=0.9, stroke=style.BASELINE
     )
-    colour = alt.Color("length:Q", title=unit, scale=alt.Scale(range=list(style.WEIGHT_COLOURS)))
-    dots = base.mark_circle(size=170, opacity=0.9, stroke=style.BASELINE).encode(color=colour)
-    offsets: dict[str, Any] = {"dx": alt.ExprRef("datum.dx"), "dy": alt.ExprRef("datum.dy")}
-    numbers = base.mark_text(fontSize=14, fontWeight="bold", color=style.BASELINE, **offsets)
-    return Chart(_styled(dots + numbers.encode(text="number:Q"), height), lambda: points)
+    beside = {"dx": {"expr": "datum.dx"}, "dy": {"expr": "datum.dy"}}
+    numbered = shown | {"text": {"field": "number"}}
+    labels = _layer(
+        placed, numbered, "text", fontSize=14, fontWeight="bold", color=style.BASELINE, **beside
+    )
+    return Chart(_layered([dots, labels], height), lambda: points)

@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 
 from explorer_core.charts import heatmaps, style
-from explorer_core.charts.chart import Chart, cell_records
-from explorer_core.charts.heatmaps import Spec
+from explorer_core.charts.chart import Chart, Spec, cell_records
 from explorer_core.models.cells import Gate
 from explorer_core.trace import Array
 
@@ -24,21 +23,28 @@ def _edges(index: int, count: int) -> list[float]:
     return [index * width, min((index + 1) * width - _GAP, 1.0)]
 
 
-def _colour_bar(limits: tuple[float, float], right: float) -> Spec:
-    """A small key at the right end of a gate's title."""
+# Keys, legends and margins are written out here: Plotly's automatic ones double the drawing time.
+def _note(text: str, x: float, size: int) -> Spec:
     return {
-        "orientation": "h", "thickness": 6, "len": 0.04, "outlinewidth": 0, "xpad": 0, "ypad": 0,
-        "x": right - 0.004, "xanchor": "right", "y": 1.0, "yanchor": "bottom",
-        "tickvals": list(limits), "tickfont": {"size": 11},
+        "text": text, "align": "left", "font": {"size": size}, "showarrow": False,
+        "xref": "paper", "x": x, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "bottom",
     }  # fmt: skip
+
+
+def _key(limits: tuple[float, float], right: float) -> Spec:
+    colours = style.SIGNED_COLOURS if limits[0] < 0 else style.WEIGHT_COLOURS[::2]
+    ramp = "".join(f'<span style="color:{colour}">█</span>' for colour in colours)
+    text = f"{limits[0]} {ramp} {limits[1]}".replace("-", "−")
+    return _note(text, right, 11) | {"xanchor": "right"}
 
 
 def _heading(name: str, gate: Gate, left: float, narrow: bool) -> Spec:
-    text = f"<b>{name} {gate.formula.split()[0].rstrip('′')}</b>{'<br>' if narrow else ': '}{gate.meaning}"
-    return {
-        "text": text, "align": "left", "font": {"size": 14}, "showarrow": False,
-        "xref": "paper", "x": left, "xanchor": "left", "yref": "paper", "y": 1, "yanchor": "bottom",
-    }  # fmt: skip
+    symbol = gate.formula.split()[0].rstrip("′")
+    return _note(f"<b>{name} {symbol}</b>{'<br>' if narrow else ': '}{gate.meaning}", left, 14)
+
+
+def _label_room(tokens: Sequence[str]) -> int:
+    return 22 if all(len(token) == 1 for token in tokens[:-1]) else 56
 
 
 def _side_title(text: str, is_first: bool) -> Spec:
@@ -56,7 +62,8 @@ def gate_maps(
     """Each gate [token, unit], in ``order``, under its mean. ``picked`` is a unit and a token."""
     data, shapes, headings = [], [], []
     narrow, room = len(gates) > 4, 1150 / len(gates) - 32
-    layout: Spec = {"margin": {"l": 58, "r": 6, "t": 38 if narrow else 28, "b": 4, "pad": 0}}
+    below = _label_room(tokens) + 36
+    layout: Spec = {"margin": {"l": 58, "r": 6, "t": 38 if narrow else 28, "b": below, "pad": 0}}
     row, token = order.index(picked[0]), picked[1]
     for index, (name, values) in enumerate(gates.items()):
         # Plotly numbers its axes "", "2", "3"...; the maps zoom together, and the means follow.
@@ -66,26 +73,29 @@ def gate_maps(
         limits = style.limits(values, signed=declared[name].bounds[0] < 0)
         cells = heatmaps.cells(values.T[list(order)], *limits, hover, order)
         mean = heatmaps.curve(dict(enumerate(values.mean(axis=1))), "mean", _colour(name, index), 2)
-        data.append(cells | {"xaxis": x, "yaxis": y, "colorbar": _colour_bar(limits, edges[1])})
-        data.append(mean | {"xaxis": x, "yaxis": f"y{above}"})
+        data.append(cells | {"xaxis": x, "yaxis": y, "showscale": False})
+        data.append(mean | {"mode": "lines", "xaxis": x, "yaxis": f"y{above}"})
         layout[f"xaxis{own}"] = heatmaps.token_axis(tokens, "" if narrow and index != len(gates) // 2 else titles[1], room, token) | {
-            "domain": edges, "anchor": y, "matches": "x" if index else None,
+            "domain": edges, "anchor": y, "matches": "x" if index else None, "automargin": False,
         }  # fmt: skip
         layout[f"yaxis{own}"] = {
             "type": "category", "domain": [0, 0.78], "anchor": x, "range": [len(order) - 0.5, -0.5],
-            "matches": "y" if index else None, "showticklabels": False, "showgrid": False,
+            "matches": "y" if index else None, "tickvals": [], "showgrid": False,
             "title": _side_title(titles[0], not index),
         }  # fmt: skip
         layout[f"yaxis{above}"] = {
             "domain": [0.81, 0.99], "anchor": x, "nticks": 3, "tickfont": {"size": 11},
-            "fixedrange": True, "zeroline": False, "automargin": True,
+            "fixedrange": True, "zeroline": False,
             "title": _side_title("mean", not index),
         }  # fmt: skip
         headings.append(_heading(name, declared[name], edges[0], narrow))
+        headings.append(_key(limits, edges[1]) | {"yshift": 18 * narrow})
         for area in (((0, len(tokens)), (row - 1, row + 2)), ((token, token + 1), (0, len(order)))):
             outline = heatmaps.box(*area, color=style.HIGHLIGHT, width=1.5)
             shapes.append(outline | {"xref": x, "yref": y})
-    figure = heatmaps.figure(data, layout | {"shapes": shapes, "annotations": headings}, 290)
+    figure = heatmaps.figure(
+        data, layout | {"shapes": shapes, "annotations": headings}, 240 + below
+    )
     return Chart(figure, partial(cell_records, tokens, [f"unit {u}" for u in sorted(order)], gates))
 
 
@@ -103,17 +113,16 @@ def unit_curves(
     band = heatmaps.box((token, token + 1), (0.5 - 1.1 * high, 0.5 + 1.1 * high), width=0) | {
         "fillcolor": "rgba(136,136,136,0.2)"
     }
+    legend = "<br>".join(
+        f'<span style="color:{one["line"]["color"]}">━</span> {one["name"]}' for one in data
+    )
     layout = {
-        "xaxis": heatmaps.token_axis(tokens, "", 400, token),
-        "yaxis": {
-            "range": [-1.1 * high, 1.1 * high],
-            "dtick": high,
-            "title": {"text": title},
-            "automargin": True,
-        },
-        "showlegend": True,
+        "xaxis": heatmaps.token_axis(tokens, "", 440, token) | {"automargin": False},
+        "yaxis": {"range": [-1.1 * high, 1.1 * high], "dtick": high, "title": {"text": title}},
+        "margin": {"l": 46, "r": 100, "t": 4, "b": _label_room(tokens), "pad": 0},
         "hovermode": "x unified",
         "shapes": [band],
+        "annotations": [_note(legend, 1, 13) | {"yanchor": "top", "xshift": 6}],
     }
     columns = {name: values[:, None] for name, values in curves.items()}
     height = 150 if len(curves) <= 4 else 180

@@ -9,14 +9,13 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from explorer_core.charts import style
-from explorer_core.charts.chart import Chart, cell_records
+from explorer_core.charts.chart import Chart, Spec, cell_records
 from explorer_core.text.tokenizer import END_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
 
 WINDOW = 40  # tokens in view at first; a longer axis pans
 MOST_NUMBERS = 110  # cells up to which each shows its value
-Spec = dict[str, Any]
 
 
 def plain(text: str, longest: int = 16) -> str:
@@ -48,7 +47,7 @@ def token_axis(
                 aliases[aliases.index(special)] = sign
                 title = title and f"{title} ({sign} is the {special[1:-1]})"
     if title and shown < len(labels):
-        title += f"<br>{shown} of {len(labels)} shown: drag to pan"
+        title += f"<br>{shown} of {len(labels)}: drag for more"
     fits_level = by_character or 7.5 * widths[-1] * shown < room
     axis = {
         "type": "category",

@@ -1,6 +1,7 @@
 """The ``app`` and ``models`` commands."""
 
 import os
+import runpy
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -50,7 +51,9 @@ def app(options: Namespace) -> None:
     settings = {"port": options.port, "address": options.address}
     flags = [f"--server.{name}={value}" for name, value in settings.items() if value is not None]
     script = str(catalog.ROOT / "app.py")
-    os.execv(sys.executable, [sys.executable, "-m", "streamlit", "run", script, *flags])
+    # In this process, which has spent seconds on importing PyTorch already.
+    sys.argv = ["streamlit", "run", script, *flags]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _download(names: list[str]) -> None:

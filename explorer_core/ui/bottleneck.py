@@ -106,7 +106,8 @@ def _similarity(run: Run) -> None:
                 points.append(point | {"baseline": True})
     own = []
     for model, curve in trained_curves.items():
-        length, cosine = context.place(model, run.of(model).unedited().trace, curve)
+        length = model.tokenizer.length(run.trace.source)
+        cosine = context.place(length, results.vector(model, run.trace.source), curve)
         own.append({"series": library.title(model), "x": length, "y": cosine})
     titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
     chart = curves.lines(points, library.colours(family), titles, _height(run), own=own)
@@ -117,9 +118,10 @@ def _similarity(run: Run) -> None:
 
 def _make_it_longer(run: Run) -> None:
     control, source = st.columns([1, 3], gap="medium", vertical_alignment="center")
-    added = control.slider(
-        "**Make it longer:** clauses added", 0, growing.MOST_ADDED, 4, key="added"
-    )
+    options = range(growing.MOST_ADDED + 1)
+    added = widgets.remembered("added", options, growing.enough(run.trace.source))
+    settings = widgets.bound("added", added, lambda new: widgets.remember("added", new))
+    control.slider("**Make it longer:** clauses added", 0, growing.MOST_ADDED, **settings)
     parts = growing.grown(run.trace.source, added)
     text = " ".join(parts)
     with source:

@@ -53,7 +53,7 @@ _EXAMPLES = {
 _PRETRAINED = {
     "t5": (
         f"{T5_PREFIX}The house is blue.",
-        "cola sentence: She the letter wrote has yesterday him.",
+        "cola sentence: The children have painted the fence.",
         "stsb sentence1: A boy is feeding the ducks. sentence2: A boy feeds some ducks.",
         "summarize: The town library closed on Monday after a pipe burst on the second floor. "
         "Volunteers carried two thousand books to the school next door. The mayor said that "
@@ -61,7 +61,7 @@ _PRETRAINED = {
     ),
     "bart": (
         "The cat <mask> on the sofa all day.", "Paris is the <mask> of France.",
-        "We took the <mask> to the coast and <mask> there.", "She opened door and went the garden.",
+        "We took the <mask> to the coast and <mask> there.", "He was born <mask> a small town.",
     ),
 }  # fmt: skip
 _LINES = {

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from explorer_core.analysis import families
+from explorer_core.analysis import attention, families
 from explorer_core.analysis.probe_set import T5_PREFIX
 from explorer_core.charts import curves, heatmaps, style
 from explorer_core.hub import store
 from explorer_core.models.cho import Cho
 from explorer_core.models.transformer import Transformer
 from explorer_core.text.words import visible
-from explorer_core.trace import Array, Candidates, attention
+from explorer_core.trace import Array, Candidates
 from explorer_core.ui import downloads, figures, library, markup, results, sharing, widgets
 from explorer_core.ui.markup import tag
 from explorer_core.ui.view import View
@@ -21,7 +21,7 @@ from explorer_core.ui.view import View
 if TYPE_CHECKING:
     from explorer_core.hub.halves import Reading
 
-SENTENCE = "She poured the [MASK] into a cup and drank it."
+SENTENCE = "She poured the [MASK] into a cup."
 COLOURS = {"encoder": "#009e73", "decoder": "#d55e00", "encoder–decoder": "#8268d6"}
 ABOUT = {
     "encoder": ("BERT", "Reads a whole text, and labels or embeds it."),
@@ -76,6 +76,7 @@ def side_by_side() -> None:
             filled, continued = _halves(encoder, decoder, before, after)
             whole = f"{T5_PREFIX}{before} {filled.guesses[0][0]}{after}"
             both = results.trace(library.model(store.T5), View(store.T5, whole))
+        cross = attention.maps(both, "cross", words=True)
         *places, aside = st.columns([4, 4, 4, 3])
         shown = (
             (
@@ -92,7 +93,7 @@ def side_by_side() -> None:
                 continued.tokens,
                 continued.tokens,
             ),
-            (store.T5, both.text, attention(both, "cross"), both.output_tokens, both.source_tokens),
+            (store.T5, both.text, cross.weights, cross.rows.labels, cross.columns.labels),
         )
         for place, family, (name, output, weights, rows, columns) in zip(
             places, COLOURS, shown, strict=True
@@ -120,9 +121,9 @@ def side_by_side() -> None:
             )
             markup.caption(
                 "The encoder–decoder",
-                "reads it all, with the encoder's word in the gap, and translates it. This is its cross-attention.",
+                "reads it all, with the encoder's word in the gap, and translates it. This is its cross-attention, by word.",
             )
-        sizes = len(filled.tokens), len(continued.tokens), *attention(both, "cross").shape[2:]
+        sizes = len(filled.tokens), len(continued.tokens), *cross.weights.shape[2:]
     else:
         downloads.offer([name for name, folder in folders.items() if not folder])
         sizes = 10, 10, 6, 10

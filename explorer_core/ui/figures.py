@@ -39,7 +39,7 @@ def show(
         elif isinstance(figure, str):
             st.graphviz_chart(figure, width="stretch", height=height)
         else:
-            st.altair_chart(figure, width="stretch", alt=description)
+            st.vega_lite_chart(spec=figure, width="stretch", alt=description)
         components.mount(
             "figure",
             f"tools-{name}",

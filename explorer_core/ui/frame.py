@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core.errors import InputError
 from explorer_core.hub.store import NotDownloaded
@@ -52,6 +53,7 @@ def show(page: str) -> None:
         _input_row(offers, offer)
         tools = st.container(horizontal=True, vertical_alignment="center")
         _examples(tools, offer, page)
+    writing = st.empty()
     # Always there, so that the page below keeps its place and its state.
     st.session_state["notice area"] = st.container()
     with view.notice_area():
@@ -62,7 +64,7 @@ def show(page: str) -> None:
         model = _open(offer)
         view.drop_misfits(model)
         view.publish()
-        run = _decode(model, damaged)
+        run = _decode(model, damaged, writing)
     if run:
         with tools:
             _decoding_options(run.view)
@@ -85,10 +87,10 @@ def _open(offer: Offer) -> Model:
         st.stop()
 
 
-def _decode(model: Model, damaged: list[str]) -> Run | None:
+def _decode(model: Model, damaged: list[str], writing: DeltaGenerator) -> Run | None:
     now, problems, run = view.get(), [], None
     try:
-        run = Run(model, library.family(model), now, decode_live(model, now))
+        run = Run(model, library.family(model), now, decode_live(model, now, writing))
     except InputError as error:
         problems.append(str(error))
     markup.notices([*view.take_messages(), *damaged, *(run.trace.notices if run else ())])
@@ -156,7 +158,7 @@ def _input_row(offers: dict[str, Offer], offer: Offer) -> None:
         )
 
 
-def _examples(place: st.delta_generator.DeltaGenerator, offer: Offer, page: str) -> None:
+def _examples(place: DeltaGenerator, offer: Offer, page: str) -> None:
     offered, text = examples.for_page(offer, page), view.get().text
     place.pills(
         "Examples",

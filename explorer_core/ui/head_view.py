@@ -139,11 +139,11 @@ def _work_through(
 
 
 def side_by_side(run: Run) -> None:
+    ours = (offer.model for offer in library.of_task(run.model.task) if offer.model)
+    models = [model for model in ours if model.sites.attention]
     if run.model.task == PRETRAINED:
-        markup.notices(["This tab compares our own models. Choose another task."], "hint")
-    models = [
-        o.model for o in library.of_task(run.model.task) if o.model and o.model.sites.attention
-    ]
+        markup.notices(["Bahdanau's model is trained for the other tasks only."], "hint")
+        models = [run.model]
     if not models:
         with_attention(run)
         return

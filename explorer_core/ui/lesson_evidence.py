@@ -106,7 +106,10 @@ def _t5(run: Run) -> None:
     french = run.trace.source.replace("German", "French")
     _outputs(
         run,
-        [("… to French", results.translation(run.model, french)), ("… to German", run.trace.text)],
+        [
+            ("… to French", results.translations(run.model, [french])[0]),
+            ("… to German", run.trace.text),
+        ],
     )
     _map(run)
 

@@ -6,7 +6,7 @@ from explorer_core.hub.store import T5
 
 DATE, HOUSE = "25 December 2026", "The house is blue."
 OTHER_DATES = ("4 July 1776", "1/2/1999")
-CLAUSES_ADDED = 4  # as the context page opens
+CLAUSES_ADDED = 4
 GERMAN = f"translate English to German: {HOUSE}"
 
 
@@ -79,7 +79,7 @@ STEPS = {
         "The vector $c$ is the same size for five sentences as for one. The GRU encoder–decoder "
         "keeps under half of its words; the two models that can look back keep most of theirs.",
         "context",
-        {"model": "en-fr-gru", "text": HOUSE, "tab": "length"},
+        {"model": "en-fr-gru", "text": HOUSE, "tab": "length", "added": str(CLAUSES_ADDED)},
     ),
     "attention": Step(
         "Attention looks back",

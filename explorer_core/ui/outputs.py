@@ -32,7 +32,9 @@ def _output(run: Run, model: Model) -> str:
     if model is run.model:
         return run.trace.text
     try:
-        return results.translation(model, run.view.text, run.view.beam, run.view.length_penalty)
+        return results.translations(model, [run.view.text], run.view.beam, run.view.length_penalty)[
+            0
+        ]
     except InputError as error:  # its own tokenizer may make more tokens of the input
         return f"({error})"
 

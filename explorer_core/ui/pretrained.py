@@ -23,7 +23,9 @@ def show(run: Run) -> None:
 def _damage(words: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         how = widgets.pick("Damage", {"mask": "Mask", "delete": "Delete"}, "damage")
-        markup.caption("", "a word by clicking it. BART was trained to repair damaged text.")
+        markup.caption(
+            "", "a word by clicking it. BART fills a mask, but may not notice a deletion."
+        )
 
     def damage(at: int | None) -> None:
         if at is not None:

@@ -1,7 +1,7 @@
 """Results that outlive a rerun. Keys are frozen values, and every cache is bounded."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
@@ -16,6 +16,8 @@ from explorer_core.trace import Array, Trace, size_in_bytes
 from explorer_core.ui.view import View
 
 TRACE_BYTES = 250_000_000
+_translated = LRUCache(2048)
+_TRANSLATING = threading.Lock()
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -39,9 +41,17 @@ def trace(model: Model, view: View, watch: decoding.Watcher | None = None) -> Tr
     )
 
 
-@shared(512)
-def translation(model: Model, text: str, beam: int = 1, length_penalty: float = 1.0) -> str:
-    return decoding.translate(model, [text], beam, length_penalty=length_penalty)[0]
+def translations(
+    model: Model, texts: Sequence[str], beam: int = 1, penalty: float = 1.0
+) -> list[str]:
+    """Each text is cached on its own, and the new ones are translated in one batch."""
+    with _TRANSLATING:
+        known = {text: _translated.get((model, text, beam, penalty)) for text in texts}
+    new = [text for text, output in known.items() if output is None]
+    known |= zip(new, decoding.translate(model, new, beam, length_penalty=penalty), strict=True)
+    with _TRANSLATING:
+        _translated.update({(model, text, beam, penalty): known[text] for text in new})
+    return [known[text] for text in texts]
 
 
 @shared(128)
@@ -72,8 +82,13 @@ def tree(model: Model, view: View, progress: Progress = float) -> Tree:
 
 failures = shared(16)(challenges.failures)
 untrained = shared(8)(context.untrained)
+vector = shared(256)(context.context_vector)
 probes = shared(16)(probe_set)
-departure = shared(256)(growing.departure)
+
+
+def departure(model: Model, parts: tuple[str, ...], beam: int) -> growing.Departure:
+    whole, *clauses = translations(model, [" ".join(parts), *parts], beam)
+    return growing.departure(whole, clauses)
 
 
 @shared(256)

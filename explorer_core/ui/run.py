@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from time import monotonic
 
-import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.text.words import joined
@@ -17,9 +17,9 @@ PATIENCE = 0.4  # seconds before a small model's tokens are worth showing one by
 BETWEEN_TOKENS = 0.08
 
 
-def decode_live(model: Model, asked: View) -> Trace:
+def decode_live(model: Model, asked: View, place: DeltaGenerator) -> Trace:
     """Show the tokens as they are computed. Each one also lets a click or Stop cancel the rest."""
-    place, due = st.empty(), monotonic() + PATIENCE * (model.task != PRETRAINED)
+    due = monotonic() + PATIENCE * (model.task != PRETRAINED)
 
     def watch(tokens: list[str]) -> None:
         nonlocal due

@@ -26,7 +26,7 @@ MOST_EDITS = 256
 FOCUS = {
     **dict.fromkeys(("head", "cell", "unit"), ("model",)),
     **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
-    **dict.fromkeys(("token", "target"), ("text",)),
+    **dict.fromkeys(("token", "target", "added"), ("text",)),
     **dict.fromkeys(
         ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
     ),

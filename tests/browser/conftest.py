@@ -3,59 +3,31 @@
 import os
 import shutil
 import socket
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
-from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlparse
 
 import pytest
 import tiny_pretrained
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from benchmarks.serving import chromium, find_chromium, serving
 from explorer_core.cli import main
 
-ROOT = Path(__file__).parents[2]
-QUIET = "gpu quic background-networking component-update sync"
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None)
-    if not path:
+    if not find_chromium():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("BROWSER TESTS NOT RUN: install Chromium, or set CHROMIUM to its path")
-    with sync_playwright() as playwright:
-        flags = [f"--disable-{feature}" for feature in QUIET.split()]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
-
-
-@contextmanager
-def serving(*arguments, **settings):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "explorer_core", "app", "--port", str(port), *arguments]
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | settings
-    with subprocess.Popen(command, cwd=ROOT, env=environment) as server:
-        try:
-            for _ in range(600):
-                with socket.socket() as client:
-                    if client.connect_ex(("localhost", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield f"http://localhost:{port}"
-        finally:
-            server.kill()
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serving() as address:
-        yield address
+    with serving() as started:
+        yield started.address
 
 
 @pytest.fixture(scope="session")
@@ -81,7 +53,7 @@ def cold_server(browser, own_models, tmp_path):
         with serving(
             "--models", str(own_models), HF_ENDPOINT=address, HF_HUB_CACHE=str(tmp_path)
         ) as at:
-            yield at
+            yield at.address
 
 
 class Visitor:
@@ -120,9 +92,10 @@ class Visitor:
         self.settle()
 
     def go(self, title):
-        if not self.page.get_by_role("link", name=title).count():
-            self.page.get_by_text("Go further").filter(visible=True).first.click()
-        self.click("link", title)
+        if self.page.get_by_role("link", name=title).count():
+            return self.click("link", title)
+        self.page.get_by_text("Go further").filter(visible=True).first.click()
+        self.click("menuitem", title)
 
     def choose(self, key, text):
         self.page.locator(f".st-key-{key}").get_by_text(text, exact=True).click()

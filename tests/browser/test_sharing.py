@@ -73,7 +73,9 @@ def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, la
     if path == "models":
         expect(page.locator(f"{figure} svg text").first).to_be_visible()
     svg, png, numbers = (
-        downloaded(page, page.locator(figure).get_by_role("button", name=f"Download as {kind}"))
+        downloaded(
+            page, page.locator(figure).get_by_role("button", name=f"Download as {kind}", exact=True)
+        )
         for kind in ("SVG", "PNG", "CSV")
     )
     assert label in "".join(ElementTree.fromstring(svg).itertext())

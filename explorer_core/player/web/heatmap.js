@@ -1,10 +1,7 @@
 import { el, keepInView, visible } from "./dom.js";
 
-// A picture of a grid, with the layers that the player moves through CSS variables:
-// a curtain over the rows to come, and bands on the hovered row and column.
-export function picture(grid, ...extra) {
-  const layers = ["curtain", "band row", "band column"].map((name) => el("div", { class: name }));
-  return el("div", { class: "picture" }, grid.paint(), ...extra, layers);
+export function picture(grid, ...layers) {
+  return el("div", { class: "picture", style: `background-image: url(${grid.paint().toDataURL()})` }, ...layers);
 }
 
 function outline({ name, rows, columns }, grid) {
@@ -19,17 +16,26 @@ function outline({ name, rows, columns }, grid) {
 // Cells never shrink below a readable size; the map scrolls instead.
 export function heatmap(grid, rows, columns, fields, onCell) {
   const rowLabels = rows.map((token, step) =>
-    el("span", { class: "row-label", "data-step": step, style: `grid-row: ${step + 2}` }, visible(token)),
+    el("span", { class: "row-label", "data-step": step }, visible(token)),
   );
   const upright = columns?.slice(0, -1).every((token) => visible(token).length < 3);
   const columnLabels = (columns ?? []).map((token, at) =>
     el(
       "span",
-      { class: "column-label", "data-source": at, style: `grid-column: ${at + 2}` },
+      { class: "column-label", "data-source": at },
       el("span", { class: upright || columns.length < 9 ? "" : "turned" }, at === columns.length - 1 && upright ? "end" : visible(token)),
     ),
   );
-  const map = picture(grid, ...fields.map((field) => outline(field, grid)), el("div", { class: "current" }));
+  const [curtain, current, across, down] = ["curtain", "current", "band row", "band column"].map((name) => el("div", { class: name }));
+  const map = picture(grid, ...fields.map((field) => outline(field, grid)), curtain, current, across, down);
+  // By transforms, which need no new layout.
+  const shift = (layer, axis, by) => (layer.style.transform = by === undefined ? "scale(0)" : `translate${axis}(${100 * by}%)`);
+  function cover(step, hovered) {
+    shift(curtain, "Y", (step + 1) / grid.rows);
+    shift(current, "Y", step);
+    shift(across, "Y", hovered.step);
+    shift(down, "X", hovered.source);
+  }
   map.onpointermove = (event) => {
     const box = map.getBoundingClientRect();
     const index = (offset, size, count) => Math.max(0, Math.min(Math.floor((offset / size) * count), count - 1));
@@ -38,7 +44,7 @@ export function heatmap(grid, rows, columns, fields, onCell) {
   const tracks = columns ? `repeat(${columns.length}, minmax(15px, 1fr))` : "1fr";
   const style = `grid-template: auto repeat(${rows.length}, minmax(15px, 1fr)) / auto ${tracks}`;
   const corner = el("span", { class: "corner" }, columns ? "source →\noutput ↓" : "unit →\noutput ↓");
-  const sheet = el("div", { class: "sheet", style }, corner, columnLabels, rowLabels, map);
+  const sheet = el("div", { class: "sheet", style }, corner, el("div", { class: "columns" }, columnLabels), el("div", { class: "rows" }, rowLabels), map);
   const element = el("div", { class: "heatmap" }, sheet);
 
   function follow(step) {
@@ -46,8 +52,8 @@ export function heatmap(grid, rows, columns, fields, onCell) {
     if (!columns || element.scrollWidth <= element.clientWidth) return;
     const row = grid.row(step);
     const peak = columnLabels[row.indexOf(Math.max(...row))];
-    const offset = peak.offsetLeft - element.scrollLeft;
+    const offset = peak.getBoundingClientRect().left - element.getBoundingClientRect().left;
     if (offset < corner.offsetWidth || offset > element.clientWidth - 30) element.scrollLeft += offset - element.clientWidth / 2;
   }
-  return { element, follow };
+  return { element, cover, follow };
 }

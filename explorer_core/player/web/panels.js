@@ -1,7 +1,7 @@
 import { el, keepInView, visible } from "./dom.js";
 import { Grid } from "./grids.js";
 
-// Each part of the player is { element, draw(step) }.
+// Each part of the player has an element. It may draw(step), and scroll to follow(step).
 
 export const panel = (name, title, ...content) =>
   el("section", { class: `panel ${name}` }, el("header", {}, title), ...content);
@@ -20,15 +20,16 @@ function strip(title, tokens, attribute, describe) {
 export function sourceStrip(data) {
   const unseen = { mark: "unseen", hint: "Part of a word that the model never saw in training" };
   const { chips, box, element } = strip("Source", data.source, "data-source", (at) => (data.unseen[at] ? unseen : {}));
+  let peak = 0;
   function light(grid, step) {
     const row = grid.row(step);
+    peak = row.indexOf(Math.max(...row));
     row.forEach((level, at) => {
       chips[at].style.background = `rgb(${grid.colours[level].slice(0, 3)})`;
       chips[at].style.color = level > 150 ? "#111" : "#fff";
     });
-    keepInView(box, chips[row.indexOf(Math.max(...row))]);
   }
-  return { element, light };
+  return { element, light, follow: () => keepInView(box, chips[peak]) };
 }
 
 export function outputStrip(data, seek) {
@@ -38,7 +39,7 @@ export function outputStrip(data, seek) {
   });
   const { chips, box, element } = strip("Output", data.output, "data-step", describe);
   chips.forEach((chip, step) => (chip.onclick = () => seek(step)));
-  return { element, draw: (step) => keepInView(box, chips[step]) };
+  return { element, follow: (step) => keepInView(box, chips[step]) };
 }
 
 export function candidatesPanel(data, force) {

@@ -4,7 +4,7 @@ import { deliver, exportBar } from "./exports.js";
 import { Grid } from "./grids.js";
 import { heatmap } from "./heatmap.js";
 import { candidatesPanel, gatesPanel, outputStrip, panel, sourceStrip } from "./panels.js";
-import { MOST_CAPTIONED, thumbnails } from "./thumbnails.js";
+import { MOST_CAPTIONED, thumbnails, tileCover } from "./thumbnails.js";
 import { Transport } from "./transport.js";
 
 const [LEAST_HEIGHT, USUAL_HEIGHT] = [235, 322];
@@ -13,15 +13,15 @@ const players = new WeakMap();
 // Without `send` there is no server: the player only plays.
 class Player {
   constructor(data, send, previous) {
-    Object.assign(this, { data, send });
+    Object.assign(this, { data, send, hovered: {} });
     const { attention } = data;
     const stood = previous?.dispose();
     this.transport = new Transport(data.output.length, (step) => this.draw(step), stood?.speed);
     this.source = sourceStrip(data);
-    const output = outputStrip(data, (step) => this.transport.seek(step));
+    const output = (this.output = outputStrip(data, (step) => this.transport.seek(step)));
     const side = [candidatesPanel(data, send && ((step, rank) => send("force", [step, rank])))];
     if (data.gates.length) side.unshift(gatesPanel(data));
-    this.parts = [output, ...side];
+    this.parts = side;
     const picture = () => drawMap(this.element, `${data.model}: ${this.title}`, this.grid, data.output, attention && data.source);
     this.transport.element.append(exportBar("decoding", picture, send && (() => send("csv", this.head ?? 0))));
     this.main = el("div", { class: "main" });
@@ -92,6 +92,7 @@ class Player {
   headsPanel() {
     const { attention, scales } = this.data;
     this.tiles = thumbnails(attention, scales, (index) => this.enlarge(index), this.send && ((index) => this.send("switch", index)));
+    this.coverTiles = tileCover(this.tiles.element, this.data.output.length, this.data.source.length);
     this.mean = el("button", { class: "mean", onclick: () => this.enlarge(attention.tiles.length) }, "Mean of all");
     const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
     return panel(attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads", title, this.tiles.element);
@@ -115,8 +116,13 @@ class Player {
     this.draw(this.transport.step);
   }
 
+  cover() {
+    this.map.cover(this.transport.step, this.hovered);
+    this.coverTiles?.(this.transport.step, this.hovered);
+  }
+
   draw(step) {
-    this.element.style.setProperty("--step", step);
+    this.cover();
     for (const node of this.tokens) {
       if (!node.dataset.step) continue;
       node.classList.toggle("future", Number(node.dataset.step) > step);
@@ -124,8 +130,9 @@ class Player {
     }
     for (const part of this.parts) part.draw(step);
     if (this.data.attention) this.source.light(this.grid, step);
-    this.map.follow(step);
     this.describe(step);
+    // Last, and all together, because scrolling needs the layout that the changes above leave.
+    for (const part of [this.output, this.source, this.map]) part.follow(step);
   }
 
   hoverToken(target) {
@@ -135,8 +142,8 @@ class Player {
 
   hover(step, column) {
     const source = this.data.attention || step === undefined ? column : undefined;
-    this.element.style.setProperty("--hover-step", step ?? -9999);
-    this.element.style.setProperty("--hover-source", (this.data.attention ? source : null) ?? -9999);
+    this.hovered = { step, source: this.data.attention ? source : undefined };
+    this.cover();
     for (const node of this.tokens) {
       node.classList.toggle("hovered", node.dataset.step === String(step) || node.dataset.source === String(source));
     }

@@ -32,3 +32,36 @@ export function thumbnails({ heads, tiles }, scales, onChoose, onSwitch) {
   const mark = (chosen) => figures.forEach((figure, index) => figure.classList.toggle("chosen", index === chosen));
   return { element, mark };
 }
+
+// Over every tile, a curtain on the rows to come and bands on the hovered row and column.
+// They are all drawn on one canvas: 72 sets of elements could not move within a frame.
+export function tileCover(tiles, rows, columns) {
+  const canvas = tiles.appendChild(el("canvas", { class: "cover" }));
+  let [boxes, colour, last] = [[], "", null];
+  function draw(step, hovered) {
+    last = [step, hovered];
+    const pen = canvas.getContext("2d");
+    pen.clearRect(0, 0, canvas.width, canvas.height);
+    for (const { x, y, width, height } of boxes) {
+      const [row, column] = [height / rows, width / columns];
+      pen.fillStyle = colour;
+      if (step + 1 < rows) pen.fillRect(x - 0.5, y + (step + 1) * row, width + 1, height - (step + 1) * row + 0.5);
+      pen.fillStyle = "#ff4fa399";
+      if (hovered.step !== undefined) pen.fillRect(x, y + hovered.step * row, width, Math.max(row, 1));
+      if (hovered.source !== undefined) pen.fillRect(x + hovered.source * column, y, Math.max(column, 1), height);
+    }
+  }
+  function measure() {
+    canvas.width = canvas.height = 0;
+    [canvas.width, canvas.height] = [tiles.scrollWidth - 1, tiles.scrollHeight - 1];
+    const origin = canvas.getBoundingClientRect();
+    boxes = [...tiles.querySelectorAll(".picture")].map((node) => {
+      const { x, y, width, height } = node.getBoundingClientRect();
+      return { x: x - origin.x, y: y - origin.y, width, height };
+    });
+    colour = getComputedStyle(tiles).getPropertyValue("--soft");
+    if (last) draw(...last);
+  }
+  new ResizeObserver(measure).observe(tiles);
+  return draw;
+}

@@ -1,0 +1,37 @@
+"""What the parts share: their inputs, a fair comparison, and a line of the report."""
+
+import random
+from collections.abc import Callable, Iterator
+from statistics import median
+from time import perf_counter
+
+from explorer_core.analysis import clauses
+
+TWENTY_WORDS = (
+    "My sister bought a small house near the river, and her two children play in the garden every "
+    "single day."
+)
+
+
+def sentences(seed: int) -> Iterator[str]:
+    """Twenty words each, and in practice never the same twice, so that no cache can answer."""
+    rng, long, short = random.Random(seed), *map(clauses.sentences, (clauses.LONG, clauses.SHORT))
+    while True:
+        yield " ".join([*rng.sample(long, 2), rng.choice(short)])
+
+
+def milliseconds(call: Callable[[], object]) -> float:
+    began = perf_counter()
+    call()
+    return 1000 * (perf_counter() - began)
+
+
+def by_turns(rounds: int, *calls: Callable[[], object]) -> list[float]:
+    """Each call's median time. They take turns, so that all meet the same noise."""
+    times = [[milliseconds(call) for call in calls] for _ in range(rounds + 1)][1:]
+    return [median(some) for some in zip(*times, strict=True)]
+
+
+def report(what: str, value: float, unit: str, most: float | None = None) -> None:
+    verdict = "" if most is None else f"{'met' if value <= most else 'MISSED'} (≤ {most:.4g})"
+    print(f"{what:<66}{value:>9.{0 if value >= 100 else 2}f} {unit:<3} {verdict}", flush=True)

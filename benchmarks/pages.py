@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from statistics import median
 from time import perf_counter
 from urllib.parse import urlencode
@@ -16,40 +17,9 @@ from explorer_core.analysis.probe_set import T5_PREFIX
 from explorer_core.hub import store
 
 IDLE = '[data-test-script-state="notRunning"]'
-# Each of these starts a measurement, and leaves its promise in window.measured.
-FIRST_TOKEN = """text => { window.measured = new Promise(done => addEventListener("keydown", () => {
-  const began = performance.now();
-  const shown = () => document.querySelector(".writing") || window.seq2seqPlayer?.data.input === text;
-  const poll = () => shown() ? setTimeout(() => done(performance.now() - began)) : requestAnimationFrame(poll);
-  poll();
-}, { once: true, capture: true })); }"""
-LAST_CHANGE = """() => { window.measured = new Promise(done => {
-  let began, last;
-  for (const name of ["pointerup", "keydown"]) addEventListener(name, () => began ??= performance.now(), { once: true, capture: true });
-  const watcher = new MutationObserver(() => last = performance.now());
-  watcher.observe(document.querySelector("[data-testid=stMain]"), { subtree: true, childList: true, characterData: true });
-  watcher.observe(document.querySelector("[data-test-script-state]"), { attributes: true });
-  const timer = setInterval(() => {
-    if (!(last > began && performance.now() - last > 600 && document.querySelector('IDLE'))) return;
-    clearInterval(timer); watcher.disconnect(); done(last - began);
-  }, 50);
-}); }""".replace("IDLE", IDLE)
-FRAMES = """async action => {
-  const player = window.seq2seqPlayer, times = [], steps = player.data.output.length;
-  const picture = player.element.querySelector(".sheet > .picture"), box = picture.getBoundingClientRect();
-  const actions = {
-    step: i => document.dispatchEvent(new KeyboardEvent("keydown", { key: i % steps ? "ArrowRight" : "Home" })),
-    scrub: i => { player.transport.slider.value = (7 * i) % steps; player.transport.slider.dispatchEvent(new Event("input")); },
-    hover: i => picture.dispatchEvent(new PointerEvent("pointermove", { clientX: box.left + (37 * i) % box.width, clientY: box.top + (23 * i) % box.height })),
-  };
-  for (let i = 0; i < 120; i++) times.push(await new Promise(done => requestAnimationFrame(() => {
-    const began = performance.now(), afterPaint = new MessageChannel();
-    afterPaint.port1.onmessage = () => done(performance.now() - began);
-    actions[action](i);
-    afterPaint.port2.postMessage(0);
-  })));
-  return times;
-}"""
+FORTY_TOKENS = (
+    f"{T5_PREFIX}{TWENTY_WORDS[:-1]}, while the old doctor walks to the station in the rain."
+)
 
 
 def settle(page: Page) -> None:
@@ -61,6 +31,7 @@ def settle(page: Page) -> None:
 def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
     page.set_default_timeout(120_000)
+    page.add_init_script(path=Path(__file__).with_name("timers.js"))
     page.goto(f"{server.address}/{path}?{urlencode(link)}")
     page.wait_for_selector(".st-key-how-to-read")
     settle(page)
@@ -70,9 +41,9 @@ def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> P
 def first_token(page: Page, text: str) -> float:
     page.locator(".st-key-text input").fill(text)
     page.wait_for_timeout(300)
-    page.evaluate(FIRST_TOKEN, text)
+    page.evaluate("text => timers.firstToken(text)", text)
     page.keyboard.press("Enter")
-    took = page.evaluate("window.measured")
+    took = page.evaluate("timers.measured")
     settle(page)
     return took
 
@@ -88,27 +59,18 @@ def _start(browser: Browser) -> float:
 
 
 def _frames(browser: Browser, server: Server) -> None:
-    page = visiting(
-        browser,
-        server,
-        model=store.T5,
-        text=f"{T5_PREFIX}{TWENTY_WORDS[:-1]}, while the old doctor walks to the station in the rain.",
-    )
-    size = page.evaluate(
-        "(({output, source}) => `${output.length} × ${source.length}`)(seq2seqPlayer.data)"
-    )
-    page.evaluate(
-        "() => { window.sent = 0; const send = WebSocket.prototype.send; WebSocket.prototype.send = function (data) { window.sent++; send.call(this, data); }; }"
-    )
+    page = visiting(browser, server, model=store.T5, text=FORTY_TOKENS)
+    size = " × ".join(str(page.locator(f".{axis}-label").count()) for axis in ("row", "column"))
+    page.evaluate("timers.sent = 0")
     for action in ("step", "scrub", "hover"):
-        times = page.evaluate(FRAMES, action)
+        times = page.evaluate("action => timers.frames(action)", action)
         report(
             f"{action}, 48 heads × {size}: 95% of frames within",
             float(np.percentile(times, 95)),
             "ms",
             16,
         )
-    report("  messages to the server meanwhile", page.evaluate("window.sent"), "", 0)
+    report("  messages to the server meanwhile", page.evaluate("timers.sent"), "", 0)
     page.close()
 
 
@@ -158,9 +120,9 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
 
 
 def _timed(page: Page, move: Callable[[], object]) -> float:
-    page.evaluate(LAST_CHANGE)
+    page.evaluate("timers.lastChange()")
     move()
-    return page.evaluate("window.measured")
+    return page.evaluate("timers.measured")
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """t5-small here, against transformers' ``generate()`` and against BertViz."""
 
 import json
+from functools import partial
 from itertools import islice
 from statistics import median
 from typing import Any
@@ -61,9 +62,7 @@ def main() -> None:
     with serving() as server, chromium() as browser:
         page = visiting(browser, server, model=store.T5)
         texts = [T5_PREFIX + text for text in islice(sentences(0), 11)]
-        rounds = [
-            (first_token(page, one), milliseconds(lambda one=one: generate(one))) for one in texts
-        ]  # type: ignore[misc]
+        rounds = [(first_token(page, one), milliseconds(partial(generate, one))) for one in texts]
     shown, whole = map(median, zip(*rounds[1:], strict=True))
     report("generate() on ten new sentences", whole, "ms")
     report("Enter to first token on screen, on the same", shown, "ms", whole / 3)

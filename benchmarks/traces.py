@@ -21,11 +21,11 @@ def main() -> None:
     # The output is forced, so that it is ten times as long too. Attention itself grows 100-fold.
     for model in (model for model in models if model.task == "en-fr"):
         french = ex.translate(model, [TWENTY_WORDS])[0]
-        calls = tuple(
+        sizes = tuple(
             partial(ex.decode, model, f"{TWENTY_WORDS} " * times, target=f"{french} " * times)
             for times in (1, 10)
         )
-        usual, long = by_turns(5, *calls)
+        usual, long = by_turns(5, *sizes)
         report(f"{model.name} at ten times the length: time", long / usual, "×", 100)
-        small, large = (size_in_bytes(call()) for call in calls)
+        small, large = (size_in_bytes(call()) for call in sizes)
         report("  memory of the trace", large / small, "×", 100)

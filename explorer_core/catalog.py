@@ -1,4 +1,4 @@
-"""A bundled name, a folder or a hub id -> a loaded model. Also the folder format, read and written."""
+"""A bundled name, a folder or a hub id -> a loaded model. Also the format of our folders."""
 
 import json
 import os

@@ -134,7 +134,7 @@ class Search:
             if position < len(beam.forced):
                 token = beam.forced[position]
                 beam.advance([[Option(token, log_probs[row, token].item())]], row)
-            elif self.network.has_rules:
+            elif self.network.rules:
                 places = enumerate(beam.alive, row)
                 beam.advance([self._allowed(beam, node, logits[at, 0]) for at, node in places], row)
             else:

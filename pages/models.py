@@ -15,7 +15,9 @@ about, measured = st.columns(2, gap="medium")
 with about:
     size = f"{network.parameter_count():,} parameters, {len(model.tokenizer):,} tokens."
     markup.caption(f"{model.name}: {network.title} ({network.paper}).", size)
-    figures.show(diagram.flow(network.diagram(), network.colour), "diagram", "The data flow")
+    elsewhere = model.task == PRETRAINED  # with no curves to show, its diagram gets their room
+    chart = diagram.flow(network.diagram(), network.colour, upright=elsewhere)
+    figures.show(chart, "diagram", "The data flow", height=440 if elsewhere else 130)
     model_card.training_curves(family)
     if training:
         markup.caption("Data.", f"{training['data']} {training['terms']}")
@@ -26,12 +28,8 @@ with about:
         )
         st.code(training["command"], "bash", wrap_lines=True)
 with measured:
-    if model.task == PRETRAINED:
-        markup.caption(
-            "Trained elsewhere.",
-            "Its own model card gives its data, terms and scores. To measure it on pairs of yours:",
-        )
-        st.code(f"seq2seq-explorer evaluate {model.name} --pairs FILE", "bash", wrap_lines=True)
+    if elsewhere:
+        model_card.pretrained(model)
     else:
         model_card.scores(family)
     model_card.contest(family)

@@ -48,6 +48,7 @@ def test_t5_translates_with_48_heads_that_matter(downloaded, load):
 def test_bart_fills_a_typed_mask(downloaded, load):
     downloaded(MODELS[2])
     trace = ex.decode(load(MODELS[2]), "Paris is the <mask> of France.")
+    assert round(load(MODELS[2]).network.parameter_count() / 1e6) == 139
     assert (trace.text, trace.notices) == ("Paris is the capital of France.", [])
 
 

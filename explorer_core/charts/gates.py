@@ -75,7 +75,8 @@ def gate_maps(
         mean = heatmaps.curve(dict(enumerate(values.mean(axis=1))), "mean", _colour(name, index), 2)
         data.append(cells | {"xaxis": x, "yaxis": y, "showscale": False})
         data.append(mean | {"mode": "lines", "xaxis": x, "yaxis": f"y{above}"})
-        layout[f"xaxis{own}"] = heatmaps.token_axis(tokens, "" if narrow and index != len(gates) // 2 else titles[1], room, token) | {
+        title = "" if narrow and index != len(gates) // 2 else titles[1]
+        layout[f"xaxis{own}"] = heatmaps.token_axis(tokens, title, room, token) | {
             "domain": edges, "anchor": y, "matches": "x" if index else None, "automargin": False,
         }  # fmt: skip
         layout[f"yaxis{own}"] = {

@@ -38,7 +38,9 @@ def token_axis(
     widths = sorted(len(visible(label)) for label in labels)
     by_character = widths[-3:-2] == [1] or widths[-2:-1] == [1]
     shown = min(len(labels), WINDOW, int(room / (9 if by_character and not rows else 12.5)))
-    first = min(max(around - shown // 2, 0), len(labels) - shown)
+    first = min(
+        around - around % shown, len(labels) - shown
+    )  # by pages, so that a click seldom moves it
     span = [first - 0.5, first + shown - 0.5]
     aliases = [visible(label) for label in labels]
     if by_character and not rows:

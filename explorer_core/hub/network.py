@@ -62,9 +62,9 @@ class Pretrained(Network):
         self.sites = Sites(attention=kinds, position_bias=is_t5)
         scaled = getattr(config, "scale_decoder_outputs", False)
         self._output_scale = config.d_model**-0.5 if scaled else 1.0
-        self._size = loaded.num_parameters()
+        self._size = loaded.size
         self.batch_tokens = min(_LOGITS_A_BATCH // len(theirs), Network.batch_tokens)
-        self.has_rules = bool(rules.in_force(self._settings))
+        self.rules = rules.in_force(self._settings)
         with torch.inference_mode(False):
             self._theirs = torch.tensor(theirs)
             self._ours = self._theirs.argsort()
@@ -123,6 +123,7 @@ def _store_by_column(*modules: nn.Module) -> None:
 def _read(folder: Path) -> Any:
     module = weights.read_module(transformers.AutoModelForSeq2SeqLM, folder, attention.PROBED)
     attention.name_sites(module)
+    module.size = module.num_parameters()  # before a tied output layer gets a copy of its own
     _store_by_column(module.lm_head, *module.get_decoder().modules())
     return module
 

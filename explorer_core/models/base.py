@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
@@ -68,7 +69,7 @@ class Network(nn.Module):
     colour: str  # after Okabe and Ito, for colour-blind readers; legible on light and dark
     sites: Sites
     batch_tokens = 3000  # a batch of more would take too much memory
-    has_rules = False
+    rules: Mapping[str, object] = MappingProxyType({})  # generation settings that may bar a token
 
     def start(self, source: Tensor, probe: Probe) -> State:
         """Encode ``source`` [row, time], padded on the right."""
@@ -79,7 +80,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def rule(self, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
-        """With ``has_rules``: up to ``count`` tokens that may follow, from [vocabulary] logits."""
+        """With ``rules``: up to ``count`` tokens that may follow, from [vocabulary] logits."""
         raise NotImplementedError
 
     def diagram(self) -> list[tuple[str, str]]:

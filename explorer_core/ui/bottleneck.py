@@ -91,7 +91,8 @@ def _similarity(run: Run) -> None:
     markup.caption(
         "Similarity of different inputs.",
         f"Higher is more crowded: compare along a curve, not across. {fewest} inputs a length; "
-        f"bands are the middle 80%, {'dashed lines untrained encoders, ' * ours}and ◆ is your input.",
+        f"bands are the middle 80%, {'dashed lines untrained encoders, ' * ours}"
+        "and ◆ is your input.",
     )
     points, trained_curves = [], dict[Model, list[context.Crowding]]()
     with markup.progress("Encoding the probe inputs.") as report:

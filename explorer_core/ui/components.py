@@ -16,7 +16,13 @@ Numbers = Callable[[Any], Iterable[Record]]  # from whatever the component sent 
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
-    return st.components.v2.component(f"seq2seq_{name}", js=scripts.script(name), css=scripts.STYLE)
+    own_styles = name != "plot"  # Plotly's lie in the page's head, out of a shadow root's reach
+    return st.components.v2.component(
+        f"seq2seq_{name}",
+        js=scripts.script(name),
+        css=scripts.STYLE if own_styles else None,
+        isolate_styles=own_styles,
+    )
 
 
 def mount(

@@ -56,7 +56,8 @@ def change_one_part(run: Run) -> None:
     markup.caption(
         "How far does one change reach the decoder?",
         "Top: how far the context moves, at the step where it moves most. Bottom: how much less "
-        f"likely the original output becomes. Lines average {results.changed_per_length(run.model)} inputs a "
+        "likely the original output becomes. Lines average "
+        f"{results.changed_per_length(run.model)} inputs a "
         "length; ◆ is yours. A bottom line near 0 means that the "
         "decoder missed the change.",
     )

@@ -113,7 +113,8 @@ def side_by_side() -> None:
         with aside:
             markup.caption(
                 "Real attention, above its mask.",
-                "A row shows where one token looked, as the mean over the layer's heads. In a mask, bright is allowed.",
+                "A row shows where one token looked, as the mean over the layer's heads. "
+                "In a mask, bright is allowed.",
             )
             markup.caption("The encoder", "fills the gap from the words on both sides.")
             markup.caption(
@@ -121,7 +122,8 @@ def side_by_side() -> None:
             )
             markup.caption(
                 "The encoder–decoder",
-                "reads it all, with the encoder's word in the gap, and translates it. This is its cross-attention, by word.",
+                "reads it all, with the encoder's word in the gap, and translates it. "
+                "This is its cross-attention, by word.",
             )
         sizes = len(filled.tokens), len(continued.tokens), *cross.weights.shape[2:]
     else:

@@ -16,6 +16,7 @@ from explorer_core.ui import (
     edit_bar,
     editor,
     examples,
+    figures,
     library,
     markup,
     sharing,
@@ -26,6 +27,7 @@ from explorer_core.ui.library import Offer
 from explorer_core.ui.run import Run, decode_live
 from explorer_core.ui.view import View
 
+WITHOUT_PLOTLY = ("decoding", "search", "models")
 WITH_OWN_INPUT = ("lesson", "families")
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
 _LOGO = Path(__file__).with_name("logo.svg").read_text("utf-8")
@@ -44,6 +46,8 @@ def wanted_page() -> str | None:
 def show(page: str) -> None:
     st.html(_STYLE)
     st.logo(_LOGO)
+    if page not in WITHOUT_PLOTLY:
+        figures.load_plotly()
     offers, damaged = library.available()
     if not offers:
         markup.notices(damaged, "problem")

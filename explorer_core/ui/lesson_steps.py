@@ -64,8 +64,8 @@ STEPS = {
         "In which does the gradient fade most over 50 tokens?",
         ("The plain cell", "The GRU", "The LSTM", "All fade alike"),
         0,
-        "It fades in all three, but in the plain cell over a hundred times more. A gate that stays "
-        "nearly shut carries a value forward, and its gradient back, almost unchanged.",
+        "It fades in all three, but in the plain cell over a hundred times more. A gate that "
+        "stays nearly shut carries a value forward, and its gradient back, almost unchanged.",
         "gates",
         {"model": "date-gru", "text": DATE, "tab": "gradient"},
     ),
@@ -139,7 +139,8 @@ STEPS = {
         "What must change for it to write German?",
         ("Its output layer", "One word of the input", "Its weights"),
         1,
-        "The task is part of the text. The same weights translate, and also rate how alike two sentences are.",
+        "The task is part of the text. The same weights translate, and also rate how "
+        "alike two sentences are.",
         "decoding",
         {"model": T5, "text": GERMAN},
     ),

@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core import cards
 from explorer_core.charts import curves
+from explorer_core.edits import KIND_NAMES
 from explorer_core.models.model import Model
 from explorer_core.ui import figures, library, markup, results
 from explorer_core.ui.markup import tag
@@ -110,3 +111,21 @@ def failures(model: Model) -> None:
             [failure.source, failure.output, failure.wanted] for failure in failed[:MOST_FAILURES]
         ]
         st.html(markup.table([["Input", "Its output", "A right output"], *rows]))
+
+
+def pretrained(model: Model) -> None:
+    heads = [
+        [KIND_NAMES[kind].capitalize(), *map(str, shape)]
+        for kind, shape in model.sites.attention.items()
+    ]
+    st.html(markup.table([["Attention", "Layers", "Heads in each"], *heads]))
+    settings = [[name, str(value)] for name, value in model.network.rules.items()]
+    effect = "These can overrule its likeliest token." if settings else "None overrules the model."
+    markup.caption("Generation settings.", effect)
+    if settings:
+        st.html(markup.table([["Setting", "Value"], *settings]))
+    markup.caption(
+        "Trained elsewhere.",
+        "Its own model card gives its data, terms and scores. To measure it on pairs of yours:",
+    )
+    st.code(f"seq2seq-explorer evaluate {model.name} --pairs FILE", "bash", wrap_lines=True)

@@ -1,7 +1,7 @@
 """Results that outlive a rerun. Keys are frozen values, and every cache is bounded."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
@@ -16,7 +16,7 @@ from explorer_core.trace import Array, Trace, size_in_bytes
 from explorer_core.ui.view import View
 
 TRACE_BYTES = 250_000_000
-_translated = LRUCache(2048)
+_translated: MutableMapping[object, str] = LRUCache(2048)
 _TRANSLATING = threading.Lock()
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,7 +25,7 @@ T = TypeVar("T")
 def shared(
     size: int, keyed: int | None = None, weigh: Callable[[Any], int] | None = None
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Cache by the first ``keyed`` arguments. If a class asks at once, one computes and all wait."""
+    """Cache by the first ``keyed`` arguments. Of visitors who ask at once, one computes."""
     return cached(
         LRUCache(size, weigh),
         key=lambda *arguments: arguments[:keyed],
@@ -45,12 +45,13 @@ def translations(
     model: Model, texts: Sequence[str], beam: int = 1, penalty: float = 1.0
 ) -> list[str]:
     """Each text is cached on its own, and the new ones are translated in one batch."""
+    keys = {text: (model, text, beam, penalty) for text in texts}
     with _TRANSLATING:
-        known = {text: _translated.get((model, text, beam, penalty)) for text in texts}
-    new = [text for text, output in known.items() if output is None]
+        known = {text: _translated[key] for text, key in keys.items() if key in _translated}
+    new = [text for text in keys if text not in known]
     known |= zip(new, decoding.translate(model, new, beam, length_penalty=penalty), strict=True)
     with _TRANSLATING:
-        _translated.update({(model, text, beam, penalty): known[text] for text in new})
+        _translated.update({keys[text]: known[text] for text in new})
     return [known[text] for text in texts]
 
 

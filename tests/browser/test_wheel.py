@@ -15,7 +15,7 @@ from benchmarks.serving import serving
 def test_the_wheel_has_the_pages_the_theme_the_player_and_the_weights(visit, tmp_path, monkeypatch):
     venv.create(tmp_path / "env")
     python = str(tmp_path / "env" / "bin" / "python")
-    # It borrows our dependencies. Their folder's own .pth files, which lead to the checkout, are not read.
+    # It borrows our dependencies, but not the .pth files among them that lead to the checkout.
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     install = [python, "-m", "pip", "install", "--no-index", "--no-deps", "--ignore-installed"]

@@ -13,7 +13,10 @@ from torch import nn
 import explorer_core as ex
 from explorer_core import cards, catalog
 from explorer_core.analysis import gradients
+from explorer_core.cli import main
 from explorer_core.models.base import pad
+from explorer_core.models.cho import Cho
+from explorer_core.models.elman import ElmanCell
 from explorer_core.probe import PASS_THROUGH
 from explorer_core.text.tokenizer import START
 from explorer_core.training import dates
@@ -114,3 +117,15 @@ def test_they_trained_as_the_gru_did_and_reach_their_stored_figure(load, name):
     accuracy = 100 * np.mean([y == one.iso for y, one in zip(outputs, written, strict=True)])
     stored = cards.read(model, "metrics")["scores"]["Dates test"]["exact match"]["value"]
     assert accuracy == pytest.approx(stored, abs=1.5)
+
+
+def test_a_new_architecture_needs_only_its_class_and_a_line_in_the_catalog(monkeypatch, tmp_path):
+    class LeakyCell(ElmanCell):
+        def forward(self, Wx, h, probe, at):
+            return probe(f"{self.site}.state", (h + torch.tanh(Wx + self.U(h))) / 2, at)
+
+    monkeypatch.setitem(catalog.ARCHITECTURES, "leaky", type("Leaky", (Cho,), {"cell": LeakyCell}))
+    (pairs := tmp_path / "double.csv").write_text("".join(f"{n},{2 * n}\n" for n in range(100)))
+    arguments = ["--arch", "leaky", "--steps", "2", "--pairs", str(pairs)]
+    assert main(["train", *arguments, "--out", str(tmp_path / "leaky")]) == 0
+    assert list(ex.decode(ex.load(tmp_path / "leaky"), "21").encoder_gates) == ["state"]

@@ -11,8 +11,7 @@ import transformers
 from torch import Tensor, nn
 from transformers import DynamicCache, EncoderDecoderCache
 
-from explorer_core.errors import InputError
-from explorer_core.hub import attention, rules, weights
+from explorer_core.hub import attention, rules, store, weights
 from explorer_core.hub.vocabulary import HubVocabulary
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Network, Ruling, Sites, State
@@ -130,15 +129,7 @@ def _read(folder: Path) -> Any:
 
 def open_model(name: str, folder: Path, evictable: bool) -> Model:
     """An evictable model gives up its weights when others have been used since."""
-    settings, _ = transformers.PreTrainedConfig.get_config_dict(folder)
-    if (kind := settings.get("model_type")) not in _FAMILIES:
-        raise InputError(f"{name} is a {kind} model. Only T5, BART and Marian can be opened.")
-    if not settings.get("share_encoder_decoder_embeddings", True):
-        raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
-    if settings.get("max_position_embeddings", MAX_TOKENS) < MAX_TOKENS:
-        raise InputError(
-            f"{name} has fewer than the {MAX_TOKENS} positions that an input may need."
-        )
+    store.check_kind(name, folder)
     loaded = weights.resident(_read, folder) if evictable else _read(folder)
     vocabulary = HubVocabulary(weights.read_tokenizer(folder), loaded.config.vocab_size)
     module = partial(weights.resident, _read, folder) if evictable else lambda: loaded

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from explorer_core.errors import InputError
+from explorer_core.limits import MAX_TOKENS
 
 HUB_VARIABLE = "SEQ2SEQ_EXPLORER_HUB"
 T5 = "google-t5/t5-small"
@@ -32,6 +33,8 @@ class NotDownloaded(InputError):
 
 def is_hub_id(name: str) -> bool:
     """Not if it starts with a local folder: a mistyped path must not go out to the hub."""
+    if name in MEGABYTES:
+        return not Path(name).is_dir()
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not Path(name).parent.is_dir()
 
 
@@ -40,6 +43,16 @@ def is_pretrained_folder(folder: Path) -> bool:
         return "model_type" in json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError, TypeError):
         return False  # the reader of our own folders names the fault
+
+
+def check_kind(name: str, folder: Path) -> None:
+    config = json.loads((folder / "config.json").read_bytes())
+    if (kind := config.get("model_type")) not in ("t5", "bart", "marian"):
+        raise InputError(f"{name} is a {kind} model. Only T5, BART and Marian can be opened.")
+    if not config.get("share_encoder_decoder_embeddings", True):
+        raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
+    if config.get("max_position_embeddings", MAX_TOKENS) < MAX_TOKENS:
+        raise InputError(f"{name} has fewer than the {MAX_TOKENS} positions that an input needs.")
 
 
 def offered() -> list[str]:
@@ -65,15 +78,17 @@ def has_tokenizer(folder: Path) -> bool:
     return any((folder / file).exists() for file in _TOKENIZERS)
 
 
-def on_disk(name: str) -> Path | None:
-    """The folder of a hub id's files, if all have been downloaded. Never uses the network."""
+def _snapshot(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json")
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    return folder if has_weights(folder) and has_tokenizer(folder) else None
+    return Path(config).parent if isinstance(config, str) else None
+
+
+def on_disk(name: str) -> Path | None:
+    """The folder of a hub id's files, if all have been downloaded. Never uses the network."""
+    folder = _snapshot(name)
+    return folder if folder and has_weights(folder) and has_tokenizer(folder) else None
 
 
 def _from_hub(name: str, patterns: list[str], dry_run: bool = False) -> int:
@@ -108,14 +123,18 @@ def megabytes(name: str) -> int:
 
 
 def download(name: str) -> Path:
-    """The small files come first, so weights on disk mean a whole model."""
+    """The small files come first, so that no weights are fetched for a model that cannot open."""
     _from_hub(name, _SMALL_FILES)
     if not _from_hub(name, _WEIGHTS, dry_run=True):
         raise InputError(f"{name} has no safetensors weights, and no other kind is opened.")
+    if (folder := _snapshot(name)) is None or not has_tokenizer(folder):
+        raise InputError(f"{name} lacks its config.json or its tokenizer files.")
+    if name not in MEGABYTES:
+        check_kind(name, folder)
     _from_hub(name, _WEIGHTS)
-    if folder := on_disk(name):
-        return folder
-    raise _offline(name)
+    if not has_weights(folder):
+        raise _offline(name)
+    return folder
 
 
 @dataclass

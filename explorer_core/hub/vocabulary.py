@@ -126,7 +126,7 @@ class HubVocabulary(Vocabulary):
 
     def text(self, ids: Sequence[int]) -> str:
         written = (id_ for id_ in ids if id_ == UNKNOWN or id_ not in self._special)
-        return "".join(self.spell(list(written))).replace(UNFINISHED, "").strip()
+        return b"".join(self._bytes[id_] for id_ in written).decode(errors="replace").strip()
 
 
 def _label(spelling: bytes) -> str:

@@ -102,7 +102,9 @@ def formation(run: Run) -> None:
     found = {}
     for model in run.family:
         if (other := run.of(model)).trace.source_tokens == run.trace.source_tokens:
-            for name, curve in context.formation(model, other.trace).items():
+            with st.spinner("Encoding each prefix."):
+                summaries = context.formation(model, other.trace)
+            for name, curve in summaries.items():
                 found[f"{library.title(model)}: {name}"] = (
                     curve,
                     model.network.colour,
@@ -153,7 +155,8 @@ def own_lines(run: Run) -> None:
         with matrix:
             markup.notices([str(error)], "problem")
         return
-    vectors = context.context_vectors(model, lines)
+    with matrix, st.spinner("Encoding the lines."):
+        vectors = context.context_vectors(model, lines)
     with matrix:
         markup.caption(
             "Similarity, shortest line first.", "The nearer to 1, the more alike to the decoder."

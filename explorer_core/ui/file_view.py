@@ -21,8 +21,14 @@ class Upload:
     name: str
     content: bytes
     results: dict[tuple[Model, int], list[ranking.Result]] = field(default_factory=dict)
+    _read: tuple[list[Model], files.Table] | None = None
 
     def table(self, models: list[Model]) -> files.Table:
+        if not self._read or self._read[0] != models:
+            self._read = models, self._parse(models)
+        return self._read[1]
+
+    def _parse(self, models: list[Model]) -> files.Table:
         if len(self.content) > MAX_UPLOAD_BYTES:
             raise InputError(f"{self.name} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB.")
         lines = [

@@ -139,11 +139,9 @@ def _work_through(
 
 
 def side_by_side(run: Run) -> None:
-    ours = (offer.model for offer in library.of_task(run.model.task) if offer.model)
-    models = [model for model in ours if model.sites.attention]
+    models = [model for model in library.stand_ins(run.model) if model.sites.attention]
     if run.model.task == PRETRAINED:
-        markup.notices(["Bahdanau's model is trained for the other tasks only."], "hint")
-        models = [run.model]
+        models = [*models[:1], run.model]
     if not models:
         with_attention(run)
         return

@@ -83,8 +83,8 @@ STEPS = {
     ),
     "attention": Step(
         "Attention looks back",
-        "Bahdanau's decoder makes a new $c$ at every step: a weighted mean of the encoder's states. "
-        "Nobody tells it which weights to use.",
+        "Bahdanau's decoder makes a new $c$ at every step: a weighted mean of the encoder's "
+        "states. Nobody tells it which weights to use.",
         f"Given *{DATE}*, where does it look to write its first token?",
         ("At the start of the source", "Everywhere equally", "At the year"),
         2,

@@ -89,6 +89,12 @@ def of_task(task: str) -> list[Offer]:
     return sorted(same, key=lambda o: order.index(type(o.model.network)) if o.model else 0)  # type: ignore[arg-type]
 
 
+def stand_ins(chosen: Model) -> list[Model]:
+    """Our own models that can read the same input."""
+    task = "en-fr" if chosen.task == PRETRAINED else chosen.task
+    return [offer.model for offer in of_task(task) if offer.model]
+
+
 def family(chosen: Model) -> list[Model]:
     """What a model is shown beside: the three generations, or the recurrent line."""
     others = [offer.model for offer in of_task(chosen.task) if offer.model]

@@ -12,6 +12,7 @@ from explorer_core.edits import AblateHead
 from explorer_core.inputs import read_prefix
 from explorer_core.notices import unseen_tokens
 from explorer_core.player import packing
+from explorer_core.scoring import pair_of
 from explorer_core.text.date_reading import ISO_STEPS, read_date
 from explorer_core.trace import Trace
 from explorer_core.ui import components, view, widgets
@@ -58,8 +59,10 @@ def _switch_off(run: Run, kind: str) -> Callable[[int], object]:
     return _with_head(run, kind, switch)
 
 
-def _force(trace: Trace, step: int, rank: int) -> None:
-    view.change(prefix=(*trace.output_tokens[:step], trace.candidates[step][rank][0]))
+def _force(run: Run, step: int, rank: int) -> None:
+    # Each token's own label, which is exact even in the middle of a character.
+    written = (run.model.tokenizer.labels[id_] for id_ in pair_of(run.model, run.trace)[1][:step])
+    view.change(prefix=(*written, run.trace.candidates[step][rank][0]))
 
 
 def packed(run: Run, head: Head | None, whole: bool) -> dict[str, Any]:
@@ -89,7 +92,7 @@ def show(run: Run) -> None:
         "player",
         packed(run, chosen_head(run), whole=False) | {"name": "decoding", "step": step},
         lambda index: _enlarged_numbers(run.trace, index),
-        force=lambda at: _force(run.trace, *at),
+        force=lambda at: _force(run, *at),
         switch=_switch_off(run, "cross"),
         need=_with_head(run, "cross", lambda head: widgets.remember("head", head)),
     )

@@ -6,6 +6,7 @@ from time import monotonic
 
 from streamlit.delta_generator import DeltaGenerator
 
+from explorer_core.analysis.probe_set import T5_PREFIX
 from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.text.words import joined
 from explorer_core.trace import Trace
@@ -44,7 +45,9 @@ class Run:
         """The same input through another model. Edits belong to the chosen one alone."""
         if model is self.model:
             return self
-        other = replace(self.view.untouched(), model=model.name)
+        text = self.view.text
+        text = text.removeprefix(T5_PREFIX) if self.model.task == PRETRAINED else text
+        other = replace(self.view.untouched(), model=model.name, text=text)
         return Run(model, self.family, other, results.trace(model, other))
 
     def unedited(self) -> "Run":
@@ -55,8 +58,7 @@ class Run:
         """This run or, with a note, that of the nearest model that has what the page shows."""
         if has(self.model):
             return self
-        others = (offer.model for offer in library.of_task(self.model.task) if offer.model)
-        model = next(filter(has, [*self.family, *others]), None)
+        model = next(filter(has, [*self.family, *library.stand_ins(self.model)]), None)
         instead = "No model of this task has: choose another."
         instead = f"Showing {model.name} instead." if model else instead
         with view.notice_area():

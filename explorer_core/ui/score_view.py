@@ -68,7 +68,7 @@ def show() -> None:
     try:
         with entry:
             candidates = _entry(run)
-        with ranked:
+        with ranked, st.spinner("Scoring."):
             _ranking(run, candidates, weight)
     except InputError as error:
         with ranked:

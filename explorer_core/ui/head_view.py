@@ -165,6 +165,7 @@ def side_by_side(run: Run) -> None:
                 maps.columns.labels,
                 AXES["cross"],
                 (1200 // len(models), 440),
+                limits=(0, 1) if head else style.up_to_peak(shown),
                 fields=() if words else player.date_fields(other),
             )
             figures.show(figure, f"beside-{index}", f"Cross-attention of {model.name}")

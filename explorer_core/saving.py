@@ -48,11 +48,16 @@ def _array(name: str, values: Any, *shape: int | None) -> Array:
     sizes = zip(array.shape, shape, strict=False)
     if array.ndim != len(shape) or any(wanted not in (size, None) for size, wanted in sizes):
         raise ValueError(f"{name} does not match the tokens")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} holds something that is not a number")
     array.flags.writeable = False
     return array
 
 
 def _from_json(content: dict[str, Any]) -> Trace:
+    for name in ("source", "text", "model"):
+        if not isinstance(content[name], str):
+            raise ValueError(f"{name} is not text")
     source, output = (list(map(str, content[f"{side}_tokens"])) for side in ("source", "output"))
     read, written = len(source), len(output)
     if len(content["candidates"]) != written:
@@ -66,8 +71,8 @@ def _from_json(content: dict[str, Any]) -> Trace:
         return {gate: _array(name, all_, None, time, None) for gate, all_ in content[name].items()}
 
     return Trace(
-        source=str(content["source"]),
-        text=str(content["text"]),
+        source=content["source"],
+        text=content["text"],
         source_tokens=source,
         output_tokens=output,
         log_probs=_array("log_probs", content["log_probs"], written),
@@ -79,7 +84,7 @@ def _from_json(content: dict[str, Any]) -> Trace:
         encoder_gates=gates("encoder_gates", read),
         decoder_gates=gates("decoder_gates", written),
         notices=list(map(str, content["notices"])),
-        model=str(content["model"]),
+        model=content["model"],
         overruled={int(step): str(name) for step, name in content.get("overruled", {}).items()},
         edits=list(map(str, content.get("edits", ()))),
     )

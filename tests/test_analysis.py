@@ -146,7 +146,7 @@ def test_degenerate_vectors_give_no_nan():
     assert (np.linalg.norm(points[0] - points[1]), kept) == pytest.approx((2**0.5, 1))
 
 
-def test_a_single_clause_does_not_depart_from_itself(load):
+def test_a_departure_counts_the_words_that_survive():
     assert growing.grown("Mr. Lee left. It rained", 1)[:2] == ("Mr. Lee left.", "It rained.")
     assert growing.departure("a b c d", ("a b", "c d")).kept == 1
     assert growing.departure("a b x", ("a b", "c d")).kept == 0.5

@@ -42,6 +42,8 @@ def test_a_stored_version_1_trace_opens():
     [
         ({"format_version": 2}, "newer release"),
         ({"log_probs": [0.0]}, "log_probs does not match"),
+        ({"log_probs": [0, None, 0, 0]}, "not a number"),
+        ({"source": None}, "source is not text"),
         ({"contexts": "none"}, "damaged"),
         ({"decoder_gates": []}, "damaged"),
     ],

@@ -1,6 +1,5 @@
 """One sentence through an encoder, a decoder and an encoder-decoder; and which to choose."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +27,7 @@ ABOUT = {
     "decoder": ("GPT", "Continues a text, one token at a time."),
     "encoder–decoder": ("T5, BART", "Reads one text and writes another."),
 }
+COLUMNS = (4, 4, 4, 3)
 WIDTHS = (128, 512, 2048)
 
 
@@ -42,23 +42,54 @@ def _guesses(candidates: Candidates) -> str:
     return ", ".join(f"{visible(token)} {chance:.0%}" for token, chance in candidates)
 
 
-def _map(name: str, values: Array, rows: Sequence[str], columns: Sequence[str]) -> None:
+def _column(
+    family: str, name: str, output: str, weights: Array, rows: list[str], columns: list[str]
+) -> None:
+    """``weights`` [head, query, key]"""
+    said, mean = tag("p", output, classes="output long line"), weights.mean(axis=0)
+    note = name.rpartition("/")[2]
+    markup.card_row([markup.card(family.capitalize(), COLOURS[family], said, note=note)])
+    limits = style.up_to_peak(mean)
     chart = heatmaps.token_map(
-        values,
-        rows,
-        columns,
-        ("query", "key"),
-        (340, 290),
-        limits=style.up_to_peak(values),
-        numbered=False,
+        mean, rows, columns, ("query", "key"), (340, 290), limits=limits, numbered=False
     )
-    figures.show(chart, name, f"The {name.replace('-', ' ')}")
+    figures.show(chart, f"{family.replace('–', '-')}-attention", f"The {family}'s attention")
 
 
-def _mask(name: str, reading: str, queries: int, keys: int, open_keys: int) -> None:
-    markup.caption(f"{name[0].upper()}{name[1:]} mask:", reading)
-    chart = heatmaps.mask(families.mask(queries, keys, open_keys), 125)
-    figures.show(chart, f"{name}-mask", f"The {name} mask")
+def _guide() -> None:
+    markup.caption(
+        "Real attention, above its mask.",
+        "A row shows where one token looked, as the mean over the layer's heads. In a mask, bright "
+        "is allowed.",
+    )
+    markup.caption("The encoder", "fills the gap from the words on both sides.")
+    markup.caption("The decoder", "has only the words before the gap, and goes on from there.")
+    markup.caption(
+        "The encoder–decoder",
+        "reads it all, with the encoder's word in the gap, and translates it. This is its "
+        "cross-attention, by word.",
+    )
+
+
+def _three_models(encoder: Path, decoder: Path, before: str, after: str, layer: int) -> None:
+    with st.spinner("Running three models."):
+        filled, continued = _halves(encoder, decoder, before, after)
+        whole = f"{T5_PREFIX}{before} {filled.guesses[0][0]}{after}"
+        translated = results.trace(library.model(store.T5), View(store.T5, whole))
+    cross = attention.maps(translated, "cross", words=True)
+    first, second, third, aside = st.columns(COLUMNS)
+    with first:
+        output, tokens = _guesses(filled.guesses), filled.tokens
+        _column("encoder", store.ENCODER, output, filled.attention[layer], tokens, tokens)
+    with second:
+        output, tokens = f"…{continued.continuation}", continued.tokens
+        _column("decoder", store.DECODER, output, continued.attention[layer], tokens, tokens)
+    with third:
+        labels = cross.rows.labels, cross.columns.labels
+        _column("encoder–decoder", store.T5, translated.text, cross.weights[layer], *labels)
+    with aside:
+        _guide()
+    _masks(len(filled.tokens), len(continued.tokens), *map(len, labels))
 
 
 def side_by_side() -> None:
@@ -70,66 +101,11 @@ def side_by_side() -> None:
         )
         layer = widgets.pick_index("Layer", [f"layer {n}" for n in range(6)], "layer", 2, 110)
         sharing.copy_link()
-    before, after = families.around_gap(sentence)
     if encoder and decoder and t5:
-        with st.spinner("Running three models."):
-            filled, continued = _halves(encoder, decoder, before, after)
-            whole = f"{T5_PREFIX}{before} {filled.guesses[0][0]}{after}"
-            both = results.trace(library.model(store.T5), View(store.T5, whole))
-        cross = attention.maps(both, "cross", words=True)
-        *places, aside = st.columns([4, 4, 4, 3])
-        shown = (
-            (
-                store.ENCODER,
-                _guesses(filled.guesses),
-                filled.attention,
-                filled.tokens,
-                filled.tokens,
-            ),
-            (
-                store.DECODER,
-                f"…{continued.continuation}",
-                continued.attention,
-                continued.tokens,
-                continued.tokens,
-            ),
-            (store.T5, both.text, cross.weights, cross.rows.labels, cross.columns.labels),
-        )
-        for place, family, (name, output, weights, rows, columns) in zip(
-            places, COLOURS, shown, strict=True
-        ):
-            with place:
-                said = tag("p", output, classes="output long line")
-                note = name.rpartition("/")[2]
-                markup.card_row(
-                    [markup.card(family.capitalize(), COLOURS[family], said, note=note)]
-                )
-                _map(
-                    f"{family.replace('–', '-')}-attention",
-                    weights[layer].mean(axis=0),
-                    rows,
-                    columns,
-                )
-        with aside:
-            markup.caption(
-                "Real attention, above its mask.",
-                "A row shows where one token looked, as the mean over the layer's heads. "
-                "In a mask, bright is allowed.",
-            )
-            markup.caption("The encoder", "fills the gap from the words on both sides.")
-            markup.caption(
-                "The decoder", "has only the words before the gap, and goes on from there."
-            )
-            markup.caption(
-                "The encoder–decoder",
-                "reads it all, with the encoder's word in the gap, and translates it. "
-                "This is its cross-attention, by word.",
-            )
-        sizes = len(filled.tokens), len(continued.tokens), *cross.weights.shape[2:]
+        _three_models(encoder, decoder, *families.around_gap(sentence), layer)
     else:
         downloads.offer([name for name, folder in folders.items() if not folder])
-        sizes = 10, 10, 6, 10
-    _masks(*sizes)
+        _masks(10, 10, 6, 10)
     markup.how_to_read(
         "The three families use the same attention, and differ in what may look at what. A mask "
         "adds −∞ to a score, so that its weight is exactly 0. A prefix LM is one stack that reads "
@@ -141,14 +117,16 @@ def side_by_side() -> None:
 
 def _masks(read: int, continued: int, written: int, source: int) -> None:
     masks = {
-        "full": ("all see all.", read, read, read),
-        "causal": ("none sees ahead.", continued, continued, 0),
-        "cross": ("each step sees the whole source.", written, source, source),
-        "prefix-LM": ("full, then causal.", read, read, read // 2),
+        "Full": ("all see all.", read, read, read),
+        "Causal": ("none sees ahead.", continued, continued, 0),
+        "Cross": ("each step sees the whole source.", written, source, source),
+        "Prefix-LM": ("full, then causal.", read, read, read // 2),
     }
-    for place, (name, settings) in zip(st.columns([4, 4, 4, 3]), masks.items(), strict=True):
+    for place, (name, (reading, *shape)) in zip(st.columns(COLUMNS), masks.items(), strict=True):
         with place:
-            _mask(name, *settings)
+            markup.caption(f"{name} mask:", reading)
+            chart = heatmaps.mask(families.mask(*shape), 125)
+            figures.show(chart, f"{name.lower()}-mask", f"{name} mask")
 
 
 def choosing() -> None:

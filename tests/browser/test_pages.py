@@ -109,6 +109,10 @@ def test_inputs_at_and_past_the_limits(visit):
     ]:
         user.type(text)
         expect(page.locator(".problem")).to_contain_text(message)
+    for text, columns in (("a", 2), ("the cat " * 30, 61)):
+        user.type(text)
+        expect(page.locator(".column-label")).to_have_count(columns)
+        assert page.locator(".column-label").first.bounding_box()["width"] >= 14
     user.type("the cat " * 250)
     expect(page.locator(".notice")).to_contain_text("longer than any in training")
     expect(page.locator(".column-label")).to_have_count(501)

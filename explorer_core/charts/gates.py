@@ -108,6 +108,7 @@ def unit_curves(
         heatmaps.curve(
             dict(enumerate(values)), name, _colour(name, index), 3 if name == "state" else 1.5
         )
+        | {"mode": "lines"}
         for index, (name, values) in enumerate(curves.items())
     ]
     high = style.limits(np.stack(list(curves.values())))[1]

@@ -116,7 +116,8 @@ def unit_curves(
         "fillcolor": "rgba(136,136,136,0.2)"
     }
     legend = "<br>".join(
-        f'<span style="color:{one["line"]["color"]}">━</span> {one["name"]}' for one in data
+        f'<span style="color:{_colour(name, index)}">━</span> {name}'
+        for index, name in enumerate(curves)
     )
     layout = {
         "xaxis": heatmaps.token_axis(tokens, "", 440, token) | {"automargin": False},

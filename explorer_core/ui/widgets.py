@@ -24,10 +24,13 @@ def choice(
     label: str, titles: Mapping[T, str], key: str, value: T, on_change: Callable[[T], object]
 ) -> None:
     """One of a few as buttons, or of many as a list."""
-    options, common = (
-        list(titles),
-        {"label_visibility": "collapsed", **bound(key, value, on_change)},
-    )
+
+    def changed(new: T) -> None:
+        if new in titles:  # Streamlit can also report a value that nobody chose
+            on_change(new)
+
+    options = list(titles)
+    common = {"label_visibility": "collapsed", **bound(key, value, changed)}
     labels = {option: literal(title) for option, title in titles.items()}
     if len("".join(titles.values())) > MOST_BUTTON_LETTERS or len(set(labels.values())) < len(
         labels

@@ -1,10 +1,8 @@
 """The optional files of a model folder: how it was trained, how it scores, and sample inputs."""
 
-import json
 from typing import Any
 
-from explorer_core.catalog import FORMAT_VERSION, reading
-from explorer_core.errors import InputError
+from explorer_core.catalog import FORMAT_VERSION, read_json, reading
 from explorer_core.models.model import Model
 
 _REQUIRED = {
@@ -19,9 +17,7 @@ def read(model: Model, name: str) -> dict[str, Any]:
     if not model.folder or not (model.folder / f"{name}.json").exists():
         return {}
     with reading(model.folder / f"{name}.json") as path:
-        content: dict[str, Any] = json.loads(path.read_bytes())
-        if content["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a newer release. Upgrade to open it.")
+        content = read_json(path, FORMAT_VERSION)
         if missing := [key for key in _REQUIRED[name] if key not in content]:
             raise KeyError(missing[0])
     return content

@@ -76,9 +76,7 @@ def load(name: str | os.PathLike[str]) -> Model:
     if store.is_pretrained_folder(folder):
         return load_pretrained(folder.resolve().name, folder)
     with reading(folder / "config.json") as path:
-        config = json.loads(path.read_bytes())
-        if config["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{path} was written by a newer release. Upgrade to open it.")
+        config = read_json(path, FORMAT_VERSION)
         architecture = ARCHITECTURES[config["architecture"]]
         network = architecture(architecture.Sizes(**config["sizes"]))
         task = str(config["task"])
@@ -147,6 +145,14 @@ def save(model: Model, folder: Path) -> None:
 
 def architecture_name(network: Network) -> str:
     return next(name for name, kind in ARCHITECTURES.items() if type(network) is kind)
+
+
+def read_json(path: Path, newest_version: int) -> dict[str, Any]:
+    """A file that carries a ``format_version``. Call it within ``reading``."""
+    content: dict[str, Any] = json.loads(path.read_bytes())
+    if content["format_version"] > newest_version:
+        raise InputError(f"{path} was written by a newer release. Upgrade to open it.")
+    return content
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:

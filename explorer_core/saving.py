@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.catalog import reading
+from explorer_core.catalog import read_json, reading
 from explorer_core.errors import InputError
 from explorer_core.player.page import standalone
 from explorer_core.trace import Array, Trace
@@ -36,10 +36,7 @@ def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
 def load_trace(path: str | os.PathLike[str]) -> Trace:
     """Open a JSON trace from ``save_trace``, the app or ``trace --json``. It needs no model."""
     with reading(Path(path).expanduser()) as file:
-        content = json.loads(file.read_bytes())
-        if content["format_version"] > FORMAT_VERSION:
-            raise InputError(f"{file} was written by a newer release. Upgrade to open it.")
-        return _from_json(content)
+        return _from_json(read_json(file, FORMAT_VERSION))
 
 
 def _array(name: str, values: Any, *shape: int | None) -> Array:

@@ -136,9 +136,8 @@ def current() -> Run:
 def _input_row(offers: dict[str, Offer], offer: Offer) -> None:
     def switch_task(task: str) -> None:
         others = library.of_task(task)
-        kinds = [other.model and type(other.model.network) for other in (offer, *others)]
-        fallback = -1 if others[0].model else 0  # the newest of ours, or the smallest download
-        new = others[kinds.index(kinds[0], 1) - 1 if kinds[0] in kinds[1:] else fallback]
+        fallback = others[-1 if others[0].model else 0]  # the newest of ours, or the first download
+        new = next((one for one in others if one.architecture is offer.architecture), fallback)
         texts = st.session_state.setdefault("text by task", {})
         texts[offer.task] = view.get().text
         view.change(model=new.name, text=texts.get(task, examples.default_text(new)))

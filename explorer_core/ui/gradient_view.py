@@ -13,11 +13,12 @@ FAR = 50  # tokens
 
 
 def chart(
-    models: list[Model], text: str, trained: bool, height: int, domain: bool = False
+    models: list[Model],
+    text: str,
+    trained: bool,
+    height: int,
+    domain: tuple[float, float] | None = None,
 ) -> Chart:
-    """With ``domain``, its axis also spans the other state's curves, so the two compare."""
-    every = [results.reach(model, text, state) for model in models for state in (True, False)]
-    span = min(norms[norms > 0].min() for norms in every), max(norms.max() for norms in every)
     points = [
         {"series": library.title(model), "x": distance, "y": norm}
         for model in models
@@ -25,8 +26,7 @@ def chart(
         if norm > 0
     ]
     titles = "tokens back from the end of the input", "gradient norm, log scale"
-    limits = (float(span[0]), float(span[1])) if domain else None
-    return curves.lines(points, library.colours(models), titles, height, domain=limits, log=True)
+    return curves.lines(points, library.colours(models), titles, height, domain=domain, log=True)
 
 
 def shares_left(models: list[Model], text: str, trained: bool) -> str:
@@ -45,11 +45,14 @@ def show() -> None:
         "a curve is low, training can hardly learn from that token. The input is "
         f"{gradients.REACH} characters of dates{', ending in yours' * own}.",
     )
+    # One axis for both charts, so that they compare.
+    every = [results.reach(model, text, state) for model in models for state in (True, False)]
+    domain = float(min(n[n > 0].min() for n in every)), float(max(n.max() for n in every))
     for column, trained in zip(st.columns(2, gap="medium"), (False, True), strict=True):
         state = "trained" if trained else "untrained"
         with column:
             markup.caption(f"{state.capitalize()}.", shares_left(models, text, trained))
-            drawn = chart(models, text, trained, 370, domain=True)
+            drawn = chart(models, text, trained, 370, domain)
             figures.show(drawn, f"gradient-{state}", f"Gradient norm by distance, {state}")
     markup.how_to_read(
         "Each token further back multiplies the gradient by one more matrix. In a plain cell that "

@@ -33,6 +33,10 @@ class Offer:
     def title(self) -> str:
         return title(self.model) if self.model else self.name.rpartition("/")[2]
 
+    @property
+    def architecture(self) -> type | None:
+        return type(self.model.network) if self.model else None
+
     def open(self) -> Model:
         """Never downloads."""
         if self.model:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from explorer_core.ui import frame, turns
+from explorer_core.ui import frame
+from explorer_core.ui.state import turns
 
 PAGES = {
     "": {

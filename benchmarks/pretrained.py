@@ -15,7 +15,7 @@ from benchmarks.measuring import TWENTY_WORDS, by_turns, milliseconds, report, s
 from benchmarks.pages import first_token, visiting
 from benchmarks.serving import chromium, serving
 from explorer_core.analysis.probe_set import T5_PREFIX
-from explorer_core.hub import store
+from explorer_core.catalog.hub import store
 from explorer_core.player import packing, scripts
 
 

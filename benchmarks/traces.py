@@ -4,7 +4,7 @@ from functools import partial
 
 import explorer_core as ex
 from benchmarks.measuring import TWENTY_WORDS, by_turns, report
-from explorer_core.catalog import BUNDLED
+from explorer_core.catalog.loading import BUNDLED
 from explorer_core.trace import size_in_bytes
 
 INPUTS = {"dates": "Friday, December 25, 2026", "en-fr": TWENTY_WORDS}

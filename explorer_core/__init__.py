@@ -1,12 +1,12 @@
 """See inside encoder-decoder models. The names in ``__all__`` are the public surface."""
 
-from explorer_core.attribution import attribute
-from explorer_core.catalog import load
-from explorer_core.decoding import decode, stream, translate
-from explorer_core.edits import AblateHead, BlendContext, ClampGate, RedirectAttention
+from explorer_core.analysis.attribution import attribute
+from explorer_core.catalog.loading import load
+from explorer_core.decoding.edits import AblateHead, BlendContext, ClampGate, RedirectAttention
+from explorer_core.decoding.generation import decode, stream, translate
+from explorer_core.decoding.scoring import score
 from explorer_core.errors import InputError
-from explorer_core.saving import load_trace, save_trace
-from explorer_core.scoring import score
+from explorer_core.player.saving import load_trace, save_trace
 from explorer_core.trace import Step, Trace
 
 __all__ = [

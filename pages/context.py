@@ -1,13 +1,14 @@
 """Context vectors: what the decoder reads of the source, and what length does to it."""
 
-from explorer_core.ui import bottleneck, contexts, frame, widgets
+from explorer_core.ui import frame, widgets
+from explorer_core.ui.screens.context import bottleneck, experiments
 
 run = frame.current()
 widgets.tabs(
     {
         "length": ("Length and the bottleneck", lambda: bottleneck.show(run)),
-        "change": ("Change one part", lambda: contexts.change_one_part(run)),
-        "summary": ("How the summary forms", lambda: contexts.formation(run)),
-        "lines": ("Your own lines", lambda: contexts.own_lines(run)),
+        "change": ("Change one part", lambda: experiments.change_one_part(run)),
+        "summary": ("How the summary forms", lambda: experiments.formation(run)),
+        "lines": ("Your own lines", lambda: experiments.own_lines(run)),
     }
 )

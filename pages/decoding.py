@@ -2,7 +2,9 @@
 
 import streamlit as st
 
-from explorer_core.ui import frame, markup, outputs, player
+from explorer_core.ui import frame, markup
+from explorer_core.ui.screens.decoding import outputs
+from explorer_core.ui.widgets import player
 
 run = frame.current()
 above = st.container()

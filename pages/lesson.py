@@ -1,5 +1,5 @@
 """The lesson: ten steps from one fixed vector to T5."""
 
-from explorer_core.ui import lesson_view
+from explorer_core.ui.screens.lesson import walkthrough
 
-lesson_view.show()
+walkthrough.show()

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from explorer_core import cards
+from explorer_core.catalog import cards
 from explorer_core.charts import diagram
 from explorer_core.models.model import PRETRAINED
-from explorer_core.ui import figures, frame, markup, model_card
+from explorer_core.ui import frame, markup
+from explorer_core.ui.screens.models import model_card
+from explorer_core.ui.widgets import figures
 
 model, family = frame.chosen()
 training, metrics = cards.read(model, "training"), cards.read(model, "metrics")

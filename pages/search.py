@@ -1,11 +1,12 @@
 """Search and scoring: the beam as a tree, candidates ranked, and a whole file at once."""
 
-from explorer_core.ui import beam_view, file_view, score_view, widgets
+from explorer_core.ui import widgets
+from explorer_core.ui.screens.search import beam_search, scored_candidates, uploaded_file
 
 widgets.tabs(
     {
-        "beam": ("Beam search", beam_view.show),
-        "score": ("Score pairs", score_view.show),
-        "file": ("Run a file", file_view.show),
+        "beam": ("Beam search", beam_search.show),
+        "score": ("Score pairs", scored_candidates.show),
+        "file": ("Run a file", uploaded_file.show),
     }
 )

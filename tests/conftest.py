@@ -6,8 +6,8 @@ import torch
 from hypothesis import settings
 
 import explorer_core as ex
-from explorer_core.catalog import ARCHITECTURES
-from explorer_core.hub import store
+from explorer_core.catalog.hub import store
+from explorer_core.catalog.loading import ARCHITECTURES
 from explorer_core.models.model import Model
 from explorer_core.training.tasks import learn_tokenizer
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from explorer_core.attribution import Progress
-from explorer_core.decoding import check_search
-from explorer_core.edits import ModelEdit, bind_all
-from explorer_core.inputs import Forced, read_prefix, read_source
+from explorer_core.analysis.attribution import Progress
+from explorer_core.decoding.edits import ModelEdit, bind_all
+from explorer_core.decoding.generation import check_search
+from explorer_core.decoding.inputs import Forced, read_prefix, read_source
+from explorer_core.decoding.search import Hypothesis, Search
 from explorer_core.models.model import Model
-from explorer_core.search import Hypothesis, Search
 
 PRUNED_SHOWN = 3
 

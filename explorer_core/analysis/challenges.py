@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from explorer_core import cards
-from explorer_core.decoding import translate
+from explorer_core.catalog import cards
+from explorer_core.decoding.generation import translate
 from explorer_core.models.model import Model
 
 # The input, a right output, and a pattern that any right output matches.

@@ -8,12 +8,12 @@ import numpy as np
 
 from explorer_core.analysis.gates import cell_title
 from explorer_core.analysis.probe_set import Item, variants
-from explorer_core.decoding import translate_ids
-from explorer_core.inputs import read_source
+from explorer_core.decoding.generation import translate_ids
+from explorer_core.decoding.inputs import read_source
+from explorer_core.decoding.scoring import replay
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
-from explorer_core.scoring import replay
 from explorer_core.text.tokenizer import END
 from explorer_core.trace import Array, Trace
 

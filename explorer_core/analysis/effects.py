@@ -5,11 +5,11 @@ from itertools import product
 
 import numpy as np
 
+from explorer_core.analysis.attribution import Progress
 from explorer_core.analysis.context import unit_vectors
-from explorer_core.attribution import Progress
-from explorer_core.edits import AblateHead, ModelEdit, bind_all
+from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
+from explorer_core.decoding.scoring import pair_of, replay
 from explorer_core.models.model import Model
-from explorer_core.scoring import pair_of, replay
 from explorer_core.trace import Array, Trace
 
 

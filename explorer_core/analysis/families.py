@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
-from explorer_core.inputs import clean
 from explorer_core.trace import Array
 
 MOST_CHARACTERS = 200

@@ -10,8 +10,8 @@ from torch import Tensor
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
+from explorer_core.text.dates import generator
 from explorer_core.trace import Array
-from explorer_core.training import dates
 
 REACH = 100  # tokens
 DIRECTIONS = 16
@@ -19,7 +19,7 @@ DIRECTIONS = 16
 
 def long_input(last: str) -> str:
     """``REACH`` characters: generated dates, and then ``last``."""
-    return " ".join([*(date.text for date in dates.generate(12, "dev")), last])[-REACH:]
+    return " ".join([*(date.text for date in generator.generate(12, "dev")), last])[-REACH:]
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from explorer_core import cards
 from explorer_core.analysis import clauses
+from explorer_core.catalog import cards
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.model import PRETRAINED, Model
-from explorer_core.text import calendar_words
-from explorer_core.text.date_reading import read_date
-from explorer_core.training import dates
+from explorer_core.text.dates import calendar_words, generator
+from explorer_core.text.dates.reading import read_date
 
 PER_LENGTH = 32
 SENTENCE_LENGTHS = (4, 8, 16, 24, 36, 56)
@@ -60,7 +59,7 @@ def _sentences() -> list[list[Item]]:
 
 @cache
 def _dates() -> list[list[Item]]:
-    written = dates.generate(6000, "dev")
+    written = generator.generate(6000, "dev")
     return [
         [Item(w.text, frozenset([w.iso])) for w in written if low <= len(w.text) <= high][
             :PER_LENGTH

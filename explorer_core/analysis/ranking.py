@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from sacrebleu.metrics.chrf import CHRF
 
-from explorer_core.decoding import translate_ids
+from explorer_core.decoding.generation import translate_ids
+from explorer_core.decoding.inputs import read_source, read_target
+from explorer_core.decoding.scoring import replay
 from explorer_core.errors import InputError
-from explorer_core.inputs import read_source, read_target
 from explorer_core.models.model import Model
-from explorer_core.scoring import replay
-from explorer_core.text.files import Row, Table
+from explorer_core.text.tables.files import Row, Table
 
 CHUNK = 32
 

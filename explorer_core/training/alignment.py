@@ -8,20 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from explorer_core.analysis.attention import merge
-from explorer_core.catalog import reading
-from explorer_core.decoding import decode
+from explorer_core.catalog.loading import reading
+from explorer_core.decoding.generation import decode
 from explorer_core.models.model import Model
-from explorer_core.text.date_reading import ISO_STEPS
-from explorer_core.text.files import read_lines
+from explorer_core.text.dates import generator
+from explorer_core.text.dates.reading import ISO_STEPS
+from explorer_core.text.tables.files import read_lines
 from explorer_core.trace import Array, attention
-from explorer_core.training import dates
 from explorer_core.training.measures import Record
 
 DATES = 400
 Link = tuple[int, int]  # English word, French word, from 0
 
 
-def field_hits(model: Model, written: Sequence[dates.WrittenDate]) -> dict[str, Array]:
+def field_hits(model: Model, written: Sequence[generator.WrittenDate]) -> dict[str, Array]:
     """Field -> [layer, head]: the percentage of its steps whose peak is inside its source span."""
     hits: dict[str, list[Array]] = {field: [] for field in ISO_STEPS}
     for one in written:
@@ -32,9 +32,9 @@ def field_hits(model: Model, written: Sequence[dates.WrittenDate]) -> dict[str, 
     return {field: 100 * np.mean(found, axis=0) for field, found in hits.items()}
 
 
-def date_alignment(model: Model, split: dates.Split) -> Record:
-    def hits(of: dates.Split) -> dict[str, Array]:
-        written = [one for one in dates.generate(2 * DATES, of) if one.day.day != one.day.month]
+def date_alignment(model: Model, split: generator.Split) -> Record:
+    def hits(of: generator.Split) -> dict[str, Array]:
+        written = [one for one in generator.generate(2 * DATES, of) if one.day.day != one.day.month]
         return field_hits(model, written[:DATES])
 
     return {
@@ -104,7 +104,7 @@ def diagonal(sentence: Aligned) -> list[int]:
     return [int((j + 0.5) * english / french) for j in range(french)]
 
 
-def sentence_alignment(model: Model, folder: Path, split: dates.Split) -> Record:
+def sentence_alignment(model: Model, folder: Path, split: generator.Split) -> Record:
     sentences = hansards(folder)
     dev = sentences[0::2]  # the odd lines
     scored = sentences[1::2] if split == "test" else dev

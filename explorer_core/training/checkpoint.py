@@ -10,7 +10,7 @@ import safetensors
 import safetensors.torch
 import torch
 
-from explorer_core.catalog import reading
+from explorer_core.catalog.loading import reading
 from explorer_core.errors import InputError
 
 

@@ -5,9 +5,9 @@ import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer_core.text.files import read_aligned, read_lines
+from explorer_core.text.dates.generator import Split
 from explorer_core.text.normalize import normalize
-from explorer_core.training.dates import Split
+from explorer_core.text.tables.files import read_aligned, read_lines
 from explorer_core.training.recipe import Pair
 
 _MULTI30K_FILES = {"train": "train", "dev": "val", "test": "test_2016_flickr"}

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from explorer_core.catalog import FORMAT_VERSION
-from explorer_core.decoding import translate_ids
-from explorer_core.inputs import read_source
+from explorer_core.catalog.loading import FORMAT_VERSION
+from explorer_core.decoding.generation import translate_ids
+from explorer_core.decoding.inputs import read_source
 from explorer_core.models.model import Model
-from explorer_core.training import alignment, augment, corpora, dates, measures
+from explorer_core.text.dates import generator
+from explorer_core.training import alignment, augment, corpora, measures
 from explorer_core.training.measures import Record
 from explorer_core.training.recipe import Pair
 
@@ -83,9 +84,9 @@ def evaluate_pairs(model: Model, pairs: Sequence[Pair], name: str, beam: int) ->
     )
 
 
-def evaluate_dates(model: Model, split: dates.Split, beam: int) -> Record:
+def evaluate_dates(model: Model, split: generator.Split, beam: int) -> Record:
     translator = Translator(model, beam)
-    pairs = [(written.text, written.iso) for written in dates.generate(TEST_DATES, split)]
+    pairs = [(written.text, written.iso) for written in generator.generate(TEST_DATES, split)]
     scores = {f"Dates {split}": {"exact match": measures.exact_match(*translator(pairs, "dates"))}}
     curve = translator.by_length(pairs, measures.exact_match, 5)
     record = translator.record("exact match", scores, {"natural": curve})
@@ -94,7 +95,7 @@ def evaluate_dates(model: Model, split: dates.Split, beam: int) -> Record:
     return record
 
 
-def evaluate_sentences(model: Model, folder: Path, split: dates.Split, beam: int) -> Record:
+def evaluate_sentences(model: Model, folder: Path, split: generator.Split, beam: int) -> Record:
     translator = Translator(model, beam)
     everyday = [sentence.pair for sentence in corpora.tatoeba(folder, split)]
     captions = [sentence.pair for sentence in corpora.multi30k(folder, split)]

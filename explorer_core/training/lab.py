@@ -9,14 +9,14 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from explorer_core.decoding import translate
+from explorer_core.decoding.generation import translate
 from explorer_core.models.base import pad, shifted_right
 from explorer_core.models.model import Model
 from explorer_core.models.transformer import Transformer, TransformerSizes
 from explorer_core.probe import PASS_THROUGH
-from explorer_core.text.calendar_words import month_names
+from explorer_core.text.dates import generator
+from explorer_core.text.dates.calendar_words import month_names
 from explorer_core.text.tokenizer import PAD, Tokenizer
-from explorer_core.training import dates
 from explorer_core.training.recipe import Pair
 from explorer_core.training.tasks import learn_tokenizer
 
@@ -29,13 +29,13 @@ HELD_OUT = 50
 FORMS = ("{day} {month} {year}", "{month} {day}, {year}", "{day} {short} {year}")
 
 
-def _pairs(count: int, split: dates.Split, rng: random.Random) -> list[Pair]:
+def _pairs(count: int, split: generator.Split, rng: random.Random) -> list[Pair]:
     pairs: list[Pair] = []
     while len(pairs) < count:
         day = date.fromordinal(
             rng.randint(date(1000, 1, 1).toordinal(), date(2999, 12, 31).toordinal())
         )
-        if dates.split_of(day) == split:
+        if generator.split_of(day) == split:
             month, short = month_names("en", day.month)[:2]
             text = rng.choice(FORMS).format(day=day.day, month=month, short=short, year=day.year)
             pairs.append((text, day.isoformat()))

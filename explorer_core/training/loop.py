@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from explorer_core.catalog import ARCHITECTURES
+from explorer_core.catalog.loading import ARCHITECTURES
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.training.batches import Batch, make_batches, summed_loss

@@ -6,7 +6,7 @@ from statistics import mean
 
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_TOKENS, OUTPUT_SLACK
-from explorer_core.text.files import Table
+from explorer_core.text.tables.files import Table
 from explorer_core.text.tokenizer import SourceCase, Unit
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe
 from explorer_core.training.tasks import fingerprint, learn_tokenizer

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
-from explorer_core import catalog
+from explorer_core.catalog import loading
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.training.checkpoint import Progress
@@ -65,14 +65,14 @@ def _write_folder(
     model: Model, history: list[Progress], stages: Sequence[Stage], command: str, finished: Path
 ) -> None:
     shutil.rmtree(finished, ignore_errors=True)
-    catalog.save(model, finished)
+    loading.save(model, finished)
     data, tokens = stages[0][0], list(accumulate((p.tokens for p in history), initial=0))
     curve = [
         point | {"tokens": point["tokens"] + before}
         for progress, before in zip(history, tokens, strict=False)
         for point in progress.curve
     ]
-    version = {"format_version": catalog.FORMAT_VERSION}
+    version = {"format_version": loading.FORMAT_VERSION}
     record = {
         **version,
         "command": command,
@@ -84,9 +84,9 @@ def _write_folder(
         "minutes": round(sum(progress.seconds for progress in history) / 60, 1),
         "curve": curve,
     }
-    catalog.write_json(finished / "training.json", record)
+    loading.write_json(finished / "training.json", record)
     if data.samples:
-        catalog.write_json(finished / "samples.json", version | {"pairs": data.samples})
+        loading.write_json(finished / "samples.json", version | {"pairs": data.samples})
     if data.samples and data.dev:
-        metrics = evaluate_pairs(catalog.load(finished), data.dev, "Held-out pairs", beam=1)
-        catalog.write_json(finished / "metrics.json", metrics)
+        metrics = evaluate_pairs(loading.load(finished), data.dev, "Held-out pairs", beam=1)
+        loading.write_json(finished / "metrics.json", metrics)

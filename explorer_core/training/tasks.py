@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from explorer_core.text.dates import generator
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.tokenizer import SourceCase, Tokenizer, Unit, fold_case, learn_pieces
-from explorer_core.training import augment, corpora, dates
+from explorer_core.training import augment, corpora
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe, Stage
 
 DATE_TOKENS = 4_000_000
@@ -40,8 +41,8 @@ def date_recipe(architecture: str) -> Recipe:
 
 
 def date_data() -> Data:
-    def pairs(count: int, split: dates.Split, seed: int) -> list[Pair]:
-        return [(written.text, written.iso) for written in dates.generate(count, split, seed)]
+    def pairs(count: int, split: generator.Split, seed: int) -> list[Pair]:
+        return [(written.text, written.iso) for written in generator.generate(count, split, seed)]
 
     sample = pairs(20_000, "train", -1)
     return Data(

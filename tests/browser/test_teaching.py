@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 import explorer_core as ex
-from explorer_core.hub import store
-from explorer_core.ui.lesson_steps import STEPS
+from explorer_core.catalog.hub import store
+from explorer_core.ui.screens.lesson.lesson_steps import STEPS
 
 
 def test_the_lesson_runs_to_its_end_with_the_network_off(visit, cold_server):

@@ -1,0 +1,137 @@
+"""T5, BART and Marian behind the interface of our own networks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor, nn
+from transformers import DynamicCache, EncoderDecoderCache
+
+from explorer_core.catalog.hub import attention, rules, store, weights
+from explorer_core.catalog.hub.vocabulary import HubVocabulary
+from explorer_core.limits import MAX_TOKENS
+from explorer_core.models.base import Network, Ruling, Sites, State
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.models.transformer import stack_diagram
+from explorer_core.probe import Probe
+from explorer_core.text.tokenizer import PAD
+
+_FAMILIES = {
+    "t5": ("T5", "Raffel et al., 2020", "#8268d6"),
+    "bart": ("BART", "Lewis et al., 2020", "#c4609a"),
+    "marian": ("Marian", "Junczys-Dowmunt et al., 2018", "#a8780a"),
+}
+_LOGITS_A_BATCH = 20_000_000
+
+
+@dataclass(frozen=True)
+class HubState(State):
+    """The cache changes in place, so a state is good for one use."""
+
+    module: Any = None  # held, so that a decode outlives its weights' turn in memory
+    cache: Any = None
+
+    def select(self, rows: Tensor) -> "HubState":
+        self.cache.reorder_cache(rows)
+        return replace(self, tensors=super().select(rows).tensors)
+
+
+class Pretrained(Network):
+    """Holds no weights: ``module`` gives them when asked."""
+
+    def __init__(self, module: Callable[[], Any], theirs: Sequence[int]) -> None:
+        super().__init__()
+        self._module, loaded = module, module()
+        config, self._settings = loaded.config, loaded.generation_config
+        self.title, self.paper, self.colour = _FAMILIES[config.model_type]
+        self.short_title, is_t5 = self.title, config.model_type == "t5"
+        encoder, decoder = (
+            ((config.num_layers, config.num_heads), (config.num_decoder_layers, config.num_heads))
+            if is_t5
+            else (
+                (config.encoder_layers, config.encoder_attention_heads),
+                (config.decoder_layers, config.decoder_attention_heads),
+            )
+        )
+        kinds = {"cross": decoder, "encoder": encoder, "decoder": decoder}
+        self.sites = Sites(attention=kinds, position_bias=is_t5)
+        scaled = getattr(config, "scale_decoder_outputs", False)
+        self._output_scale = config.d_model**-0.5 if scaled else 1.0
+        self._size = loaded.size
+        self.batch_tokens = min(_LOGITS_A_BATCH // len(theirs), Network.batch_tokens)
+        self.rules = rules.in_force(self._settings)
+        with torch.inference_mode(False):
+            self._theirs = torch.tensor(theirs)
+            self._ours = self._theirs.argsort()
+            (self._moved,) = torch.where(self._theirs != torch.arange(len(theirs)))
+
+    def start(self, source: Tensor, probe: Probe) -> State:
+        module = self._module()
+        padding = torch.where(source == PAD, -torch.inf, 0.0)[:, None, None]
+        with attention.probing(probe, attention.ENCODING):
+            encoded = module.get_encoder()(self._theirs[source], attention_mask=padding)
+        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        return HubState({"memory": encoded[0], "padding": padding}, 0, module, cache)
+
+    def step(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
+        assert isinstance(state, HubState)
+        module, steps, at = state.module, tokens.size(1), state.position
+        tokens = self._theirs[tokens]
+        if at == 0:
+            tokens[:, 0] = self._settings.decoder_start_token_id
+        causal = torch.full((1, 1, steps, at + steps), -torch.inf).triu(at + 1)
+        with attention.probing(probe, at):
+            features = module.get_decoder()(
+                tokens,
+                attention_mask=causal,
+                encoder_hidden_states=state["memory"],
+                encoder_attention_mask=state["padding"],
+                cache=state.cache,
+                use_cache=True,
+            )[0]
+        logits = module.lm_head(features * self._output_scale)
+        if hasattr(module, "final_logits_bias"):
+            logits += module.final_logits_bias
+        logits[..., self._moved] = logits[..., self._theirs[self._moved]]
+        return logits, replace(state, position=at + steps)
+
+    def rule(self, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
+        history = self._theirs[list(written)].tolist()
+        ruling = rules.apply(self._settings, history, logits[self._ours], limit, count)
+        return ruling._replace(tokens=self._ours[ruling.tokens].tolist())
+
+    def diagram(self) -> list[tuple[str, str]]:
+        return stack_diagram(self.sites)
+
+    def parameter_count(self) -> int:
+        return self._size
+
+
+@torch.inference_mode(False)
+def _store_by_column(*modules: nn.Module) -> None:
+    """The same numbers. A large matrix then multiplies one token's vector about a third faster."""
+    for module in modules:
+        if isinstance(module, nn.Linear) and module.out_features != module.in_features:
+            module.weight = nn.Parameter(module.weight.T.contiguous().T, requires_grad=False)
+
+
+def _read(folder: Path) -> Any:
+    module = weights.read_module(transformers.AutoModelForSeq2SeqLM, folder, attention.PROBED)
+    attention.name_sites(module)
+    module.size = module.num_parameters()  # before a tied output layer gets a copy of its own
+    _store_by_column(module.lm_head, *module.get_decoder().modules())
+    return module
+
+
+def open_model(name: str, folder: Path, evictable: bool) -> Model:
+    """An evictable model gives up its weights when others have been used since."""
+    store.check_kind(name, folder)
+    loaded = weights.resident(_read, folder) if evictable else _read(folder)
+    vocabulary = HubVocabulary(weights.read_tokenizer(folder), loaded.config.vocab_size)
+    module = partial(weights.resident, _read, folder) if evictable else lambda: loaded
+    network = Pretrained(module, vocabulary.theirs)
+    return Model(name, PRETRAINED, network, vocabulary, MAX_TOKENS, MAX_TOKENS)

@@ -1,0 +1,162 @@
+"""A bundled name, a folder or a hub id -> a loaded model. Also the format of our folders."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import safetensors.torch
+import torch
+
+from explorer_core.catalog.hub import store
+from explorer_core.errors import InputError
+from explorer_core.limits import OUTPUT_SLACK
+from explorer_core.models.base import Network, Trainable
+from explorer_core.models.model import Model
+from explorer_core.text.lexicon import Lexicon
+from explorer_core.text.tokenizer import Tokenizer
+
+FORMAT_VERSION = 1
+MODELS_VARIABLE = "SEQ2SEQ_EXPLORER_MODELS"
+ARCHITECTURES: dict[str, type[Trainable]] = {
+    "elman": resolve_name("explorer_core.models.elman:Elman"),
+    "lstm": resolve_name("explorer_core.models.lstm:ChoLSTM"),
+    "gru": resolve_name("explorer_core.models.cho:Cho"),
+    "sutskever": resolve_name("explorer_core.models.sutskever:Sutskever"),
+    "attention": resolve_name("explorer_core.models.bahdanau:Bahdanau"),
+    "transformer": resolve_name("explorer_core.models.transformer:Transformer"),
+}
+GENERATIONS = ("gru", "attention", "transformer")
+RECURRENT_LINE = ("date-elman", "date-lstm", "date-sutskever")
+BUNDLED = (
+    *(f"{task}-{name}" for task in ("date", "en-fr") for name in GENERATIONS),
+    *RECURRENT_LINE,
+)
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the app and the weights inside the package; a checkout keeps them beside it.
+ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
+
+
+def listed() -> dict[str, Path | None]:
+    """Name -> folder, or None for a hub id: the bundled models, the pretrained, the host's own."""
+    found: dict[str, Path | None] = {name: ROOT / "pretrained" / name for name in BUNDLED}
+
+    def add(folder: Path) -> None:
+        name = folder.resolve().name
+        found[f"own-{name}" if name in found else name] = folder
+
+    for name in store.offered():
+        if store.is_hub_id(name):
+            found[name] = None
+        else:
+            add(Path(name).expanduser())
+    if own := os.environ.get(MODELS_VARIABLE):
+        root = Path(own).expanduser()
+        for folder in [root, *sorted(root.glob("*"))]:
+            if any((folder / name).exists() for name in ("config.json", "model.safetensors")):
+                add(folder)
+    return found
+
+
+def load(name: str | os.PathLike[str]) -> Model:
+    """Open a bundled model by its name, any model by its folder, or one from the hub by its id."""
+    folder = ROOT / "pretrained" / name if name in BUNDLED else Path(name).expanduser()
+    if isinstance(name, str) and store.is_hub_id(name):
+        return load_pretrained(name, store.on_disk(name) or store.download(name))
+    if not os.path.isdir(folder):
+        raise InputError(
+            f"There is no model called '{name}'. Give a model's folder, a hub id or one of: "
+            f"{', '.join(BUNDLED)}."
+        )
+    if store.is_pretrained_folder(folder):
+        return load_pretrained(folder.resolve().name, folder)
+    with reading(folder / "config.json") as path:
+        config = read_json(path, FORMAT_VERSION)
+        architecture = ARCHITECTURES[config["architecture"]]
+        network = architecture(architecture.Sizes(**config["sizes"]))
+        task = str(config["task"])
+        longest = int(config["longest_source"]), int(config["longest_length"])
+        slack = int(config.get("output_slack", OUTPUT_SLACK))
+        unit, source_case = config["unit"], config["source_case"]
+    with reading(folder / "words.txt") as path:
+        lexicon = Lexicon(path.read_text("utf-8").split()) if unit == "piece" else None
+    with reading(folder / "tokenizer.model") as path:
+        tokenizer = Tokenizer(path.read_bytes(), unit, source_case, lexicon)
+        if len(tokenizer) != network.sizes.vocabulary:
+            raise ValueError("its vocabulary is not the size that config.json states")
+    with reading(folder / "model.safetensors") as path:
+        network.load_state_dict(safetensors.torch.load_file(path))
+        if not all(weights.isfinite().all() for weights in network.parameters()):
+            raise ValueError("some weights are not numbers")
+    network.eval().requires_grad_(False)
+    return Model(folder.resolve().name, task, network, tokenizer, *longest, slack, folder)
+
+
+def load_pretrained(name: str, folder: Path, evictable: bool = False) -> Model:
+    from explorer_core.catalog.hub.network import open_model  # transformers takes seconds to import
+
+    with reading(folder):
+        return open_model(name, folder, evictable)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[Path]:
+    """Turn whatever a damaged file raises into a message that names it."""
+    try:
+        yield path
+    except InputError:
+        raise
+    except FileNotFoundError as error:
+        raise InputError(f"{path} is missing.") from error
+    except Exception as error:
+        cause = f"no entry {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
+        raise InputError(f"{path} is damaged: {cause.rstrip('.: ')}.") from error
+
+
+def save(model: Model, folder: Path) -> None:
+    """Write the files that ``load`` reads. Weights are stored in half precision."""
+    network, tokenizer = model.network, model.tokenizer
+    assert isinstance(network, Trainable) and isinstance(tokenizer, Tokenizer)
+    folder.mkdir(parents=True, exist_ok=True)
+    config = {
+        "format_version": FORMAT_VERSION,
+        "architecture": architecture_name(network),
+        "sizes": asdict(network.sizes),
+        "task": model.task,
+        "unit": tokenizer.unit,
+        "source_case": tokenizer.source_case,
+        "longest_source": model.longest_source,
+        "longest_length": model.longest_length,
+    }
+    if model.output_slack != OUTPUT_SLACK:
+        config["output_slack"] = model.output_slack
+    write_json(folder / "config.json", config)
+    (folder / "tokenizer.model").write_bytes(tokenizer.pieces)
+    if tokenizer.lexicon:
+        (folder / "words.txt").write_text("\n".join(tokenizer.lexicon.usual.values()), "utf-8")
+    weights = {name: value.to("cpu", torch.half) for name, value in network.state_dict().items()}
+    (folder / "model.safetensors").write_bytes(safetensors.torch.save(weights))
+
+
+def architecture_name(network: Network) -> str:
+    return next(name for name, kind in ARCHITECTURES.items() if type(network) is kind)
+
+
+def read_json(path: Path, newest_version: int) -> dict[str, Any]:
+    """A file that carries a ``format_version``. Call it within ``reading``."""
+    content: dict[str, Any] = json.loads(path.read_bytes())
+    if content["format_version"] > newest_version:
+        raise InputError(f"{path} was written by a newer release. Upgrade to open it.")
+    return content
+
+
+def write_json(path: Path, content: dict[str, Any]) -> None:
+    """Replace the file in one move, so that a reader never finds half of it."""
+    draft = path.with_suffix(".draft")
+    draft.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
+    draft.replace(path)

@@ -1,0 +1,165 @@
+"""The ``translate``, ``trace`` and ``score`` commands."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from explorer_core.analysis import attribution, ranking
+from explorer_core.catalog import loading
+from explorer_core.cli import trace_report
+from explorer_core.cli.common import MODEL_HELP, Commands, add_columns, command, report_problems
+from explorer_core.decoding import generation, scoring
+from explorer_core.decoding.edit_syntax import parse_edit
+from explorer_core.decoding.inputs import clean, read_target
+from explorer_core.errors import InputError
+from explorer_core.models.model import Model
+from explorer_core.player import saving
+from explorer_core.text.tables import files
+from explorer_core.text.tables.spreadsheet import to_csv
+from explorer_core.text.words import visible
+from explorer_core.trace import Trace
+
+_EDIT_HELP = """repeatable: 'ablate layer=1 head=2', 'redirect step=8 source=12',
+'clamp side=encoder gate=update value=0', 'blend other="4 July 1776" share=0.5'"""
+
+
+def register(commands: Commands) -> None:
+    translating = command(commands, "translate", translate)
+    tracing = command(commands, "trace", trace)
+    scorer = command(commands, "score", score)
+    for parser in (translating, tracing, scorer):
+        parser.add_argument("model", help=MODEL_HELP)
+        parser.add_argument("--edit", action="append", default=[], help=_EDIT_HELP)
+    translating.add_argument("text", nargs="?", help="without it or --file, standard input is read")
+    tracing.add_argument("text")
+    scorer.add_argument("text", nargs="?", help="a source, followed by its candidates")
+    scorer.add_argument("candidates", nargs="*")
+    for parser in (translating, tracing):
+        parser.add_argument("--beam", type=int, default=1)
+        parser.add_argument("--length-penalty", type=float, default=1.0)
+    for parser in (translating, scorer):
+        parser.add_argument("--file", type=Path, help="lines of text, or a TSV or CSV table")
+        add_columns(parser)
+    tracing.add_argument("--prefix", default="", help="force the start of the output")
+    tracing.add_argument("--target", help="force the whole output")
+    tracing.add_argument("--json", action="store_true", help="print every array instead of a table")
+    tracing.add_argument("--save", type=Path, metavar="FILE", help="as .json, or .html that plays")
+    tracing.add_argument(
+        "--attribution", action="store_true", help="add what each token depends on"
+    )
+    tracing.add_argument(
+        "--heads", action="store_true", help="add each cross-attention head's report"
+    )
+    scorer.add_argument("--weight", type=float, default=0.0, help="of the score column, 0 to 1")
+
+
+def _table(options: Namespace, model: Model, need_target: bool) -> files.Table:
+    if options.file:
+        table = files.read_files([options.file], need_target, options.columns)
+    elif sys.stdin.isatty():
+        raise InputError("Give a text, or a file with --file.")
+    else:
+        lines = files.split_lines(sys.stdin.buffer.read(), "The input")
+        table = files.read_table(lines, "The input", need_target, options.columns)
+    return ranking.usable_rows(table, [model])
+
+
+def _load(options: Namespace) -> Model:
+    if options.text is not None and getattr(options, "file", None):
+        raise InputError("Give a text or --file, not both.")
+    options.edits = [parse_edit(edit) for edit in options.edit]
+    return loading.load(options.model)
+
+
+def _decode(model: Model, options: Namespace) -> Trace:
+    prefix, target = getattr(options, "prefix", ""), getattr(options, "target", None)
+    edits, penalty = options.edits, options.length_penalty
+    return generation.decode(
+        model, options.text, options.beam, prefix, target, edits, length_penalty=penalty
+    )
+
+
+def _report_notices(result: Trace) -> None:
+    for notice in result.notices:
+        print(notice, file=sys.stderr)
+
+
+def translate(options: Namespace) -> None:
+    """Translate a text, or each row of a file."""
+    model = _load(options)
+    if options.text is not None:
+        result = _decode(model, options)
+        _report_notices(result)
+        print(result.text)
+        return
+    table = _table(options, model, need_target=False)
+    if table.problems:  # a missing line would shift every later output against its input
+        raise InputError(table.problems[0].replace("is left out", "cannot be translated"))
+    for first in tqdm(range(0, len(table.rows), 200), delay=1, leave=False, disable=None):
+        texts = [row.source for row in table.rows[first : first + 200]]
+        outputs = generation.translate(
+            model, texts, options.beam, edits=options.edits, length_penalty=options.length_penalty
+        )
+        print(*outputs, sep="\n")
+
+
+def trace(options: Namespace) -> None:
+    """Show a decode step by step; with edits, beside the untouched run."""
+    model = _load(options)
+    result = _decode(model, options)
+    _report_notices(result)
+    if options.save:
+        saving.save_trace(result, options.save)
+    maps = attribution.attribute(model, result) if options.attribution else {}
+    if options.json:
+        print(saving.as_json(result, maps))
+        return
+    print(result.text)
+    trace_report.print_steps(result, maps)
+    if options.heads:
+        trace_report.print_heads(model, result, options.edits)
+    if options.edits or options.prefix:
+        plain = generation.decode(
+            model,
+            options.text,
+            options.beam,
+            target=options.target,
+            length_penalty=options.length_penalty,
+        )
+        trace_report.print_untouched(model, plain, result, options.edits)
+
+
+def score(options: Namespace) -> None:
+    """Score pairs with log p(target | source), and rank each source's candidates. Prints TSV."""
+    model = _load(options)
+    if options.text is None:
+        table = _table(options, model, need_target=True)
+        report_problems(table)
+        rows = table.rows
+    else:
+        candidates = enumerate(options.candidates, 1)
+        rows = [files.Row(line, clean(options.text), clean(y, "target")) for line, y in candidates]
+    if not rows:
+        raise InputError("There is no candidate to score.")
+    ranking.check_weight(rows, options.weight)
+    scores = scoring.score(model, [(row.source, row.target) for row in rows], edits=options.edits)
+    by_source: dict[str, list[dict[str, object]]] = {row.source: [] for row in rows}
+    totals = [
+        ranking.combined(float(log_probs.sum()), row.score, options.weight)
+        for row, log_probs in zip(rows, scores, strict=True)
+    ]
+    for index in sorted(range(len(rows)), key=lambda index: -totals[index]):
+        row, log_probs = rows[index], scores[index]
+        by_token = zip(read_target(model, row.target).labels, log_probs, strict=True)
+        by_source[row.source].append({
+            "source": row.source,
+            "target": row.target,
+            "rank": len(by_source[row.source]) + 1,
+            "log_prob": round(float(log_probs.sum()), 4),
+            "other_score": row.score,
+            "combined": round(totals[index], 4),
+            "by_token": " ".join(f"{visible(token)}:{value:.3f}" for token, value in by_token),
+        })  # fmt: skip
+    print(to_csv([row for ranked in by_source.values() for row in ranked], "\t"), end="")

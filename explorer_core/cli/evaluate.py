@@ -1,0 +1,63 @@
+"""The ``evaluate`` command."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from explorer_core.analysis.ranking import usable_rows
+from explorer_core.catalog import loading
+from explorer_core.cli.common import MODEL_HELP, Commands, add_columns, command, report_problems
+from explorer_core.decoding.generation import check_search
+from explorer_core.errors import InputError
+from explorer_core.models.model import Model
+from explorer_core.text.tables.files import read_files
+from explorer_core.training import evaluation
+from explorer_core.training.measures import Record
+
+
+def register(commands: Commands) -> None:
+    parser = command(commands, "evaluate", evaluate)
+    parser.add_argument(
+        "models", nargs="*", metavar="MODEL", help=f"{MODEL_HELP}; default: all bundled"
+    )
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora (docs/training.md)")
+    parser.add_argument("--pairs", type=Path, nargs="+", metavar="FILE", help="a test set of yours")
+    add_columns(parser)
+    parser.add_argument("--beam", type=int, help="default: 4, but 1 for dates")
+    parser.add_argument("--split", choices=("test", "dev"), default="test")
+
+
+def evaluate(options: Namespace) -> None:
+    """Measure models, print the figures as JSON, and write each model's metrics.json."""
+    models = [loading.load(name) for name in options.models or loading.BUNDLED]
+    if not options.pairs:
+        for model in models:
+            if model.task == "en-fr" and not options.data:
+                raise InputError(f"Give the corpora to evaluate {model.name} on, with --data DIR.")
+            if model.task not in ("dates", "en-fr"):
+                raise InputError(f"Give the pairs to evaluate {model.name} on, with --pairs FILE.")
+    results = {}
+    for model in models:
+        results[model.name] = metrics = _measure(model, options)
+        # A bundled task's card holds its standard test set and nothing else.
+        standard = options.split == "test" and not options.pairs and options.beam is None
+        if model.folder and (standard or model.task not in ("dates", "en-fr")):
+            loading.write_json(model.folder / "metrics.json", metrics)
+            print(f"Wrote {model.folder / 'metrics.json'}", file=sys.stderr)
+    print(json.dumps(results, indent=1, ensure_ascii=False))
+
+
+def _measure(model: Model, options: Namespace) -> Record:
+    beam = options.beam if options.beam is not None else 1 if model.task == "dates" else 4
+    check_search(beam, 1.0)
+    if options.pairs:
+        table = usable_rows(read_files(options.pairs, True, options.columns), [model])
+        report_problems(table)
+        if not table.rows:
+            raise InputError("There is no pair to evaluate on.")
+        pairs = [(row.source, row.target) for row in table.rows]
+        return evaluation.evaluate_pairs(model, pairs, options.pairs[0].name, beam)
+    if model.task == "dates":
+        return evaluation.evaluate_dates(model, options.split, beam)
+    return evaluation.evaluate_sentences(model, options.data, options.split, beam)

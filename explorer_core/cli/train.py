@@ -1,0 +1,102 @@
+"""The ``train`` command."""
+
+import math
+import shlex
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from explorer_core.catalog import loading
+from explorer_core.cli.common import Commands, add_columns, command, report_problems
+from explorer_core.errors import InputError
+from explorer_core.text.tables.files import read_files
+from explorer_core.training import own_data, run, tasks
+from explorer_core.training.recipe import SIZES, Budget, Recipe, Stage
+
+
+def register(commands: Commands) -> None:
+    parser = command(commands, "train", train)
+    parser.add_argument("--arch", choices=list(loading.ARCHITECTURES), required=True)
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument(
+        "--pairs", type=Path, nargs="+", metavar="FILE", help="a TSV or CSV, or two aligned files"
+    )
+    add_columns(parser)
+    parser.add_argument("--task", choices=("dates", "en-fr"), help="a bundled recipe instead")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora, for --task en-fr")
+    parser.add_argument("--unit", choices=("character", "piece"), help="default: by the data")
+    parser.add_argument("--size", choices=list(SIZES), help="about 0.5 M or 3 M parameters")
+    parser.add_argument("--minutes", type=float, help="a time budget; default for --pairs: 3")
+    parser.add_argument("--steps", type=int, help="a budget of updates")
+    parser.add_argument("--tokens", type=int, help="a budget of target tokens")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--device", default="cpu", help="cpu, cuda, cuda:1, mps...")
+    parser.add_argument("--overwrite", action="store_true", help="replace a finished model")
+
+
+def train(options: Namespace) -> None:
+    """Train a tokenizer and a model. Run the same command again to resume."""
+    _check(options)
+    stages = _stages(options)
+    run.train(stages, options.out, _command_line(options), options.device, options.overwrite)
+    print(options.out)
+
+
+def _check(options: Namespace) -> None:
+    if bool(options.pairs) == bool(options.task):
+        raise InputError("Give either --pairs FILE or --task.")
+    if options.task == "en-fr" and not options.data:
+        raise InputError("--task en-fr needs the corpora: --data DIR (see docs/training.md).")
+    for name in ("minutes", "steps", "tokens"):
+        if (amount := getattr(options, name)) is not None and not 0 < amount < math.inf:
+            raise InputError(f"--{name} must be more than 0.")
+    if not 0 <= options.seed < 2**32:
+        raise InputError(f"--seed lies between 0 and {2**32 - 1}.")
+    try:
+        torch.zeros(1, device=options.device).item()
+    except Exception:  # each backend fails in its own way
+        raise InputError(f"PyTorch has no device '{options.device}' on this computer.") from None
+    run.check_destination(options.out, options.overwrite)
+
+
+def _as_asked(recipe: Recipe, options: Namespace) -> Recipe:
+    budget = Budget(options.tokens, options.steps, options.minutes)
+    return replace(
+        recipe,
+        size=options.size or recipe.size,
+        budget=recipe.budget if budget == Budget() else budget,
+        seed=options.seed,
+    )
+
+
+def _stages(options: Namespace) -> list[Stage]:
+    if options.task == "dates":
+        return [(tasks.date_data(), _as_asked(tasks.date_recipe(options.arch), options))]
+    if options.task == "en-fr":
+        recipe = _as_asked(tasks.sentence_recipe(options.arch), options)
+        return tasks.sentence_stages(options.data, recipe)
+    table = read_files(options.pairs, need_target=True, columns=options.columns)
+    try:
+        data = own_data.own_data(table, options.pairs[0].name, options.unit)
+    finally:
+        report_problems(table)
+    print(data.description, file=sys.stderr)
+    return [(data, _as_asked(own_data.own_recipe(options.arch), options))]
+
+
+def _command_line(options: Namespace) -> str:
+    """For the model's card. Folders lose their paths, which mean nothing on another computer."""
+    words = ["seq2seq-explorer", "train"]
+    words += (
+        ["--task", options.task] if options.task else ["--pairs", *(p.name for p in options.pairs)]
+    )
+    settings = {name: getattr(options, name) for name in ("arch", "unit", "size", "seed")}
+    settings |= {name: getattr(options, name) for name in ("minutes", "steps", "tokens")}
+    settings |= {"columns": ",".join(options.columns), "data": options.data and "data"}
+    for name, value in (settings | {"out": options.out.resolve().name}).items():
+        if value:
+            words += [f"--{name}", str(value)]
+    return shlex.join(words)

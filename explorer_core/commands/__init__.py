@@ -1,1 +1,0 @@
-"""The subcommands of ``cli``, a few to a file."""

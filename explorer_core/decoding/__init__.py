@@ -1,0 +1,1 @@
+"""The decoding loop, teacher forcing, and the edits that act on both."""

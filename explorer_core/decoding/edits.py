@@ -1,0 +1,205 @@
+"""Changes made inside a model for one run. Frozen, so they are cache keys and fit in a link."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+import torch
+from torch import Tensor
+
+from explorer_core import probe
+from explorer_core.decoding.inputs import read_source
+from explorer_core.errors import InputError
+from explorer_core.limits import MAX_TOKENS
+from explorer_core.models.base import pad
+from explorer_core.models.model import Model
+
+KIND_NAMES = {
+    "cross": "cross-attention",
+    "encoder": "encoder self-attention",
+    "decoder": "decoder self-attention",
+}
+
+
+class ModelEdit:
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        """What to apply to this model and source. Raises InputError where the edit does not fit."""
+        raise NotImplementedError
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+
+def _check_index(what: str, index: object, count: int, owner: str) -> None:
+    if not isinstance(index, Integral) or not 0 <= int(index) < count:
+        raise InputError(
+            f"There is no {what} {index!r}: {owner} has {count}, numbered 0 to {count - 1}."
+        )
+
+
+def _check_head(model: Model, kind: str, layer: int | None, head: int | None) -> None:
+    if kind not in KIND_NAMES:
+        raise InputError(f"'{kind}' is not a kind of attention. Use {', '.join(KIND_NAMES)}.")
+    if kind not in model.sites.attention:
+        raise InputError(f"{model.name} has no {KIND_NAMES[kind]}.")
+    layers, heads = model.sites.attention[kind]
+    if layer is not None:
+        _check_index("layer", layer, layers, f"the {KIND_NAMES[kind]} of {model.name}")
+    if head is not None:
+        _check_index("head", head, heads, f"each {KIND_NAMES[kind]} layer of {model.name}")
+
+
+def _check_range(what: str, value: object, low: float, high: float = 1.0) -> None:
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        raise InputError(f"{what} lies between {low:g} and {high:g}, so it cannot be {value!r}.")
+
+
+def _listed(what: str, indices: tuple[int, ...]) -> str:
+    if len(indices) > 6:
+        return f"{len(indices)} {what}s"
+    return f"{what}{'s' * (len(indices) > 1)} {', '.join(map(str, indices))}"
+
+
+@dataclass(frozen=True)
+class AblateHead(ModelEdit):
+    """Switch a head off: its output is zero before the output projection. Counted from 0."""
+
+    layer: int
+    head: int
+    kind: str = "cross"
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        if self.layer is None or self.head is None:
+            raise InputError("Name the layer and the head to switch off.")
+        _check_head(model, self.kind, self.layer, self.head)
+        return self
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        if site != f"{self.kind}.{self.layer}.output":
+            return value
+        return value.index_fill(1, torch.tensor(self.head), 0.0)
+
+    def describe(self) -> str:
+        return f"{KIND_NAMES[self.kind]} L{self.layer} H{self.head} off"
+
+
+@dataclass(frozen=True)
+class RedirectAttention(ModelEdit):
+    """At output ``step``, put all cross-attention on token ``source``. None means every one."""
+
+    step: int
+    source: int
+    layer: int | None = None
+    head: int | None = None
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        _check_head(model, "cross", self.layer, self.head)
+        _check_index("step", self.step, MAX_TOKENS, "the longest output")
+        _check_index("source token", self.source, source_tokens, "this input")
+        return self
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        kind, layer, *name = site.split(".")
+        if (kind, name) != ("cross", ["weights"]) or self.layer not in (None, int(layer)):
+            return value
+        if not at <= self.step < at + value.size(2):
+            return value
+        value = value.clone()
+        rows = value[:, slice(None) if self.head is None else self.head, self.step - at]
+        rows.zero_()[..., self.source] = 1.0
+        return value
+
+    def describe(self) -> str:
+        layer = "every layer" if self.layer is None else f"L{self.layer}"
+        head = "every head" if self.head is None else f"H{self.head}"
+        who = "attention" if self.layer is None and self.head is None else f"{layer} {head}"
+        return f"step {self.step}: {who} on source token {self.source}"
+
+
+@dataclass(frozen=True)
+class ClampGate(ModelEdit):
+    """Hold a gate at ``value`` in every cell of one side. None means all units, or all tokens."""
+
+    side: str
+    gate: str
+    value: float
+    units: tuple[int, ...] | None = None
+    tokens: tuple[int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("units", "tokens"):  # any iterable will do, but only a tuple can be hashed
+            if (chosen := getattr(self, name)) is not None:
+                object.__setattr__(
+                    self, name, tuple(chosen) if isinstance(chosen, Iterable) else (chosen,)
+                )
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        sites = model.sites
+        if not sites.gates:
+            raise InputError(f"{model.name} has no gates to clamp.")
+        if self.side not in sites.cells:
+            raise InputError(f"'{self.side}' is not a side. Use {' or '.join(sites.cells)}.")
+        if self.gate not in sites.gates:
+            raise InputError(f"There is no '{self.gate}' gate. Use {', '.join(sites.gates)}.")
+        _check_range(f"The {self.gate} gate", self.value, *sites.gates[self.gate].bounds)
+        for unit in self.units or ():
+            _check_index("unit", unit, sites.units[self.side], f"the {self.side} of {model.name}")
+        for token in self.tokens or ():
+            if self.side == "encoder":
+                _check_index("source token", token, source_tokens, "this input")
+            _check_index("step", token, MAX_TOKENS, "the longest output")
+        return self
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        here = site.startswith(f"{self.side}.") and site.endswith(f".{self.gate}")
+        if not here or (self.tokens is not None and at not in self.tokens):
+            return value
+        if self.units is None:
+            return torch.full_like(value, self.value)
+        return value.index_fill(1, torch.tensor(self.units, dtype=torch.long), self.value)
+
+    def describe(self) -> str:
+        chosen = (("unit", self.units), ("token", self.tokens))
+        where = "".join(f", {_listed(what, some)}" for what, some in chosen if some is not None)
+        return f"{self.side} {self.gate} held at {self.value:g}{where}"
+
+
+@dataclass(frozen=True)
+class BlendContext(ModelEdit):
+    """Decode from (1 - share) * c + share * c(other). A share of 1 swaps the two."""
+
+    other: str
+    share: float = 1.0
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        if not model.sites.fixed_context:
+            raise InputError(f"{model.name} has no single context vector to blend.")
+        _check_range("The other input's share", self.share, 0)
+        recorder = probe.Probe(record=True)
+        with torch.no_grad():
+            model.network.start(pad([read_source(model, self.other).ids]), recorder)
+        return _Blend(recorder.seen["encoder.context"][0], self.share)
+
+    def describe(self) -> str:
+        other = self.other if len(self.other) <= 40 else f"{self.other[:39]}…"
+        return f"context {self.share:.0%} from “{other}”"
+
+
+@dataclass(frozen=True)
+class _Blend:
+    other: Tensor  # [1, unit]
+    share: float
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        return value.lerp(self.other, self.share) if site == "encoder.context" else value
+
+
+def listed(edits: Iterable[ModelEdit]) -> list[ModelEdit]:
+    found: list[ModelEdit] = [edits] if isinstance(edits, ModelEdit) else list(edits)
+    if not all(isinstance(edit, ModelEdit) for edit in found):
+        raise InputError("Edits are values such as AblateHead(0, 1) or ClampGate(...).")
+    return found
+
+
+def bind_all(edits: Iterable[ModelEdit], model: Model, source_tokens: int) -> list[probe.Edit]:
+    return [edit.bind(model, source_tokens) for edit in listed(edits)]

@@ -1,0 +1,185 @@
+"""Text in; a trace, a stream of steps, or plain translations out."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Integral, Real
+
+from explorer_core.decoding import notices, recordings
+from explorer_core.decoding.edits import ModelEdit, bind_all, listed
+from explorer_core.decoding.inputs import Forced, clean, read_prefix, read_source, read_target
+from explorer_core.decoding.search import CANDIDATES, Round, Search
+from explorer_core.errors import InputError
+from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
+from explorer_core.models.base import Network
+from explorer_core.models.model import Model
+from explorer_core.text.tokenizer import Tokens
+from explorer_core.trace import Candidates, Step, Trace
+
+Watcher = Callable[[list[str]], object]  # gets the tokens of the best output so far, at each step
+
+
+def check_search(beam: int, length_penalty: float) -> None:
+    if not isinstance(beam, Integral) or not 1 <= int(beam) <= MAX_BEAM:
+        raise InputError(f"The beam width is a whole number from 1 to {MAX_BEAM}, not {beam!r}.")
+    if not isinstance(length_penalty, Real) or not 0 <= length_penalty <= MAX_LENGTH_PENALTY:
+        raise InputError(f"The length penalty lies between 0 and {MAX_LENGTH_PENALTY:g}.")
+
+
+def _forced(model: Model, prefix: Forced, target: Forced | None) -> Tokens:
+    if target is None:
+        return read_prefix(model, prefix)
+    if prefix:
+        raise InputError("Force a prefix or a whole target, not both.")
+    return read_target(model, target)
+
+
+def _candidates(model: Model, done: Round, row: int) -> Candidates:
+    labels = model.tokenizer.labels
+    return tuple((labels[id_], math.exp(p)) for id_, p, _ in done.top[row][:CANDIDATES])
+
+
+def decode(
+    model: Model,
+    text: str,
+    beam: int = 1,
+    prefix: Forced = "",
+    target: Forced | None = None,
+    edits: Iterable[ModelEdit] = (),
+    *,
+    length_penalty: float = 1.0,
+) -> Trace:
+    """Decode ``text`` and record everything.
+
+    ``prefix`` forces the start of the output and ``target`` all of it; the log-probabilities stay
+    the model's own. Finished hypotheses rank by log p / length ** ``length_penalty``.
+    """
+    return watched_decode(None, model, text, beam, prefix, target, edits, length_penalty)
+
+
+def watched_decode(
+    watch: Watcher | None,
+    model: Model,
+    text: str,
+    beam: int,
+    prefix: Forced,
+    target: Forced | None,
+    edits: Iterable[ModelEdit],
+    length_penalty: float,
+) -> Trace:
+    check_search(beam, length_penalty)
+    source, forced = read_source(model, text), _forced(model, prefix, target)
+    edits = listed(edits)
+    bound = bind_all(edits, model, len(source.ids))
+    search = Search(model, [source.ids], beam, forced.ids, bound, record=True)
+    rounds = []
+    for done in search:
+        rounds.append(done)
+        if watch and search.beams[0].alive:
+            watch(model.tokenizer.spell(search.beams[0].alive[0].ids()))
+    winner = search.beams[0].ranked(length_penalty)[0]
+    path, ids = list(zip(rounds, winner.path(), strict=False)), winner.ids()
+    found = recordings.gather(
+        [(search.encoder_probe, 0), *((done.probe, node.row) for done, node in path)]
+    )
+    sites, text = model.sites, clean(text)
+    overruled = {at: node.overruled_by for at, (_, node) in enumerate(path) if node.overruled_by}
+    return Trace(
+        source=text,
+        text=model.tokenizer.text(ids),
+        source_tokens=list(source.labels),
+        output_tokens=model.tokenizer.spell(ids),
+        log_probs=recordings.log_probs(node.log_prob for _, node in path),
+        candidates=[_candidates(model, done, node.row) for done, node in path],
+        contexts=recordings.contexts(found),
+        cross_attention=recordings.weights(found, sites, "cross"),
+        encoder_attention=recordings.weights(found, sites, "encoder"),
+        decoder_attention=recordings.weights(found, sites, "decoder"),
+        encoder_gates=recordings.gates(found, sites, "encoder"),
+        decoder_gates=recordings.gates(found, sites, "decoder"),
+        notices=[
+            *notices.about_source(model, text, source),
+            *notices.about_output(ids, forced),
+            *notices.about_settings(overruled),
+        ],
+        model=model.name,
+        overruled=overruled,
+        edits=[edit.describe() for edit in edits],
+        _sites=found,
+        _output_ids=tuple(ids),
+    )
+
+
+def stream(
+    model: Model, text: str, *, prefix: Forced = "", edits: Iterable[ModelEdit] = ()
+) -> Iterator[Step]:
+    """The steps of a greedy decode, each as soon as it is computed. Bad input raises at once."""
+    source = read_source(model, text)
+    forced, bound = read_prefix(model, prefix), bind_all(edits, model, len(source.ids))
+    search = Search(model, [source.ids], 1, forced.ids, bound, record=True)
+    return (_latest_step(model, search, done) for done in search)
+
+
+def _latest_step(model: Model, search: Search, done: Round) -> Step:
+    (node,) = search.beams[0].alive or search.beams[0].finished
+    found = recordings.gather([(done.probe, 0)])
+    cross = recordings.weights(found, model.sites, "cross")
+    gates = recordings.gates(found, model.sites, "decoder")
+    return Step(
+        token=model.tokenizer.spell(node.ids())[-1],
+        log_prob=node.log_prob,
+        candidates=_candidates(model, done, 0),
+        context=recordings.contexts(found)[0],
+        cross_attention=None if cross is None else cross[:, :, 0],
+        decoder_gates={gate: values[:, 0] for gate, values in gates.items()},
+        overruled_by=node.overruled_by,
+    )
+
+
+def translate(
+    model: Model,
+    texts: Iterable[str],
+    beam: int = 1,
+    *,
+    edits: Iterable[ModelEdit] = (),
+    length_penalty: float = 1.0,
+) -> list[str]:
+    """Translate many texts in batches, recording nothing."""
+    check_search(beam, length_penalty)
+    sources = [
+        read_source(model, text).ids for text in ([texts] if isinstance(texts, str) else texts)
+    ]
+    outputs = translate_ids(model, sources, beam, edits, length_penalty)
+    return [model.tokenizer.text(ids) for ids in outputs]
+
+
+def translate_ids(
+    model: Model,
+    sources: Sequence[tuple[int, ...]],
+    beam: int = 1,
+    edits: Iterable[ModelEdit] = (),
+    length_penalty: float = 1.0,
+) -> list[list[int]]:
+    if not sources:
+        return []
+    bound = bind_all(edits, model, min(map(len, sources)))
+    distinct = list(dict.fromkeys(sources))
+    outputs = {}
+    for batch in similar_lengths(model.network, [len(source) * beam for source in distinct]):
+        search = Search(model, [distinct[index] for index in batch], beam, edits=bound)
+        deque(search, maxlen=0)
+        for index, result in zip(batch, search.beams, strict=True):
+            outputs[distinct[index]] = result.ranked(length_penalty)[0].ids()
+    return [outputs[source] for source in sources]
+
+
+def similar_lengths(network: Network, lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Indices in batches that hold about ``network.batch_tokens`` tokens once padded."""
+    batch: list[int] = []
+    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[index] > network.batch_tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

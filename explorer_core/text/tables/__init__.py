@@ -1,0 +1,1 @@
+"""Users' files: rows in, and CSV out."""

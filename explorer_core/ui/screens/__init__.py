@@ -1,0 +1,1 @@
+"""One folder for each script in ``pages/``. A screen imports no other screen."""

@@ -1,0 +1,179 @@
+"""Attention maps: every head at a glance, one of them large, and two models side by side."""
+
+import numpy as np
+import streamlit as st
+
+from explorer_core.analysis import attention
+from explorer_core.catalog import cards
+from explorer_core.charts import heatmaps, style
+from explorer_core.models.model import PRETRAINED
+from explorer_core.text.words import visible
+from explorer_core.trace import Array
+from explorer_core.trace import attention as weights_of
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.state import library
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import figures, player, worked
+
+KINDS = {"cross": "Cross-attention", "encoder": "Encoder self", "decoder": "Decoder self, masked"}
+AXES = {
+    "cross": ("output token being written", "source token"),
+    "encoder": ("source token (query)", "source token (key)"),
+    "decoder": ("output token being written", "token already read"),
+}
+SCALED = r"\alpha = \operatorname{softmax}\!\big(q \cdot k / \sqrt{d}\big)"
+BIASED = r"\alpha = \operatorname{softmax}(q \cdot k + b)"
+MOSTLY_HIDDEN = 0.3  # past this share, what is left would be too dim on the usual scale
+ADDITIVE = r"\alpha = \operatorname{softmax}\!\big(v^\top \tanh(W s + W' y + U h)\big)"
+
+
+def head_name(head: attention.Head | None) -> str:
+    return f"L{head[0]} H{head[1]}" if head else "Mean over heads"
+
+
+def with_attention(run: Run) -> Run | None:
+    return run.having("attention", lambda model: model.sites.attention)
+
+
+def _reading_options() -> tuple[bool, bool]:
+    words = widgets.toggle("Merge pieces into words", "words")
+    return words, widgets.toggle("Hide special tokens", "hide")
+
+
+def _mean_switch(run: Run, is_mean: bool) -> None:
+    def switch(mean: bool) -> None:
+        widgets.remember("head", player.MEAN if mean else cards.best_head(run.model) or (0, 0))
+
+    st.toggle("Mean over heads", **widgets.bound("mean", is_mean, switch))
+
+
+def _pick_cell(row: int, column: int) -> None:
+    widgets.remember("step", row)
+    widgets.remember("column", column)
+
+
+def _hidden(share: float, hiding: bool) -> str:
+    return f" {share:.0%} of the weight is hidden with the special tokens." if hiding else ""
+
+
+def heads(asked: Run) -> None:
+    controls = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    if (run := with_attention(asked)) is None:
+        return
+    sites = run.model.sites
+    with controls:
+        kind = widgets.pick("Kind", {kind: KINDS[kind] for kind in sites.attention}, "kind")
+        layers, per_layer = sites.attention[kind]
+        several = layers * per_layer > 1
+        head = player.chosen_head(run, kind) if several else (0, 0)
+        if several:
+            _mean_switch(run, head is None)
+        words, hiding = _reading_options()
+    maps = attention.maps(run.trace, kind, words, hiding)
+    shown, hidden = maps.of(head)
+    row = widgets.remembered("step", range(len(shown)), min(len(shown) // 2, heatmaps.WINDOW // 4))
+    column = widgets.remembered("column", range(shown.shape[1]), int(shown[row].argmax()))
+    brighten = hiding and float(maps.hidden.mean()) > MOSTLY_HIDDEN
+
+    widths = [7, 7, 5] if per_layer > 4 else [5, 8, 6] if several else [13, 6]
+    *glance, large, formula = st.columns(widths)
+    for place in glance:
+        with place:
+            markup.caption(
+                "Every head.",
+                "L is the layer. Click one to enlarge it, or its power button to switch it off."
+                + " Each is scaled to its own peak." * brighten,
+            )
+            player.gallery(run, kind, maps, head, brighten)
+    with large:
+        name = head_name(head) if several else "The one map"
+        markup.caption(
+            f"{name}.", f"Each row shows where one token looked.{_hidden(hidden, hiding)}"
+        )
+        figure = heatmaps.token_map(
+            shown,
+            maps.rows.labels,
+            maps.columns.labels,
+            AXES[kind],
+            (1210 * widths[-2] // sum(widths), 430),
+            limits=style.up_to_peak(shown) if brighten or head is None else (0, 1),
+            picked=(row, column),
+            fields=player.date_fields(run) if kind == "cross" and not words else (),
+        )
+        figures.show(figure, "head", f"Attention weights of {name}", _pick_cell)
+    with formula:
+        _work_through(run, kind, maps, head, (row, column), shown)
+    markup.how_to_read(
+        "A head compares one token's query with every token's key, and a softmax turns the "
+        "scores into weights that sum to 1 along the row. Its output is the values, mixed by "
+        "those weights. When pieces merge into words, columns add and rows average. Dotted boxes "
+        "mark a date's fields.",
+        (ADDITIVE if sites.additive else BIASED if sites.position_bias else SCALED)
+        + r", \quad \text{out} = \sum_j \alpha_j\, \text{value}_j",
+    )
+
+
+def _work_through(
+    run: Run,
+    kind: str,
+    maps: attention.Maps,
+    head: tuple[int, int] | None,
+    cell: tuple[int, int],
+    shown: Array,
+) -> None:
+    rows, columns = maps.rows.groups[cell[0]], maps.columns.groups[cell[1]]
+    labels = visible(maps.rows.labels[cell[0]]), visible(maps.columns.labels[cell[1]])
+    note = "Click any cell to work it through."
+    if head is None:
+        each = maps.weights[:, :, cell[0], cell[1]]
+        layer, strongest = np.unravel_index(each.argmax(), each.shape)
+        head = int(layer), int(strongest)
+        note = (
+            f"This is the mean of {each.size} heads. Below, the strongest: L{head[0]} H{head[1]}."
+        )
+    query, key = attention.strongest(weights_of(run.trace, kind)[head], rows, columns)
+    if len(rows) * len(columns) > 1:
+        pieces = visible(maps.rows.tokens[query]), visible(maps.columns.tokens[key])
+        note += f" Of its pieces, “{pieces[0]}” ← “{pieces[1]}” weighs most:"
+    markup.caption(f"“{labels[0]}” ← “{labels[1]}”: {shown[cell]:.4f}.", note)
+    worked_cell = attention.work_cell(run.model, run.trace, kind, *head, query, key)
+    worked.attention_cell(worked_cell, run.model.sites)
+
+
+def side_by_side(run: Run) -> None:
+    models = [model for model in library.stand_ins(run.model) if model.sites.attention]
+    if run.model.task == PRETRAINED:
+        models = [*models[:1], run.model]
+    if not models:
+        with_attention(run)
+        return
+    with st.container(horizontal=True, gap="medium"):
+        mean = widgets.toggle("Mean over heads", "beside mean")
+        words, hiding = _reading_options()
+    for index, (column, model) in enumerate(
+        zip(st.columns(len(models), gap="medium"), models, strict=True)
+    ):
+        other = run.of(model)
+        maps, head = attention.maps(other.trace, "cross", words, hiding), cards.best_head(model)
+        head = None if mean else head
+        which = f"{head_name(head)}, its best-aligned head" if head else "the mean over its heads"
+        which = which if maps.hidden.size > 1 else "its single map"
+        shown, hidden = maps.of(head)
+        with column:
+            markup.caption(f"{model.network.title}:", f"{which}.{_hidden(hidden, hiding)}")
+            figure = heatmaps.token_map(
+                shown,
+                maps.rows.labels,
+                maps.columns.labels,
+                AXES["cross"],
+                (1200 // len(models), 440),
+                limits=(0, 1) if head else style.up_to_peak(shown),
+                fields=() if words else player.date_fields(other),
+            )
+            figures.show(figure, f"beside-{index}", f"Cross-attention of {model.name}")
+    markup.how_to_read(
+        "Each row shows where a model looked as it wrote that token of its own output. "
+        "Bahdanau's decoder has one map, scored by a small network. The Transformer has one for "
+        "every head of every layer, scored by dot products, so its heads can share out the work.",
+        rf"\begin{{gathered}}{ADDITIVE} \\ {SCALED}\end{{gathered}}",
+    )

@@ -1,0 +1,161 @@
+"""The context page's opening view: quality and similarity by length, and a growing input."""
+
+import streamlit as st
+
+from explorer_core.analysis import context, growing
+from explorer_core.catalog import cards
+from explorer_core.charts import curves
+from explorer_core.errors import InputError
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import tag
+from explorer_core.ui.state import library, results
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import figures
+
+
+def _height(run: Run) -> int:
+    return 262 if run.model.task == "en-fr" else 390  # sentences leave room for "make it longer"
+
+
+def comparable(run: Run) -> list[Model]:
+    """The models that count length as the chosen one does."""
+    return [model for model in run.family if model.tokenizer.unit == run.model.tokenizer.unit]
+
+
+def show(run: Run) -> None:
+    if run.model.task == PRETRAINED:  # we store no scores for it
+        similarity = st.container()
+    else:
+        quality, similarity = st.columns(2, gap="medium")
+        with quality:
+            _quality(run)
+    if run.model.task == "en-fr":
+        _make_it_longer(run)
+    markup.how_to_read(
+        "The GRU encoder–decoder must fit any input into one vector $c$: if the vectors of "
+        "unrelated inputs grow alike with length, the decoder has less to tell them apart by. "
+        "Attention reads the source afresh at each step, and is measured here on what it reads "
+        "at the first. **Cosines compare within a model, not between models**, since each has a "
+        "space of its own.",
+        r"\cos(c, c') = \frac{c \cdot c'}{\lVert c \rVert\, \lVert c' \rVert}",
+    )
+    with similarity:
+        _similarity(run)
+
+
+def _quality(run: Run) -> None:
+    measured = {model: found for model in run.family if (found := cards.read(model, "metrics"))}
+    if not measured:
+        markup.notices(["No scores are stored yet. Run seq2seq-explorer evaluate."], "hint")
+        return
+    first = next(iter(measured.values()))
+    kinds = {"joined": "Joined", "natural": "Natural"}
+    kinds = {kind: title for kind, title in kinds.items() if kind in first["by_length"]}
+    with st.container(horizontal=True, wrap=False):
+        heading = st.container()
+        kind = widgets.pick("Test inputs", kinds, "curve") if len(kinds) > 1 else "natural"
+    points = [
+        point | {"series": library.title(model), "x": point["length"], "y": point["value"]}
+        for model, metrics in measured.items()
+        if metrics["measure"] == first["measure"]
+        for point in metrics["by_length"].get(kind, ())
+    ]
+    inputs = (
+        "The same test sentences, 1 to 8 at a time." if kind == "joined" else "Held-out inputs."
+    )
+    reading = "Higher is better; bands are 95% intervals."
+    if min(point["y"] for point in points) > 99:
+        reading = (
+            "The curves lie on top of each other: these inputs are too short to strain any model."
+        )
+    with heading:
+        markup.caption("Quality by length.", f"{inputs} {reading}")
+    measure = "BLEU" if first["measure"] == "BLEU" else "exact match, %"
+    titles = f"source length in {first['length_unit']}", measure
+    limit = run.model.longest_length, "longest in training"
+    chart = curves.lines(points, library.colours(list(measured)), titles, _height(run), limit=limit)
+    figures.show(chart, "quality", "Translation quality against source length, for each model")
+
+
+def _similarity(run: Run) -> None:
+    family, ours = comparable(run), run.model.task != PRETRAINED
+    work = [
+        (m, trained, g)
+        for m in family
+        for trained in ((True, False) if ours else (True,))
+        for g in range(len(results.probes(m)))
+    ]
+    if not work:
+        markup.notices(["This model's folder holds no sample inputs to compare."], "hint")
+        return
+    fewest = min(len(results.probes(model)[group]) for model, _, group in work)
+    markup.caption(
+        "Similarity of different inputs.",
+        f"Higher is more crowded: compare along a curve, not across. {fewest} inputs a length; "
+        f"bands are the middle 80%, {'dashed lines untrained encoders, ' * ours}"
+        "and ◆ is your input.",
+    )
+    points, trained_curves = [], dict[Model, list[context.Crowding]]()
+    with markup.progress("Encoding the probe inputs.") as report:
+        for done, (model, trained, group) in enumerate(work):
+            report(done / len(work))
+            found = results.crowding(model, group, trained)
+            point = {"series": library.title(model), "x": found.length, "y": found.mean}
+            if trained:
+                points.append(point | {"low": found.low, "high": found.high})
+                trained_curves.setdefault(model, []).append(found)
+            else:
+                points.append(point | {"baseline": True})
+    own = []
+    for model, curve in trained_curves.items():
+        length = model.tokenizer.length(run.trace.source)
+        cosine = context.place(length, results.vector(model, run.trace.source), curve)
+        own.append({"series": library.title(model), "x": length, "y": cosine})
+    titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
+    chart = curves.lines(points, library.colours(family), titles, _height(run), own=own)
+    figures.show(
+        chart, "similarity", "Cosine similarity between different inputs' contexts, by length"
+    )
+
+
+def _make_it_longer(run: Run) -> None:
+    control, source = st.columns([1, 3], gap="medium", vertical_alignment="center")
+    options = range(growing.MOST_ADDED + 1)
+    added = widgets.remembered("added", options, growing.enough(run.trace.source))
+    settings = widgets.bound("added", added, lambda new: widgets.remember("added", new))
+    control.slider("**Make it longer:** clauses added", 0, growing.MOST_ADDED, **settings)
+    parts = growing.grown(run.trace.source, added)
+    text = " ".join(parts)
+    with source:
+        markup.caption(f"{len(text.split())} words:", text)
+    departures(run, parts)
+
+
+def departures(run: Run, parts: tuple[str, ...], stacked: bool = False) -> None:
+    try:
+        found = [results.departure(model, parts, run.view.beam) for model in run.family]
+    except InputError as error:
+        markup.notices([str(error)])
+        return
+    drawn = (
+        markup.card(
+            library.title(model),
+            model.network.colour,
+            tag("p", markup.marked(departure.whole, " ")),
+            tag(
+                "p",
+                tag("b", "Clause by clause: "),
+                markup.marked(departure.by_clause, " ", "u"),
+                classes="aside",
+            ),
+            note=f"keeps {departure.kept:.0%} of its clause-by-clause words",
+        )
+        for model, departure in zip(run.family, found, strict=True)
+    )
+    markup.card_row(drawn, "stacked" * stacked)
+    markup.caption(
+        "",
+        "Highlighted words depart from the same model's translation of one clause at a time; "
+        "underlined ones were lost.",
+    )

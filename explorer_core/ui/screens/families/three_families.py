@@ -1,0 +1,175 @@
+"""One sentence through an encoder, a decoder and an encoder-decoder; and which to choose."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from explorer_core.analysis import attention, families
+from explorer_core.analysis.probe_set import T5_PREFIX
+from explorer_core.catalog.hub import store
+from explorer_core.charts import curves, heatmaps, style
+from explorer_core.models.cho import Cho
+from explorer_core.models.transformer import Transformer
+from explorer_core.text.words import visible
+from explorer_core.trace import Array, Candidates
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.frame import sharing
+from explorer_core.ui.markup import tag
+from explorer_core.ui.state import library, results
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import downloads, figures
+
+if TYPE_CHECKING:
+    from explorer_core.catalog.hub.halves import Reading
+
+SENTENCE = "She poured the [MASK] into a cup."
+COLOURS = {"encoder": "#009e73", "decoder": "#d55e00", "encoder–decoder": "#8268d6"}
+ABOUT = {
+    "encoder": ("BERT", "Reads a whole text, and labels or embeds it."),
+    "decoder": ("GPT", "Continues a text, one token at a time."),
+    "encoder–decoder": ("T5, BART", "Reads one text and writes another."),
+}
+COLUMNS = (4, 4, 4, 3)
+WIDTHS = (128, 512, 2048)
+
+
+@results.shared(64)
+def _halves(encoder: Path, decoder: Path, before: str, after: str) -> "tuple[Reading, Reading]":
+    from explorer_core.catalog.hub import halves  # transformers takes seconds to import
+
+    return halves.fill(encoder, before, after), halves.continue_from(decoder, before)
+
+
+def _guesses(candidates: Candidates) -> str:
+    return ", ".join(f"{visible(token)} {chance:.0%}" for token, chance in candidates)
+
+
+def _column(
+    family: str, name: str, output: str, weights: Array, rows: list[str], columns: list[str]
+) -> None:
+    """``weights`` [head, query, key]"""
+    said, mean = tag("p", output, classes="output long line"), weights.mean(axis=0)
+    note = name.rpartition("/")[2]
+    markup.card_row([markup.card(family.capitalize(), COLOURS[family], said, note=note)])
+    limits = style.up_to_peak(mean)
+    chart = heatmaps.token_map(
+        mean, rows, columns, ("query", "key"), (340, 290), limits=limits, numbered=False
+    )
+    figures.show(chart, f"{family.replace('–', '-')}-attention", f"The {family}'s attention")
+
+
+def _guide() -> None:
+    markup.caption(
+        "Real attention, above its mask.",
+        "A row shows where one token looked, as the mean over the layer's heads. In a mask, bright "
+        "is allowed.",
+    )
+    markup.caption("The encoder", "fills the gap from the words on both sides.")
+    markup.caption("The decoder", "has only the words before the gap, and goes on from there.")
+    markup.caption(
+        "The encoder–decoder",
+        "reads it all, with the encoder's word in the gap, and translates it. This is its "
+        "cross-attention, by word.",
+    )
+
+
+def _three_models(encoder: Path, decoder: Path, before: str, after: str, layer: int) -> None:
+    with st.spinner("Running three models."):
+        filled, continued = _halves(encoder, decoder, before, after)
+        whole = f"{T5_PREFIX}{before} {filled.guesses[0][0]}{after}"
+        translated = results.trace(library.model(store.T5), View(store.T5, whole))
+    cross = attention.maps(translated, "cross", words=True)
+    first, second, third, aside = st.columns(COLUMNS)
+    with first:
+        output, tokens = _guesses(filled.guesses), filled.tokens
+        _column("encoder", store.ENCODER, output, filled.attention[layer], tokens, tokens)
+    with second:
+        output, tokens = f"…{continued.continuation}", continued.tokens
+        _column("decoder", store.DECODER, output, continued.attention[layer], tokens, tokens)
+    with third:
+        labels = cross.rows.labels, cross.columns.labels
+        _column("encoder–decoder", store.T5, translated.text, cross.weights[layer], *labels)
+    with aside:
+        _guide()
+    _masks(len(filled.tokens), len(continued.tokens), *map(len, labels))
+
+
+def side_by_side() -> None:
+    folders = {name: store.on_disk(name) for name in (store.ENCODER, store.DECODER, store.T5)}
+    encoder, decoder, t5 = folders.values()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        sentence = widgets.text_input(
+            "A sentence with a [MASK]", "sentence", SENTENCE, label_visibility="collapsed"
+        )
+        layer = widgets.pick_index("Layer", [f"layer {n}" for n in range(6)], "layer", 2, 110)
+        sharing.copy_link()
+    if encoder and decoder and t5:
+        _three_models(encoder, decoder, *families.around_gap(sentence), layer)
+    else:
+        downloads.offer([name for name, folder in folders.items() if not folder])
+        _masks(10, 10, 6, 10)
+    markup.how_to_read(
+        "The three families use the same attention, and differ in what may look at what. A mask "
+        "adds −∞ to a score, so that its weight is exactly 0. A prefix LM is one stack that reads "
+        "its prompt like an encoder and writes the rest like a decoder.",
+        r"\alpha = \operatorname{softmax}\!\big(QK^\top / \sqrt{d} + M\big), \quad "
+        r"M_{ij} \in \{0, -\infty\}",
+    )
+
+
+def _masks(read: int, continued: int, written: int, source: int) -> None:
+    masks = {
+        "Full": ("all see all.", read, read, read),
+        "Causal": ("none sees ahead.", continued, continued, 0),
+        "Cross": ("each step sees the whole source.", written, source, source),
+        "Prefix-LM": ("full, then causal.", read, read, read // 2),
+    }
+    for place, (name, (reading, *shape)) in zip(st.columns(COLUMNS), masks.items(), strict=True):
+        with place:
+            markup.caption(f"{name} mask:", reading)
+            chart = heatmaps.mask(families.mask(*shape), 125)
+            figures.show(chart, f"{name.lower()}-mask", f"{name} mask")
+
+
+def choosing() -> None:
+    chooser, cost = st.columns([2, 3], gap="large")
+    with chooser:
+        use = st.radio("**What do you want to do?**", list(families.USES), index=4)
+        family, why = families.USES[use]
+        cards = (
+            markup.card(
+                name.capitalize(),
+                COLOURS[name],
+                tag("p", tag("b", why) if name == family else about),
+                note=examples,
+                chosen=name == family,
+            )
+            for name, (examples, about) in ABOUT.items()
+        )
+        markup.card_row(cards, "stacked")
+    with cost:
+        width = widgets.pick(
+            "Width", {width: f"width d = {width}" for width in WIDTHS}, "width", 512
+        )
+        markup.caption(
+            "What length costs.",
+            "Multiplications for one layer to read n tokens, counted from the equations. Attention "
+            "compares every pair of tokens, and so overtakes the GRU at n = d.",
+        )
+        points = [
+            {"series": name, "x": tokens, "y": count / 1e9}
+            for tokens in range(0, 4097, 64)
+            for name, count in families.multiplications(tokens, width).items()
+        ]
+        colours = {"Self-attention": Transformer.colour, "GRU": Cho.colour}
+        chart = curves.lines(
+            points, colours, ("tokens, n", "multiplications, billions"), 370, limit=(width, "n = d")
+        )
+        figures.show(chart, "cost", "The cost of self-attention and of a GRU, by length")
+    markup.how_to_read(
+        "All three families pay the $n^2$ term, in time and in memory for the weights. They won "
+        "anyway, because a layer handles all its tokens at once, while a GRU must take $n$ steps, "
+        "one after another.",
+        r"\text{attention: } 4nd^2 + 2n^2 d, \qquad \text{GRU: } 6nd^2",
+    )

@@ -1,0 +1,104 @@
+"""Teacher forcing, drawn for the user's own pair."""
+
+import numpy as np
+import streamlit as st
+
+from explorer_core.analysis.families import mask
+from explorer_core.charts import heatmaps
+from explorer_core.decoding.edits import ModelEdit
+from explorer_core.decoding.generation import decode
+from explorer_core.models.model import Model
+from explorer_core.text.tokenizer import PAD_LABEL, START_LABEL
+from explorer_core.text.words import visible
+from explorer_core.trace import Trace
+from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui.frame.edit_bar import FULL_HEAT
+from explorer_core.ui.markup import marked, tag
+from explorer_core.ui.state import results
+from explorer_core.ui.widgets import figures
+
+PADDING = 2  # as if a longer target shared the batch
+
+
+def _steps(forced: Trace, free: list[str]) -> list[list[str]]:
+    target, blank = list(map(visible, forced.output_tokens)), [""] * PADDING
+    padded = [*target, *[PAD_LABEL] * PADDING]
+    width = max(len(padded), len(free))
+
+    def against_target(tokens: list[str]) -> list[str]:
+        labels = map(visible, tokens)
+        return [
+            marked([(label, [label] != target[at : at + 1])]) for at, label in enumerate(labels)
+        ]
+
+    losses = [
+        tag(
+            "span",
+            f"{loss:z.2f}",
+            classes="heat",
+            style=f"--heat: {70 * min(loss / FULL_HEAT, 1):.0f}%",
+        )
+        for loss in (-forced.log_probs).tolist()
+    ]
+    rows: dict[str, list[str]] = {
+        "Step": list(map(str, range(width))),
+        "Decoder input": [START_LABEL, *padded[:-1]],
+        "Target, one ahead": padded,
+        "Padding mask": ["1"] * len(target) + ["0"] * PADDING,
+        "Loss, −log p": [*losses, *blank],
+        "Teacher-forced guess": against_target([some[0][0] for some in forced.candidates]),
+        "Free-running output": against_target(free),
+    }
+    return [[tag("b", name), *cells, *[""] * (width - len(cells))] for name, cells in rows.items()]
+
+
+@results.shared(8)
+def _forced(model: Model, source: str, target: str, edits: tuple[ModelEdit, ...]) -> Trace:
+    return decode(model, source, target=target, edits=edits)
+
+
+def show() -> None:
+    run = frame.current()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Target**", width="content")
+        target = widgets.text_input(
+            "Target", "target", run.trace.text, label_visibility="collapsed"
+        )
+        markup.caption("", "Type the right output for the input above, or a wrong one.")
+    forced = _forced(run.model, run.trace.source, target, run.view.edits)
+    markup.notices([notice for notice in forced.notices if notice not in run.trace.notices])
+    table, masks = st.columns([9, 4], gap="medium")
+    real = len(forced.output_tokens)
+    with table:
+        markup.caption(
+            f"One training example. Its loss is {-forced.log_probs.mean():z.3f} a token.",
+            "Each column is a step. Highlighted tokens differ from the target.",
+        )
+        st.html(markup.table(_steps(forced, run.trace.output_tokens), "steps"))
+    with masks:
+        in_use = "decoder" in run.model.sites.attention
+        markup.caption(
+            "Causal and padding masks.",
+            "A row may see the bright inputs."
+            + " A recurrent decoder obeys this by its nature." * (not in_use),
+        )
+        written = [*forced.output_tokens, *[PAD_LABEL] * PADDING]
+        read = [START_LABEL, *written[:-1]]
+        allowed = mask(len(written), len(read), 0) * (np.arange(len(written)) < real)[:, None]
+        chart = heatmaps.token_map(
+            allowed,
+            written,
+            read,
+            ("target", "decoder input"),
+            (380, 340),
+            quantity="may see",
+            numbered=False,
+        )
+        figures.show(chart, "masks", "The causal mask, without the rows of padding")
+    markup.how_to_read(
+        "In training the decoder reads the right output, shifted by one, so all steps run at once "
+        "and a slip at one step never reaches the next. Running free, it reads its own output, "
+        "slips included. Padding fills a row up to the batch's longest, and its mask keeps it out "
+        "of the loss.",
+        r"\mathcal{L} = -\frac{\sum_t m_t \log p(y_t \mid y_{<t}, x)}{\sum_t m_t}",
+    )

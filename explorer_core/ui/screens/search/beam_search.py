@@ -1,0 +1,64 @@
+"""Beam search as a tree that grows step by step."""
+
+from dataclasses import asdict, replace
+
+import streamlit as st
+
+from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
+from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui.state import results, view
+from explorer_core.ui.widgets import components
+
+OPENING_WIDTH = 4  # greedy decoding has no tree to show
+
+
+def show() -> None:
+    run = frame.current()
+    now = run.view
+    greedy_by_choice = st.session_state.get("chose greedy", False)
+    shown = now if now.beam > 1 or greedy_by_choice else replace(now, beam=OPENING_WIDTH)
+
+    def set_width(width: int) -> None:
+        st.session_state["chose greedy"] = width == 1
+        view.change(beam=width)
+
+    def set_penalty(penalty: float) -> None:
+        view.change(beam=shown.beam, length_penalty=penalty)
+
+    reading, width, penalty = st.columns([3, 1, 1], gap="medium", vertical_alignment="center")
+    with reading:
+        markup.caption(
+            "Each column is a step, best first, with log p so far.",
+            "Solid boxes are kept, dashed ones are the best of the pruned, and filled ones are "
+            "finished. At the end, the winner's path is bold.",
+        )
+    width.slider("Width", 1, MAX_BEAM, **widgets.bound("width", shown.beam, set_width))
+    penalty.slider(
+        "Length penalty α",
+        0.0,
+        MAX_LENGTH_PENALTY,
+        step=0.1,
+        **widgets.bound("penalty", now.length_penalty, set_penalty),
+    )
+    with markup.progress("Searching.") as report:
+        tree = results.tree(run.model, shown, report)
+    # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
+    identity = hash((run.model, replace(shown, length_penalty=1.0)))
+    data = asdict(tree) | {"colour": run.model.network.colour, "id": str(identity)}
+    components.mount(
+        "tree",
+        "tree",
+        data | {"name": "beam"},
+        lambda _: (
+            {"step": step, "place": place} | asdict(node)
+            for step, nodes in enumerate(tree.columns)
+            for place, node in enumerate(nodes)
+        ),
+        open=lambda rank: frame.open_page("decoding", prefix=tree.endings[rank].tokens),
+    )
+    markup.how_to_read(
+        "Greedy decoding takes the likeliest token and never looks back. A beam keeps several "
+        "outputs alive, extends each, and prunes back to its width; a finished one keeps its "
+        "place. Every token lowers log p, so the finished ones are ranked with a length penalty.",
+        r"\text{score}(y) = \frac{1}{|y|^{\alpha}} \sum_t \log p(y_t \mid y_{<t}, x)",
+    )

@@ -1,0 +1,119 @@
+"""The models that this server offers, loaded once and shared by every visitor."""
+
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from cachetools import LRUCache, TTLCache, cached
+
+from explorer_core.catalog import cards, loading
+from explorer_core.catalog.hub import store
+from explorer_core.errors import InputError
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.training.own_data import TASK_PREFIX
+
+_TASKS = {"dates": "Dates", "en-fr": "English → French", PRETRAINED: "T5 and BART"}
+_loaded: dict[str, tuple[object, Model | str]] = {}  # name -> files' stamp, and model or error
+
+# Every visitor has a thread already. More would fight over the cores.
+torch.set_num_threads(1)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A model in the picker. A pretrained one is opened only when someone chooses it."""
+
+    name: str
+    task: str
+    model: Model | None = None
+    folder: Path | None = None  # of a pretrained model, unless it comes from the hub
+
+    @property
+    def title(self) -> str:
+        return title(self.model) if self.model else self.name.rpartition("/")[2]
+
+    @property
+    def architecture(self) -> type | None:
+        return type(self.model.network) if self.model else None
+
+    def open(self) -> Model:
+        """Never downloads."""
+        if self.model:
+            return self.model
+        if folder := self.folder or store.on_disk(self.name):
+            return _pretrained(self.name, folder)
+        raise store.NotDownloaded(self.name)
+
+
+@cached(LRUCache(16), condition=threading.Condition())
+def _pretrained(name: str, folder: Path) -> Model:
+    return loading.load_pretrained(name, folder, evictable=True)
+
+
+def _open(name: str, folder: Path) -> Model | str:
+    try:
+        model = replace(loading.load(folder), name=name)
+        cards.check(model)
+    except InputError as error:
+        return f"{name} could not be loaded: {str(error).replace(str(folder), folder.name)}"
+    return model
+
+
+@cached(TTLCache(1, ttl=2), condition=threading.Condition())
+def available() -> tuple[dict[str, Offer], list[str]]:
+    """The offers by name, and a message for each damaged folder. A changed folder is reloaded."""
+    listed, offers, damaged = loading.listed(), {}, []
+    for name in _loaded.keys() - listed.keys():
+        del _loaded[name]
+    for name, folder in listed.items():
+        if folder is None or store.is_pretrained_folder(folder):
+            offers[name] = Offer(name, PRETRAINED, folder=folder)
+            continue
+        stamp = [(path, path.lstat().st_mtime_ns) for path in sorted(folder.glob("*.*"))]
+        if name not in _loaded or _loaded[name][0] != stamp:
+            _loaded[name] = stamp, _open(name, folder)
+        if isinstance(result := _loaded[name][1], Model):
+            offers[name] = Offer(name, result.task, result)
+        else:
+            damaged.append(result)
+    return offers, damaged
+
+
+def model(name: str) -> Model:
+    if offer := available()[0].get(name):
+        return offer.open()
+    raise InputError(f"The model {name} is not available.")
+
+
+def of_task(task: str) -> list[Offer]:
+    """Oldest architecture first."""
+    order = list(loading.ARCHITECTURES.values())
+    same = (offer for offer in available()[0].values() if offer.task == task)
+    return sorted(same, key=lambda o: order.index(type(o.model.network)) if o.model else 0)  # type: ignore[arg-type]
+
+
+def stand_ins(chosen: Model) -> list[Model]:
+    """Our own models that can read the same input."""
+    task = "en-fr" if chosen.task == PRETRAINED else chosen.task
+    return [offer.model for offer in of_task(task) if offer.model]
+
+
+def family(chosen: Model) -> list[Model]:
+    """What a model is shown beside: the three generations, or the recurrent line."""
+    others = [offer.model for offer in of_task(chosen.task) if offer.model]
+    if chosen.name in loading.RECURRENT_LINE:
+        return [other for other in others if other.sites.fixed_context]
+    return [other for other in others if other.name not in loading.RECURRENT_LINE] or [chosen]
+
+
+def task_title(task: str) -> str:
+    return _TASKS.get(task, task.removeprefix(TASK_PREFIX))
+
+
+def title(model: Model) -> str:
+    return model.network.short_title if model.name in loading.BUNDLED else model.name
+
+
+def colours(models: list[Model]) -> dict[str, str]:
+    return {title(model): model.network.colour for model in models}

@@ -1,0 +1,117 @@
+"""Results that outlive a rerun. Keys are frozen values, and every cache is bounded."""
+
+import threading
+from collections.abc import Callable, MutableMapping, Sequence
+from typing import Any, ParamSpec, TypeVar
+
+from cachetools import LRUCache, cached
+
+from explorer_core.analysis import attribution, challenges, context, effects, gradients, growing
+from explorer_core.analysis.attribution import Progress
+from explorer_core.analysis.beam_tree import Tree, beam_tree
+from explorer_core.analysis.probe_set import probe_set
+from explorer_core.decoding import generation
+from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.trace import Array, Trace, size_in_bytes
+from explorer_core.ui.state.view import View
+
+TRACE_BYTES = 250_000_000
+_translated: MutableMapping[object, str] = LRUCache(2048)
+_TRANSLATING = threading.Lock()
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def shared(
+    size: int, keyed: int | None = None, weigh: Callable[[Any], int] | None = None
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Cache by the first ``keyed`` arguments. Of visitors who ask at once, one computes."""
+    return cached(
+        LRUCache(size, weigh),
+        key=lambda *arguments: arguments[:keyed],
+        condition=threading.Condition(),
+    )
+
+
+# A trace too large for the cache takes all of it, or every click would compute it again.
+@shared(TRACE_BYTES, 2, lambda trace: min(size_in_bytes(trace), TRACE_BYTES))
+def trace(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
+    return generation.watched_decode(
+        watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
+    )
+
+
+def translations(
+    model: Model, texts: Sequence[str], beam: int = 1, penalty: float = 1.0
+) -> list[str]:
+    """Each text is cached on its own, and the new ones are translated in one batch."""
+    keys = {text: (model, text, beam, penalty) for text in texts}
+    with _TRANSLATING:
+        known = {text: _translated[key] for text, key in keys.items() if key in _translated}
+    new = [text for text in keys if text not in known]
+    known |= zip(new, generation.translate(model, new, beam, length_penalty=penalty), strict=True)
+    with _TRANSLATING:
+        _translated.update({keys[text]: known[text] for text in new})
+    return [known[text] for text in texts]
+
+
+@shared(128)
+def log_prob_change(model: Model, view: View) -> Array:
+    return effects.log_prob_change(model, trace(model, view.untouched()), view.edits)
+
+
+@shared(128, keyed=2)
+def ablation_losses(model: Model, view: View, progress: Progress) -> Array:
+    return effects.ablation_losses(model, trace(model, view), view.edits, progress)
+
+
+@shared(32, keyed=2)
+def attributions(model: Model, view: View, progress: Progress) -> tuple[Array, Array]:
+    """Gradient × input and leave-one-out, for the output of an unedited view."""
+    result = trace(model, view)
+    return (
+        attribution.gradient_times_input(model, result, lambda share: progress(0.6 * share)),
+        attribution.leave_one_out(model, result, lambda share: progress(0.6 + 0.4 * share)),
+    )
+
+
+@shared(32, keyed=2)
+def tree(model: Model, view: View, progress: Progress = float) -> Tree:
+    settings = view.beam, view.length_penalty, view.prefix, view.edits
+    return beam_tree(model, view.text, *settings, progress)
+
+
+failures = shared(16)(challenges.failures)
+untrained = shared(8)(context.untrained)
+vector = shared(256)(context.context_vector)
+probes = shared(16)(probe_set)
+
+
+def departure(model: Model, parts: tuple[str, ...], beam: int) -> growing.Departure:
+    whole, *clauses = translations(model, [" ".join(parts), *parts], beam)
+    return growing.departure(whole, clauses)
+
+
+@shared(256)
+def crowding(model: Model, group: int, trained: bool) -> context.Crowding:
+    return context.crowding(model if trained else untrained(model), probes(model)[group])
+
+
+@shared(96)
+def reach(model: Model, text: str, trained: bool) -> Array:
+    return gradients.by_distance(model if trained else untrained(model), text)
+
+
+@shared(256)
+def shifts(model: Model, texts: tuple[str, ...]) -> list[context.Shift]:
+    donors = [item.text for group in probes(model)[:2] for item in group]
+    return context.shifts(model, texts, donors)
+
+
+def changed_per_length(model: Model) -> int:
+    return 3 if model.task == PRETRAINED else 12
+
+
+def probe_shifts(model: Model, group: int) -> list[context.Shift]:
+    items = probes(model)[group][: changed_per_length(model)]
+    return shifts(model, tuple(item.text for item in items))

@@ -1,0 +1,46 @@
+"""Every chart goes on a page through here, and so gets its download buttons."""
+
+import json
+from collections.abc import Callable
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from explorer_core.charts.chart import Chart
+from explorer_core.ui.widgets import components
+
+OnCell = Callable[[int, int], object]
+_NOTHING = Figure({"data": [{"type": "scatter"}], "layout": {"template": {}}})
+
+
+def load_plotly() -> None:
+    """A hidden chart, so that Streamlit loads its copy of plotly.js for our component to use."""
+    st.plotly_chart(_NOTHING, key="plotly-loader")
+
+
+def _plotly(figure: Figure, name: str, description: str, on_cell: OnCell | None) -> None:
+    drawn = json.loads(figure.to_json(validate=False))
+    data = {"figure": drawn, "description": description, "clickable": bool(on_cell)}
+    components.mount("plot", f"chart-{name}", data, cell=lambda at: on_cell and on_cell(*at))
+
+
+def show(
+    chart: Chart,
+    name: str,
+    description: str,
+    on_cell: OnCell | None = None,
+    height: int = 130,
+) -> None:
+    """``name`` names the files. ``on_cell`` gets the row and column of a click on a heatmap.
+
+    ``height`` is a diagram's; other charts know their own.
+    """
+    figure = chart.figure
+    with st.container(key=f"plot-{name}", gap=None):
+        if isinstance(figure, Figure):
+            _plotly(figure, name, description, on_cell)
+        elif isinstance(figure, str):
+            st.graphviz_chart(figure, width="stretch", height=height)
+        else:
+            st.vega_lite_chart(spec=figure, width="stretch", alt=description)
+        components.mount("figure", f"tools-{name}", {"name": name}, lambda _: chart.numbers())

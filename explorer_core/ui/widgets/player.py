@@ -1,0 +1,127 @@
+"""The player and the head gallery on a page, and what their clicks do."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from explorer_core.analysis.attention import Head, Maps, shrink
+from explorer_core.catalog import cards
+from explorer_core.charts.chart import Record, cell_records
+from explorer_core.decoding.edits import AblateHead
+from explorer_core.decoding.inputs import read_prefix
+from explorer_core.decoding.notices import unseen_tokens
+from explorer_core.decoding.scoring import pair_of
+from explorer_core.player import packing
+from explorer_core.text.dates.reading import ISO_STEPS, read_date
+from explorer_core.trace import Trace
+from explorer_core.ui import widgets
+from explorer_core.ui.state import view
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import components
+
+MEAN = "mean"
+
+
+def date_fields(run: Run) -> list[dict[str, Any]]:
+    """Where each field stands in the source, and the steps that write it."""
+    spans = read_date(run.trace.source).spans if run.model.task == "dates" else {}
+    return [
+        {"name": name, "columns": span, "rows": (ISO_STEPS[name].start, ISO_STEPS[name].stop)}
+        for name, span in spans.items()
+        if ISO_STEPS[name].stop <= len(run.trace.output_tokens)
+    ]
+
+
+def chosen_head(run: Run, kind: str = "cross", quietly: bool = False) -> Head | None:
+    """None is the mean over heads, which a model with no measured best head opens on."""
+    if kind not in run.model.sites.attention:
+        return None
+    options: list[Any] = [*np.ndindex(run.model.sites.attention[kind]), MEAN]
+    default = (cards.best_head(run.model) or MEAN) if kind == "cross" else (0, 0)
+    chosen = widgets.remembered("head", options, default, quietly)
+    return chosen if isinstance(chosen, tuple) else None
+
+
+def _switched_off(run: Run, kind: str) -> list[Head]:
+    ablated = (edit for edit in run.view.edits if isinstance(edit, AblateHead))
+    return [(edit.layer, edit.head) for edit in ablated if edit.kind == kind]
+
+
+def _with_head(run: Run, kind: str, act: Callable[[Head], object]) -> Callable[[int], object]:
+    """The browser numbers the heads layer after layer."""
+    return lambda index: act(divmod(index, run.model.sites.attention[kind][1]))
+
+
+def _switch_off(run: Run, kind: str) -> Callable[[int], object]:
+    def switch(head: Head) -> None:
+        view.change(model=run.model.name)  # the page may be showing a stand-in
+        view.toggle_edit(AblateHead(*head, kind))
+
+    return _with_head(run, kind, switch)
+
+
+def _force(run: Run, step: int, rank: int) -> None:
+    # Each token's own label, which is exact even in the middle of a character.
+    written = (run.model.tokenizer.labels[id_] for id_ in pair_of(run.model, run.trace)[1][:step])
+    view.change(prefix=(*written, run.trace.candidates[step][rank][0]))
+
+
+def packed(run: Run, head: Head | None, whole: bool) -> dict[str, Any]:
+    return packing.pack(run.trace, head, _switched_off(run, "cross"), whole) | {
+        "id": str(hash((run.model, run.view))),
+        "colour": run.model.network.colour,
+        "unseen": unseen_tokens(run.model, run.trace.source_tokens),
+        "forced": len(read_prefix(run.model, run.view.prefix).ids),
+        "fields": date_fields(run),
+    }
+
+
+def _enlarged_numbers(trace: Trace, index: int) -> Iterator[Record]:
+    if trace.cross_attention is None:
+        units = [f"unit {unit}" for unit in range(trace.contexts.shape[1])]
+        return cell_records(trace.output_tokens, units, {"context": trace.contexts})
+    each = trace.cross_attention.reshape(-1, *trace.cross_attention.shape[2:])
+    weights = each[index] if index < len(each) else each.mean(axis=0)
+    return cell_records(trace.output_tokens, trace.source_tokens, {"weight": weights})
+
+
+def show(run: Run) -> None:
+    steps: list[int | None] = [*range(len(run.trace.output_tokens))]
+    step = widgets.remembered("step", steps, None)
+    components.mount(
+        "player",
+        "player",
+        packed(run, chosen_head(run), whole=False) | {"name": "decoding", "step": step},
+        lambda index: _enlarged_numbers(run.trace, index),
+        force=lambda at: _force(run, *at),
+        switch=_switch_off(run, "cross"),
+        need=_with_head(run, "cross", lambda head: widgets.remember("head", head)),
+    )
+
+
+def gallery(
+    run: Run, kind: str, maps: Maps, chosen: Head | None, brighten: bool, fixed: bool = False
+) -> None:
+    """Every head at a glance. To ``brighten`` is to scale each to its own largest weight."""
+    weights = shrink(maps.weights, packing.THUMBNAIL)
+    shown = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-6) if brighten else weights
+    data = packing.thumbnails(shown, _switched_off(run, kind)) | {
+        "name": "heads",
+        "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
+        "scales": packing.SCALES,
+        "fixed": fixed,  # only to look at
+    }
+
+    def numbers(_: object) -> Iterator[Record]:
+        rows, columns = (  # a thumbnail's cell is named after the first token of its block
+            axis.labels[:: -(-len(axis.groups) // packing.THUMBNAIL)]
+            for axis in (maps.rows, maps.columns)
+        )
+        heads = {f"L{head[0]} H{head[1]}": weights[head] for head in np.ndindex(weights.shape[:2])}
+        return cell_records(rows, columns, heads)
+
+    choose = _with_head(run, kind, lambda head: widgets.remember("head", head))
+    components.mount(
+        "gallery", "gallery", data, numbers, choose=choose, switch=_switch_off(run, kind)
+    )

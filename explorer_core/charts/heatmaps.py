@@ -14,6 +14,11 @@ from explorer_core.text.tokenizer import END_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
 
+AXES = {
+    "cross": ("output token being written", "source token"),
+    "encoder": ("source token (query)", "source token (key)"),
+    "decoder": ("output token being written", "token already read"),
+}
 WINDOW = 40  # tokens in view at first; a longer axis pans
 MOST_NUMBERS = 110  # cells up to which each shows its value
 

@@ -6,6 +6,7 @@ import streamlit as st
 from explorer_core.analysis import attention
 from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps, style
+from explorer_core.charts.heatmaps import AXES
 from explorer_core.models.model import PRETRAINED
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
@@ -16,11 +17,6 @@ from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures, player, worked
 
 KINDS = {"cross": "Cross-attention", "encoder": "Encoder self", "decoder": "Decoder self, masked"}
-AXES = {
-    "cross": ("output token being written", "source token"),
-    "encoder": ("source token (query)", "source token (key)"),
-    "decoder": ("output token being written", "token already read"),
-}
 SCALED = r"\alpha = \operatorname{softmax}\!\big(q \cdot k / \sqrt{d}\big)"
 BIASED = r"\alpha = \operatorname{softmax}(q \cdot k + b)"
 MOSTLY_HIDDEN = 0.3  # past this share, what is left would be too dim on the usual scale

@@ -6,12 +6,13 @@ import streamlit as st
 from explorer_core.analysis import attention, effects
 from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps
+from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.trace import Array
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.attention.head_maps import AXES, head_name, with_attention
+from explorer_core.ui.screens.attention.head_maps import head_name, with_attention
 from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures, player

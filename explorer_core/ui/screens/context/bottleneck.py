@@ -5,13 +5,12 @@ import streamlit as st
 from explorer_core.analysis import context, growing
 from explorer_core.catalog import cards
 from explorer_core.charts import curves
-from explorer_core.errors import InputError
 from explorer_core.models.model import PRETRAINED, Model
 from explorer_core.ui import markup, widgets
-from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets.departures import departures
 
 
 def _height(run: Run) -> int:
@@ -130,32 +129,3 @@ def _make_it_longer(run: Run) -> None:
     with source:
         markup.caption(f"{len(text.split())} words:", text)
     departures(run, parts)
-
-
-def departures(run: Run, parts: tuple[str, ...], stacked: bool = False) -> None:
-    try:
-        found = [results.departure(model, parts, run.view.beam) for model in run.family]
-    except InputError as error:
-        markup.notices([str(error)])
-        return
-    drawn = (
-        markup.card(
-            library.title(model),
-            model.network.colour,
-            tag("p", markup.marked(departure.whole, " ")),
-            tag(
-                "p",
-                tag("b", "Clause by clause: "),
-                markup.marked(departure.by_clause, " ", "u"),
-                classes="aside",
-            ),
-            note=f"keeps {departure.kept:.0%} of its clause-by-clause words",
-        )
-        for model, departure in zip(run.family, found, strict=True)
-    )
-    markup.card_row(drawn, "stacked" * stacked)
-    markup.caption(
-        "",
-        "Highlighted words depart from the same model's translation of one clause at a time; "
-        "underlined ones were lost.",
-    )

@@ -3,38 +3,10 @@
 import streamlit as st
 
 from explorer_core.analysis import gradients
-from explorer_core.charts import curves
-from explorer_core.charts.chart import Chart
-from explorer_core.models.model import Model
 from explorer_core.ui import frame, markup
 from explorer_core.ui.state import library, results
 from explorer_core.ui.widgets import figures
-
-COMPARED = ("date-elman", "date-gru", "date-lstm")
-FAR = 50  # tokens
-
-
-def chart(
-    models: list[Model],
-    text: str,
-    trained: bool,
-    height: int,
-    domain: tuple[float, float] | None = None,
-) -> Chart:
-    points = [
-        {"series": library.title(model), "x": distance, "y": norm}
-        for model in models
-        for distance, norm in enumerate(results.reach(model, text, trained).tolist())
-        if norm > 0
-    ]
-    titles = "tokens back from the end of the input", "gradient norm, log scale"
-    return curves.lines(points, library.colours(models), titles, height, domain=domain, log=True)
-
-
-def shares_left(models: list[Model], text: str, trained: bool) -> str:
-    norms = {library.title(model): results.reach(model, text, trained) for model in models}
-    shares = (f"{name} {markup.power_of_ten(n[FAR] / n[1])}" for name, n in norms.items())
-    return f"{FAR} tokens back, the share that is left: {', '.join(shares)}."
+from explorer_core.ui.widgets.gradient_curves import COMPARED, chart, shares_left
 
 
 def show() -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from explorer_core.charts import curves, heatmaps
+from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.generation import decode
 from explorer_core.models.transformer import Transformer
 from explorer_core.text.dates.reading import read_date
@@ -11,7 +12,6 @@ from explorer_core.training import lab
 from explorer_core.training.lab import Experiment, Snapshot
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.markup import tag
-from explorer_core.ui.screens.attention.head_maps import AXES
 from explorer_core.ui.screens.lab.lab_queue import BENCH
 from explorer_core.ui.state import view
 from explorer_core.ui.widgets import figures

@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterable
 
 from explorer_core.analysis import attention, gradients, growing
 from explorer_core.charts import heatmaps, style
+from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.generation import translate
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
-from explorer_core.ui.screens.attention.head_maps import AXES
-from explorer_core.ui.screens.context import bottleneck
-from explorer_core.ui.screens.gates import why_gates
 from explorer_core.ui.screens.lesson.lesson_steps import CLAUSES_ADDED, OTHER_DATES
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures, player
+from explorer_core.ui.widgets import figures, gradient_curves, player
+from explorer_core.ui.widgets.departures import departures
 
 UNITS_SHOWN = 24
 SIZE = 740, 490
@@ -82,16 +81,18 @@ def _gates(run: Run) -> None:
 
 
 def _gradient(run: Run) -> None:
-    models = [library.model(name) for name in why_gates.COMPARED]
+    models = [library.model(name) for name in gradient_curves.COMPARED]
     text = gradients.long_input(run.trace.source)
-    markup.caption("The gradient, by distance.", why_gates.shares_left(models, text, False))
-    figures.show(why_gates.chart(models, text, False, 540), "evidence", "Gradient by distance")
+    markup.caption("The gradient, by distance.", gradient_curves.shares_left(models, text, False))
+    figures.show(
+        gradient_curves.chart(models, text, False, 540), "evidence", "Gradient by distance"
+    )
 
 
 def _bottleneck(run: Run) -> None:
     parts = growing.grown(run.trace.source, CLAUSES_ADDED)
     markup.caption("Input:", " ".join(parts))
-    bottleneck.departures(run, parts, stacked=True)
+    departures(run, parts, stacked=True)
 
 
 def _aligned(run: Run, kind: str = "cross", words: bool = False) -> None:

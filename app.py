@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from explorer_core.ui import frame
-from explorer_core.ui.state import turns
+from explorer_core.ui.state import startup, turns
 
 PAGES = {
     "": {
@@ -42,5 +42,6 @@ def main() -> None:
             page.run()
 
 
+startup.prepare()
 # Without st.App, a fresh server whose first visitor follows a deep link would skip this file.
 app = st.App(main)

@@ -1,4 +1,4 @@
-"""Every stated limit. Input past one is refused, never cut."""
+"""The limits on input that several parts share. Input past one is refused, never cut."""
 
 MAX_CHARACTERS = 10_000
 MAX_TOKENS = 512

@@ -10,6 +10,13 @@ Array = NDArray[np.floating]
 Candidates = tuple[tuple[str, float], ...]  # the likeliest tokens and their probabilities
 
 
+def head_label(layer: int | None, head: int | None) -> str:
+    """A head's name wherever one is shown, such as "L1 H0". None stands for all of them."""
+    layers = "every layer" if layer is None else f"L{layer}"
+    heads = "every head" if head is None else f"H{head}"
+    return f"{layers} {heads}"
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     """One output token, and what the decoder did to produce it."""

@@ -8,19 +8,19 @@ import numpy as np
 
 from explorer_core.trace import Array
 
-Record = Mapping[str, object]
+CsvRow = Mapping[str, object]
 Spec = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Chart:
     figure: Any  # Plotly's, a Vega-Lite specification, or Graphviz source
-    numbers: Callable[[], Iterable[Record]]  # worked out only if someone downloads them
+    numbers: Callable[[], Iterable[CsvRow]]  # worked out only if someone downloads them
 
 
 def cell_records(
     rows: Sequence[str], columns: Sequence[str], quantities: Mapping[str, Array]
-) -> Iterator[Record]:
+) -> Iterator[CsvRow]:
     """A record for each cell of arrays [row, column]. Labels repeat, so positions come too."""
     values = {name: array.astype(float).round(7).tolist() for name, array in quantities.items()}
     for row, column in np.ndindex(len(rows), len(columns)):

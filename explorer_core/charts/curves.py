@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from explorer_core.charts import style
-from explorer_core.charts.chart import Chart, Record, Spec
+from explorer_core.charts.chart import Chart, CsvRow, Spec
 from explorer_core.trace import Array
 
 Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
@@ -99,7 +99,7 @@ def lines(
         diamond = {"shape": "diamond", "size": 220, "filled": True, "opacity": 1}
         layers.append(_layer(own, shown, "point", stroke=style.HIGHLIGHT, strokeWidth=2, **diamond))
 
-    def numbers() -> Iterator[Record]:
+    def numbers() -> Iterator[CsvRow]:
         for kind, some in (("line", solid), ("dashed line", dashed), ("your input", own)):
             for point in some:
                 named = {"series": point["series"], "drawn as": kind}

@@ -13,7 +13,7 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.tables.files import read_files
 from explorer_core.training import evaluation
-from explorer_core.training.measures import Record
+from explorer_core.training.measures import Metrics
 
 
 def register(commands: Commands) -> None:
@@ -48,7 +48,7 @@ def evaluate(options: Namespace) -> None:
     print(json.dumps(results, indent=1, ensure_ascii=False))
 
 
-def _measure(model: Model, options: Namespace) -> Record:
+def _measure(model: Model, options: Namespace) -> Metrics:
     beam = options.beam if options.beam is not None else 1 if model.task == "dates" else 4
     check_search(beam, 1.0)
     if options.pairs:

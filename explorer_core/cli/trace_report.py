@@ -1,4 +1,4 @@
-"""A trace as tables for a terminal, or as JSON."""
+"""A trace as tables for a terminal."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,7 +9,7 @@ from explorer_core.analysis.attention import entropy, on_special_tokens
 from explorer_core.decoding.edits import ModelEdit
 from explorer_core.models.model import Model
 from explorer_core.text.words import changed, visible
-from explorer_core.trace import Array, Trace, attention
+from explorer_core.trace import Array, Trace, attention, head_label
 
 
 def _print_table(rows: Sequence[Mapping[str, str]]) -> None:
@@ -47,7 +47,7 @@ def print_heads(model: Model, trace: Trace, edits: Sequence[ModelEdit]) -> None:
     special = on_special_tokens(trace)
     rows = [
         {
-            "head": f"L{head[0]} H{head[1]}",
+            "head": head_label(*head),
             "entropy, bits": f"{entropy(weights[head]):.2f}",
             "on special tokens": f"{special[head]:.0%}",
             "loss added when off": f"{losses[head]:+z.3f}",

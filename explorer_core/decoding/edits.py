@@ -13,6 +13,7 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
+from explorer_core.trace import head_label
 
 KIND_NAMES = {
     "cross": "cross-attention",
@@ -80,7 +81,7 @@ class AblateHead(ModelEdit):
         return value.index_fill(1, torch.tensor(self.head), 0.0)
 
     def describe(self) -> str:
-        return f"{KIND_NAMES[self.kind]} L{self.layer} H{self.head} off"
+        return f"{KIND_NAMES[self.kind]} {head_label(self.layer, self.head)} off"
 
 
 @dataclass(frozen=True)
@@ -110,9 +111,8 @@ class RedirectAttention(ModelEdit):
         return value
 
     def describe(self) -> str:
-        layer = "every layer" if self.layer is None else f"L{self.layer}"
-        head = "every head" if self.head is None else f"H{self.head}"
-        who = "attention" if self.layer is None and self.head is None else f"{layer} {head}"
+        everywhere = self.layer is None and self.head is None
+        who = "attention" if everywhere else head_label(self.layer, self.head)
         return f"step {self.step}: {who} on source token {self.source}"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core.analysis.attention import Head, shrink
 from explorer_core.charts import style
-from explorer_core.trace import Array, Trace
+from explorer_core.trace import Array, Trace, head_label
 
 MOST_CELLS = 600_000  # past this, the app sends thumbnails, and one head at a time in full
 THUMBNAIL = 64
@@ -28,7 +28,7 @@ def thumbnails(weights: Array, off: Collection[Head] = ()) -> dict[str, Any]:
     """``weights`` [layer, head, row, column]"""
     small = shrink(weights, THUMBNAIL)
     tiles = [
-        {"name": f"L{head[0]} H{head[1]}", "grid": grid(small[head]), "off": head in off}
+        {"name": head_label(*head), "grid": grid(small[head]), "off": head in off}
         for head in np.ndindex(weights.shape[:2])
     ]
     return {"heads": weights.shape[1], "tiles": tiles}

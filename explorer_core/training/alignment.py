@@ -15,7 +15,7 @@ from explorer_core.text.dates import generator
 from explorer_core.text.dates.reading import ISO_STEPS
 from explorer_core.text.tables.files import read_lines
 from explorer_core.trace import Array, attention
-from explorer_core.training.measures import Record
+from explorer_core.training.measures import Metrics
 
 DATES = 400
 Link = tuple[int, int]  # English word, French word, from 0
@@ -32,7 +32,7 @@ def field_hits(model: Model, written: Sequence[generator.WrittenDate]) -> dict[s
     return {field: 100 * np.mean(found, axis=0) for field, found in hits.items()}
 
 
-def date_alignment(model: Model, split: generator.Split) -> Record:
+def date_alignment(model: Model, split: generator.Split) -> Metrics:
     def hits(of: generator.Split) -> dict[str, Array]:
         written = [one for one in generator.generate(2 * DATES, of) if one.day.day != one.day.month]
         return field_hits(model, written[:DATES])
@@ -104,7 +104,7 @@ def diagonal(sentence: Aligned) -> list[int]:
     return [int((j + 0.5) * english / french) for j in range(french)]
 
 
-def sentence_alignment(model: Model, folder: Path, split: generator.Split) -> Record:
+def sentence_alignment(model: Model, folder: Path, split: generator.Split) -> Metrics:
     sentences = hansards(folder)
     dev = sentences[0::2]  # the odd lines
     scored = sentences[1::2] if split == "test" else dev

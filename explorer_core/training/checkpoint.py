@@ -15,7 +15,7 @@ from explorer_core.errors import InputError
 
 
 @dataclass
-class Progress:
+class TrainingState:
     steps: int = 0
     tokens: int = 0
     seconds: float = 0.0
@@ -33,7 +33,7 @@ class Checkpoint:
     network: torch.nn.Module
     optimizers: Sequence[torch.optim.Optimizer]
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: TrainingState) -> None:
         """Replace the file in one move, so that a kill leaves the old state or the new."""
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
         for number, optimizer in enumerate(self.optimizers):
@@ -47,10 +47,10 @@ class Checkpoint:
             os.fsync(file.fileno())
         draft.replace(self.path)
 
-    def restore(self) -> Progress:
+    def restore(self) -> TrainingState:
         """Load the network and the optimizers, if there is a file, and say how far it had come."""
         if not self.path.exists():
-            return Progress()
+            return TrainingState()
         with reading(self.path), safetensors.safe_open(self.path, "pt") as file:
             if file.metadata()["identity"] != self.identity:
                 raise InputError(
@@ -68,4 +68,4 @@ class Checkpoint:
             self.network.load_state_dict(weights)
             for optimizer, state in zip(self.optimizers, states, strict=True):
                 optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-            return Progress(**json.loads(file.metadata()["progress"]))
+            return TrainingState(**json.loads(file.metadata()["progress"]))

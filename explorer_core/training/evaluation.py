@@ -15,7 +15,7 @@ from explorer_core.decoding.inputs import read_source
 from explorer_core.models.model import Model
 from explorer_core.text.dates import generator
 from explorer_core.training import alignment, augment, corpora, measures
-from explorer_core.training.measures import Record
+from explorer_core.training.measures import Metrics
 from explorer_core.training.recipe import Pair
 
 TEST_DATES = 5000
@@ -23,7 +23,7 @@ MOST_JOINED = 8
 JOINED_SENTENCES = 840  # divisible by every run length, so each length uses the very same ones
 SMALLEST_BAND = 30
 
-Measure = Callable[[Sequence[str], Sequence[str]], Record]
+Measure = Callable[[Sequence[str], Sequence[str]], Metrics]
 
 
 class Translator:
@@ -43,11 +43,11 @@ class Translator:
             self._known |= zip(chunk, map(self.model.tokenizer.text, outputs), strict=True)
         return [self._known[ids] for ids in sources], [target for _, target in pairs]
 
-    def point(self, pairs: Sequence[Pair], measure: Measure, name: str) -> Record:
+    def point(self, pairs: Sequence[Pair], measure: Measure, name: str) -> Metrics:
         length = np.mean([self.model.tokenizer.length(source) for source, _ in pairs])
         return {"length": round(float(length), 1)} | measure(*self(pairs, name))
 
-    def by_length(self, pairs: Sequence[Pair], measure: Measure, band: int) -> list[Record]:
+    def by_length(self, pairs: Sequence[Pair], measure: Measure, band: int) -> list[Metrics]:
         """Bands of source length. One with too few pairs joins its neighbour."""
         bands: dict[int, list[Pair]] = {}
         for pair in pairs:
@@ -60,7 +60,7 @@ class Translator:
                 groups.append(bands[index])
         return [self.point(group, measure, "by length") for group in groups]
 
-    def record(self, measure: str, scores: Record, by_length: Record) -> Record:
+    def record(self, measure: str, scores: Metrics, by_length: Metrics) -> Metrics:
         return {
             "format_version": FORMAT_VERSION,
             "beam": self.beam,
@@ -71,7 +71,7 @@ class Translator:
         }
 
 
-def evaluate_pairs(model: Model, pairs: Sequence[Pair], name: str, beam: int) -> Record:
+def evaluate_pairs(model: Model, pairs: Sequence[Pair], name: str, beam: int) -> Metrics:
     translator = Translator(model, beam)
     both = translator(pairs, name)
     scores = {"exact match": measures.exact_match(*both)} | measures.standard_scores(*both)
@@ -84,7 +84,7 @@ def evaluate_pairs(model: Model, pairs: Sequence[Pair], name: str, beam: int) ->
     )
 
 
-def evaluate_dates(model: Model, split: generator.Split, beam: int) -> Record:
+def evaluate_dates(model: Model, split: generator.Split, beam: int) -> Metrics:
     translator = Translator(model, beam)
     pairs = [(written.text, written.iso) for written in generator.generate(TEST_DATES, split)]
     scores = {f"Dates {split}": {"exact match": measures.exact_match(*translator(pairs, "dates"))}}
@@ -95,7 +95,7 @@ def evaluate_dates(model: Model, split: generator.Split, beam: int) -> Record:
     return record
 
 
-def evaluate_sentences(model: Model, folder: Path, split: generator.Split, beam: int) -> Record:
+def evaluate_sentences(model: Model, folder: Path, split: generator.Split, beam: int) -> Metrics:
     translator = Translator(model, beam)
     everyday = [sentence.pair for sentence in corpora.tatoeba(folder, split)]
     captions = [sentence.pair for sentence in corpora.multi30k(folder, split)]
@@ -128,7 +128,7 @@ _CARELESS: dict[str, Callable[[str], str]] = {
 }
 
 
-def _joined(translator: Translator, pairs: Sequence[Pair]) -> list[Record]:
+def _joined(translator: Translator, pairs: Sequence[Pair]) -> list[Metrics]:
     """The same sentences in runs of 1 to 8, each beside those runs translated one by one."""
     chosen = random.Random(0).sample(pairs, min(JOINED_SENTENCES, len(pairs)))
     alone = list(zip(*translator(chosen, "one by one"), strict=True))
@@ -145,7 +145,7 @@ def _joined(translator: Translator, pairs: Sequence[Pair]) -> list[Record]:
     return points
 
 
-def _carried_over(translator: Translator, everyday: list[Pair], captions: list[Pair]) -> Record:
+def _carried_over(translator: Translator, everyday: list[Pair], captions: list[Pair]) -> Metrics:
     """Put held-out names and fresh numbers in the sentences, and look for them in the output."""
     assert translator.model.tokenizer.lexicon
     rng, (_, held_out) = random.Random(0), augment.first_names(translator.model.tokenizer.lexicon)

@@ -14,7 +14,7 @@ from explorer_core.catalog.loading import ARCHITECTURES
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.training.batches import Batch, make_batches, summed_loss
-from explorer_core.training.checkpoint import Checkpoint, Progress
+from explorer_core.training.checkpoint import Checkpoint, TrainingState
 from explorer_core.training.muon import Muon
 from explorer_core.training.recipe import Data, Recipe
 
@@ -24,7 +24,7 @@ CURVE_POINTS = 40
 
 def fit(
     data: Data, recipe: Recipe, checkpoint_file: Path, device: str, start: Model | None = None
-) -> tuple[Model, Progress]:
+) -> tuple[Model, TrainingState]:
     """Train until the budget is spent: from ``checkpoint_file``, or ``start``, or scratch."""
     torch.manual_seed(recipe.seed)
     architecture = ARCHITECTURES[recipe.architecture]
@@ -88,7 +88,7 @@ def _optimizers(network: Trainable, recipe: Recipe) -> list[torch.optim.Optimize
     ]
 
 
-def _batches(data: Data, recipe: Recipe, progress: Progress) -> Iterator[Batch]:
+def _batches(data: Data, recipe: Recipe, progress: TrainingState) -> Iterator[Batch]:
     """Pass after pass, from where ``progress`` stands, keeping it up to date."""
     while True:
         seed = recipe.seed * 1_000_003 + progress.passes

@@ -10,10 +10,10 @@ from sacrebleu.metrics.chrf import CHRF
 from explorer_core.trace import Array
 
 RESAMPLES = 1000
-Record = dict[str, Any]
+Metrics = dict[str, Any]
 
 
-def _with_interval(statistics: Array, score: Callable[[Array], float]) -> Record:
+def _with_interval(statistics: Array, score: Callable[[Array], float]) -> Metrics:
     """``statistics`` [sentence, n] add up over a corpus. The interval is a 95% percentile one."""
     count = len(statistics)
     rng = np.random.default_rng(0)
@@ -23,18 +23,18 @@ def _with_interval(statistics: Array, score: Callable[[Array], float]) -> Record
     return {name: round(float(figure), 2) for name, figure in figures.items()} | {"count": count}
 
 
-def share(hits: Sequence[bool]) -> Record:
+def share(hits: Sequence[bool]) -> Metrics:
     """In percent."""
     return _with_interval(
         np.array([[hit, 1.0] for hit in hits]), lambda sums: 100 * sums[0] / sums[1]
     )
 
 
-def exact_match(outputs: Sequence[str], references: Sequence[str]) -> Record:
+def exact_match(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
     return share([a == b for a, b in zip(outputs, references, strict=True)])
 
 
-def bleu(outputs: Sequence[str], references: Sequence[str]) -> Record:
+def bleu(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
     """sacreBLEU's default BLEU, resampled by sentence."""
     counter = BLEU(effective_order=True)  # only its counts are used, which the option leaves alone
     sentences = (counter.sentence_score(a, [b]) for a, b in zip(outputs, references, strict=True))
@@ -47,7 +47,7 @@ def bleu(outputs: Sequence[str], references: Sequence[str]) -> Record:
     return _with_interval(statistics, score)
 
 
-def standard_scores(outputs: Sequence[str], references: Sequence[str]) -> Record:
+def standard_scores(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
     """BLEU and chrF with sacreBLEU's defaults and signatures."""
     found = {}
     for name, metric in (("BLEU", BLEU(force=True)), ("chrF", CHRF())):
@@ -61,7 +61,7 @@ def standard_scores(outputs: Sequence[str], references: Sequence[str]) -> Record
     return found
 
 
-def lowercased_tokenised_bleu(outputs: Sequence[str], references: Sequence[str]) -> Record:
+def lowercased_tokenised_bleu(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
     """On the terms of the WMT17 multimodal task: lower case, and split as Moses splits French."""
     from sacremoses import MosesPunctNormalizer, MosesTokenizer  # slow to import, and only for this
 

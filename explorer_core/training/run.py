@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from explorer_core.catalog import loading
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.training.checkpoint import Progress
+from explorer_core.training.checkpoint import TrainingState
 from explorer_core.training.evaluation import evaluate_pairs
 from explorer_core.training.loop import fit
 from explorer_core.training.recipe import Stage
@@ -62,7 +62,11 @@ def train(
 
 
 def _write_folder(
-    model: Model, history: list[Progress], stages: Sequence[Stage], command: str, finished: Path
+    model: Model,
+    history: list[TrainingState],
+    stages: Sequence[Stage],
+    command: str,
+    finished: Path,
 ) -> None:
     shutil.rmtree(finished, ignore_errors=True)
     loading.save(model, finished)

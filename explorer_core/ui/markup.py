@@ -1,4 +1,4 @@
-"""Small pieces of page. Whatever a user or a model wrote is escaped here, and nowhere else."""
+"""Small pieces of page. ``tag`` escapes text for HTML, and ``literal`` for Markdown."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -20,7 +20,7 @@ _tokenizer = cache(weights.read_tokenizer)
 
 
 @dataclass(frozen=True)
-class Reading:
+class Prediction:
     tokens: list[str]
     attention: Array  # [layer, head, query, key]
     guesses: Candidates  # for the gap
@@ -57,15 +57,15 @@ def _look(module: Any, tokenizer: Any, ids: list[int], gap: int) -> tuple[Array,
     return attention, tuple((_written(tokenizer, id_), chance) for id_, chance in guesses)
 
 
-def fill(folder: Path, before: str, after: str) -> Reading:
+def fill(folder: Path, before: str, after: str) -> Prediction:
     module, tokenizer = weights.resident(_read_encoder, folder), _tokenizer(folder)
     (left, opening), (right, closing) = _split(tokenizer, before), _split(tokenizer, after)
     ids = [tokenizer.cls_token_id, *left, tokenizer.mask_token_id, *right, tokenizer.sep_token_id]
     tokens = [tokenizer.cls_token, *opening, tokenizer.mask_token, *closing, tokenizer.sep_token]
-    return Reading(tokens, *_look(module, tokenizer, ids, 1 + len(left)))
+    return Prediction(tokens, *_look(module, tokenizer, ids, 1 + len(left)))
 
 
-def continue_from(folder: Path, before: str) -> Reading:
+def continue_from(folder: Path, before: str) -> Prediction:
     module, tokenizer = weights.resident(_read_decoder, folder), _tokenizer(folder)
     ids, tokens = _split(tokenizer, before) if before else ([tokenizer.bos_token_id], [START_LABEL])
     prompt = torch.tensor([ids])
@@ -77,4 +77,4 @@ def continue_from(folder: Path, before: str) -> Reading:
         pad_token_id=tokenizer.eos_token_id,
     )[0].tolist()
     new = [_written(tokenizer, id_) for id_ in whole[len(ids) :]]
-    return Reading(tokens + new, *_look(module, tokenizer, whole, len(ids) - 1), "".join(new))
+    return Prediction(tokens + new, *_look(module, tokenizer, whole, len(ids) - 1), "".join(new))

@@ -18,7 +18,7 @@ from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.dates.reading import ISO_STEPS, read_date
-from explorer_core.trace import Trace
+from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
 from explorer_core.ui.state import examples, view
 from explorer_core.ui.state.library import Offer
@@ -54,7 +54,7 @@ def _heads(model: Model, now: View, trace: Trace) -> None:
         widget(
             KIND_NAMES[kind].capitalize(),
             options,
-            format_func=lambda edit: f"L{edit.layer} H{edit.head}",
+            format_func=lambda edit: head_label(edit.layer, edit.head),
             **widgets.bound(f"off {kind}", [e for e in now.edits if e in options], switch),
         )
 
@@ -73,7 +73,7 @@ def _redirect(model: Model, now: View, trace: Trace) -> None:
     layers, heads = model.sites.attention["cross"]
     who: dict[str, tuple[int, ...]] = {"every head": ()}
     if layers * heads > 1:
-        who |= {f"L{a} H{b}": (a, b) for a, b in product(range(layers), range(heads))}
+        who |= {head_label(a, b): (a, b) for a, b in product(range(layers), range(heads))}
     with st.container(horizontal=True):
         step = widgets.pick_index(
             "Step", widgets.numbered("step", trace.output_tokens), "at step", 0, 165

@@ -4,7 +4,6 @@ import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import torch
 from cachetools import LRUCache, TTLCache, cached
 
 from explorer_core.catalog import cards, loading
@@ -15,9 +14,6 @@ from explorer_core.training.own_data import TASK_PREFIX
 
 _TASKS = {"dates": "Dates", "en-fr": "English → French", PRETRAINED: "T5 and BART"}
 _loaded: dict[str, tuple[object, Model | str]] = {}  # name -> files' stamp, and model or error
-
-# Every visitor has a thread already. More would fight over the cores.
-torch.set_num_threads(1)
 
 
 @dataclass(frozen=True)

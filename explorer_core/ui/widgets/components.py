@@ -7,11 +7,11 @@ from uuid import uuid4
 
 import streamlit as st
 
-from explorer_core.charts.chart import Record
+from explorer_core.charts.chart import CsvRow
 from explorer_core.player import scripts
 from explorer_core.text.tables.spreadsheet import to_csv
 
-Numbers = Callable[[Any], Iterable[Record]]  # from whatever the component sent with its request
+Numbers = Callable[[Any], Iterable[CsvRow]]  # from whatever the component sent with its request
 
 
 @cache

@@ -7,14 +7,14 @@ import numpy as np
 
 from explorer_core.analysis.attention import Head, Maps, shrink
 from explorer_core.catalog import cards
-from explorer_core.charts.chart import Record, cell_records
+from explorer_core.charts.chart import CsvRow, cell_records
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.decoding.inputs import read_prefix
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.player import packing
 from explorer_core.text.dates.reading import ISO_STEPS, read_date
-from explorer_core.trace import Trace
+from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
 from explorer_core.ui.state import view
 from explorer_core.ui.state.run import Run
@@ -77,7 +77,7 @@ def packed(run: Run, head: Head | None, whole: bool) -> dict[str, Any]:
     }
 
 
-def _enlarged_numbers(trace: Trace, index: int) -> Iterator[Record]:
+def _enlarged_numbers(trace: Trace, index: int) -> Iterator[CsvRow]:
     if trace.cross_attention is None:
         units = [f"unit {unit}" for unit in range(trace.contexts.shape[1])]
         return cell_records(trace.output_tokens, units, {"context": trace.contexts})
@@ -113,12 +113,12 @@ def gallery(
         "fixed": fixed,  # only to look at
     }
 
-    def numbers(_: object) -> Iterator[Record]:
+    def numbers(_: object) -> Iterator[CsvRow]:
         rows, columns = (  # a thumbnail's cell is named after the first token of its block
             axis.labels[:: -(-len(axis.groups) // packing.THUMBNAIL)]
             for axis in (maps.rows, maps.columns)
         )
-        heads = {f"L{head[0]} H{head[1]}": weights[head] for head in np.ndindex(weights.shape[:2])}
+        heads = {head_label(*head): weights[head] for head in np.ndindex(weights.shape[:2])}
         return cell_records(rows, columns, heads)
 
     choose = _with_head(run, kind, lambda head: widgets.remember("head", head))

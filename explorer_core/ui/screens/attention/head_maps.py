@@ -9,7 +9,7 @@ from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.models.model import PRETRAINED
 from explorer_core.text.words import visible
-from explorer_core.trace import Array
+from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import library
@@ -24,7 +24,7 @@ ADDITIVE = r"\alpha = \operatorname{softmax}\!\big(v^\top \tanh(W s + W' y + U h
 
 
 def head_name(head: attention.Head | None) -> str:
-    return f"L{head[0]} H{head[1]}" if head else "Mean over heads"
+    return head_label(*head) if head else "Mean over heads"
 
 
 def with_attention(run: Run) -> Run | None:
@@ -124,9 +124,7 @@ def _work_through(
         each = maps.weights[:, :, cell[0], cell[1]]
         layer, strongest = np.unravel_index(each.argmax(), each.shape)
         head = int(layer), int(strongest)
-        note = (
-            f"This is the mean of {each.size} heads. Below, the strongest: L{head[0]} H{head[1]}."
-        )
+        note = f"This is the mean of {each.size} heads. Below, the strongest: {head_label(*head)}."
     query, key = attention.strongest(weights_of(run.trace, kind)[head], rows, columns)
     if len(rows) * len(columns) > 1:
         pieces = visible(maps.rows.tokens[query]), visible(maps.columns.tokens[key])

@@ -8,7 +8,7 @@ from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
-from explorer_core.trace import Array
+from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import Html, tag
@@ -78,7 +78,7 @@ def _as_table(run: Run, columns: Columns) -> None:
             _bar(form.format(values[head]), float(values[head]) / full)
             for values, form, full in columns.values()
         )
-        rows.append([tag("b", f"L{head[0]} H{head[1]}{marks}"), *cells])
+        rows.append([tag("b", f"{head_label(*head)}{marks}"), *cells])
     if "diagonal" in alignment:
         baseline = _bar(f"{alignment['diagonal']:.1f}%", alignment["diagonal"] / 100)
         rows.append(["A plain diagonal", "", "", "", baseline])

@@ -21,7 +21,7 @@ from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import downloads, figures
 
 if TYPE_CHECKING:
-    from explorer_core.catalog.hub.halves import Reading
+    from explorer_core.catalog.hub.halves import Prediction
 
 SENTENCE = "She poured the [MASK] into a cup."
 COLOURS = {"encoder": "#009e73", "decoder": "#d55e00", "encoder–decoder": "#8268d6"}
@@ -35,7 +35,9 @@ WIDTHS = (128, 512, 2048)
 
 
 @results.shared(64)
-def _halves(encoder: Path, decoder: Path, before: str, after: str) -> "tuple[Reading, Reading]":
+def _halves(
+    encoder: Path, decoder: Path, before: str, after: str
+) -> "tuple[Prediction, Prediction]":
     from explorer_core.catalog.hub import halves  # transformers takes seconds to import
 
     return halves.fill(encoder, before, after), halves.continue_from(decoder, before)

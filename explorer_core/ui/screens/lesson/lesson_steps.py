@@ -11,7 +11,7 @@ GERMAN = f"translate English to German: {HOUSE}"
 
 
 @dataclass(frozen=True)
-class Step:
+class LessonStep:
     title: str
     setup: str  # Markdown, as is the answer
     question: str
@@ -23,7 +23,7 @@ class Step:
 
 
 STEPS = {
-    "vector": Step(
+    "vector": LessonStep(
         "One fixed vector",
         "Cho's model has two halves. The **encoder** reads the source and sums it up as a vector, "
         "$c$. The **decoder** then writes the output, one token at a time.",
@@ -35,7 +35,7 @@ STEPS = {
         "decoding",
         {"model": "date-gru", "text": DATE},
     ),
-    "swap": Step(
+    "swap": LessonStep(
         "The vector is the message",
         f"Let the encoder read *{DATE}*, but hand the decoder the $c$ of *{OTHER_DATES[0]}*.",
         "What does the decoder write?",
@@ -45,7 +45,7 @@ STEPS = {
         "decoding",
         {"model": "date-gru", "text": DATE, "edit": f"blend other='{OTHER_DATES[0]}' share=1"},
     ),
-    "gates": Step(
+    "gates": LessonStep(
         "Gates decide what is kept",
         "At each token, a GRU unit mixes its old state with a new candidate: "
         r"$h' = (1 - z)\,h + z\,\tilde h$. Hold the encoder's **update gate** $z$ at 0.",
@@ -57,7 +57,7 @@ STEPS = {
         "gates",
         {"model": "date-gru", "text": DATE, "edit": "clamp side=encoder gate=update value=0"},
     ),
-    "gradient": Step(
+    "gradient": LessonStep(
         "Why gates exist",
         "To learn from a token, a network needs a gradient to travel back to it. Take a plain "
         "(Elman) cell, a GRU and an LSTM, all untrained.",
@@ -69,7 +69,7 @@ STEPS = {
         "gates",
         {"model": "date-gru", "text": DATE, "tab": "gradient"},
     ),
-    "bottleneck": Step(
+    "bottleneck": LessonStep(
         "The bottleneck",
         "Three English → French models of about the same size trained on the same data, long "
         "inputs included. Give each five sentences at once.",
@@ -81,7 +81,7 @@ STEPS = {
         "context",
         {"model": "en-fr-gru", "text": HOUSE, "tab": "length", "added": str(CLAUSES_ADDED)},
     ),
-    "attention": Step(
+    "attention": LessonStep(
         "Attention looks back",
         "Bahdanau's decoder makes a new $c$ at every step: a weighted mean of the encoder's "
         "states. Nobody tells it which weights to use.",
@@ -93,7 +93,7 @@ STEPS = {
         "attention",
         {"model": "date-attention", "text": DATE, "step": "0"},
     ),
-    "order": Step(
+    "order": LessonStep(
         "Alignment is not a diagonal",
         "French puts a colour after its noun: *a black hat* is *un chapeau noir*.",
         "What does the attention map do at those two words?",
@@ -103,7 +103,7 @@ STEPS = {
         "attention",
         {"model": "en-fr-attention", "text": "My uncle wears a black hat.", "words": "1"},
     ),
-    "mask": Step(
+    "mask": LessonStep(
         "The Transformer's mask",
         "A Transformer has no recurrent state. To know what it has written, its decoder attends to "
         "its own output, and in training it is given all of that at once.",
@@ -115,7 +115,7 @@ STEPS = {
         "attention",
         {"model": "date-transformer", "text": DATE, "kind": "decoder", "head": "mean"},
     ),
-    "heads": Step(
+    "heads": LessonStep(
         "Many heads",
         "This Transformer has eight cross-attention heads. L1 H0 lines up best with the date's "
         "fields. Switch it off.",
@@ -132,7 +132,7 @@ STEPS = {
             "tab": "report",
         },
     ),
-    "t5": Step(
+    "t5": LessonStep(
         "T5: every task is text",
         "T5 is the same design with 48 cross-attention heads, trained on many tasks at once. It "
         f"turns *translate English to French: {HOUSE}* into French.",

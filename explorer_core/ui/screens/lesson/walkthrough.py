@@ -8,7 +8,7 @@ from explorer_core.models.base import Network
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.frame import sharing
 from explorer_core.ui.screens.lesson.lesson_evidence import EVIDENCE
-from explorer_core.ui.screens.lesson.lesson_steps import STEPS, Step
+from explorer_core.ui.screens.lesson.lesson_steps import STEPS, LessonStep
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
@@ -16,11 +16,11 @@ from explorer_core.ui.widgets import figures
 NAMES = list(STEPS)
 
 
-def _link(step: Step) -> view.Link:
+def _link(step: LessonStep) -> view.Link:
     return {key: [value] for key, value in step.link.items()}
 
 
-def _open_full_page(number: int, step: Step) -> None:
+def _open_full_page(number: int, step: LessonStep) -> None:
     view.adopt(_link(step) | {"lesson": [str(number)]}, library.available()[0], step.page)
     frame.open_page(step.page)
 
@@ -44,7 +44,7 @@ def _navigation() -> int:
     return number
 
 
-def _ask(number: int, step: Step, revealed: bool) -> None:
+def _ask(number: int, step: LessonStep, revealed: bool) -> None:
     guesses = st.session_state["guesses"]
     st.subheader(f"{number}. {step.title}", anchor=False)
     st.markdown(step.setup)

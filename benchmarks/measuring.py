@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from statistics import median
 from time import perf_counter
 
-from explorer_core.analysis import clauses
+from explorer_core.tasks import clauses
 
 TWENTY_WORDS = (
     "My sister bought a small house near the river, and her two children play in the garden every "

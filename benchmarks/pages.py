@@ -13,8 +13,8 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.measuring import TWENTY_WORDS, report, sentences
 from benchmarks.serving import Server, chromium, serving
-from explorer_core.analysis.probe_set import T5_PREFIX
 from explorer_core.catalog.hub import store
+from explorer_core.tasks.pretrained import T5_PREFIX
 
 IDLE = '[data-test-script-state="notRunning"]'
 FORTY_TOKENS = (

@@ -14,9 +14,9 @@ import explorer_core as ex
 from benchmarks.measuring import TWENTY_WORDS, by_turns, milliseconds, report, sentences
 from benchmarks.pages import first_token, visiting
 from benchmarks.serving import chromium, serving
-from explorer_core.analysis.probe_set import T5_PREFIX
 from explorer_core.catalog.hub import store
 from explorer_core.player import packing, scripts
+from explorer_core.tasks.pretrained import T5_PREFIX
 
 
 def main() -> None:

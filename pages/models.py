@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from explorer_core import tasks
 from explorer_core.catalog import cards
 from explorer_core.charts import diagram
-from explorer_core.models.model import PRETRAINED
 from explorer_core.ui import frame, markup
 from explorer_core.ui.screens.models import model_card
 from explorer_core.ui.widgets import figures
@@ -17,7 +17,7 @@ about, measured = st.columns(2, gap="medium")
 with about:
     size = f"{network.parameter_count():,} parameters, {len(model.tokenizer):,} tokens."
     markup.caption(f"{model.name}: {network.title} ({network.paper}).", size)
-    elsewhere = model.task == PRETRAINED  # with no curves to show, its diagram gets their room
+    elsewhere = not tasks.of(model).trained_here  # with no curves, its diagram gets their room
     chart = diagram.flow(network.diagram(), network.colour, upright=elsewhere)
     figures.show(chart, "diagram", "The data flow", height=440 if elsewhere else 130)
     model_card.training_curves(family)

@@ -6,14 +6,15 @@ from itertools import combinations
 
 import numpy as np
 
+from explorer_core import tasks
 from explorer_core.analysis.gates import cell_title
-from explorer_core.analysis.probe_set import Item, variants
 from explorer_core.decoding.generation import translate_ids
 from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import replay
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
+from explorer_core.tasks.base import Item
 from explorer_core.text.tokenizer import END
 from explorer_core.trace import Array, Trace
 
@@ -97,7 +98,7 @@ def shifts(model: Model, texts: Sequence[str], donors: list[str]) -> list[Shift]
     changes = [
         (index, part, variant, ids)
         for index, text in enumerate(texts)
-        for part, variant in variants(model, text, donors).items()
+        for part, variant in tasks.of(model).variants(model.tokenizer, text, donors).items()
         if len(ids := model.tokenizer.source(variant).ids) <= MAX_TOKENS
     ]
     before = replay(model.network, list(zip(sources, targets, strict=True)), contexts=True)

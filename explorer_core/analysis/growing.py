@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from explorer_core.analysis import clauses
+from explorer_core.tasks import clauses
 from explorer_core.text.words import changed
 
 MOST_ADDED = 9

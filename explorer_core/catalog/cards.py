@@ -1,4 +1,4 @@
-"""The optional files of a model folder: how it was trained, how it scores, and sample inputs."""
+"""The optional files of a model folder: how it was trained, and how it scores."""
 
 from typing import Any
 
@@ -8,7 +8,6 @@ from explorer_core.models.model import Model
 _REQUIRED = {
     "training": ("command", "data", "terms", "steps", "tokens", "minutes", "curve"),
     "metrics": ("scores", "by_length", "length_unit", "measure"),
-    "samples": ("pairs",),
 }
 
 
@@ -26,11 +25,6 @@ def read(model: Model, name: str) -> dict[str, Any]:
 def check(model: Model) -> None:
     for name in _REQUIRED:
         read(model, name)
-
-
-def samples(model: Model) -> list[tuple[str, str]]:
-    """Pairs kept with a model that was trained on a user's file, held-out ones first."""
-    return [(source, target) for source, target in read(model, "samples").get("pairs", ())]
 
 
 def best_head(model: Model) -> tuple[int, int] | None:

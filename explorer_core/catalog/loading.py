@@ -93,8 +93,11 @@ def load(name: str | os.PathLike[str]) -> Model:
         network.load_state_dict(safetensors.torch.load_file(path))
         if not all(weights.isfinite().all() for weights in network.parameters()):
             raise ValueError("some weights are not numbers")
+    with reading(folder / "samples.json") as path:
+        pairs = read_json(path, FORMAT_VERSION)["pairs"] if path.exists() else ()
+        samples = tuple((source, target) for source, target in pairs)
     network.eval().requires_grad_(False)
-    return Model(folder.resolve().name, task, network, tokenizer, *longest, slack, folder)
+    return Model(folder.resolve().name, task, network, tokenizer, *longest, slack, folder, samples)
 
 
 def load_pretrained(name: str, folder: Path, evictable: bool = False) -> Model:

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from explorer_core import tasks
 from explorer_core.analysis.ranking import usable_rows
 from explorer_core.catalog import loading
 from explorer_core.cli.common import MODEL_HELP, Commands, add_columns, command, report_problems
@@ -33,23 +34,24 @@ def evaluate(options: Namespace) -> None:
     models = [loading.load(name) for name in options.models or loading.BUNDLED]
     if not options.pairs:
         for model in models:
-            if model.task == "en-fr" and not options.data:
+            if tasks.of(model).needs_corpora and not options.data:
                 raise InputError(f"Give the corpora to evaluate {model.name} on, with --data DIR.")
-            if model.task not in ("dates", "en-fr"):
+            if not tasks.of(model).bundled:
                 raise InputError(f"Give the pairs to evaluate {model.name} on, with --pairs FILE.")
     results = {}
     for model in models:
         results[model.name] = metrics = _measure(model, options)
         # A bundled task's card holds its standard test set and nothing else.
         standard = options.split == "test" and not options.pairs and options.beam is None
-        if model.folder and (standard or model.task not in ("dates", "en-fr")):
+        if model.folder and (standard or not tasks.of(model).bundled):
             loading.write_json(model.folder / "metrics.json", metrics)
             print(f"Wrote {model.folder / 'metrics.json'}", file=sys.stderr)
     print(json.dumps(results, indent=1, ensure_ascii=False))
 
 
 def _measure(model: Model, options: Namespace) -> Metrics:
-    beam = options.beam if options.beam is not None else 1 if model.task == "dates" else 4
+    task = tasks.of(model)
+    beam = task.test_beam if options.beam is None else options.beam
     check_search(beam, 1.0)
     if options.pairs:
         table = usable_rows(read_files(options.pairs, True, options.columns), [model])
@@ -58,6 +60,6 @@ def _measure(model: Model, options: Namespace) -> Metrics:
             raise InputError("There is no pair to evaluate on.")
         pairs = [(row.source, row.target) for row in table.rows]
         return evaluation.evaluate_pairs(model, pairs, options.pairs[0].name, beam)
-    if model.task == "dates":
-        return evaluation.evaluate_dates(model, options.split, beam)
+    if not task.needs_corpora:
+        return evaluation.evaluate_generated(model, options.split, beam)
     return evaluation.evaluate_sentences(model, options.data, options.split, beam)

@@ -12,6 +12,7 @@ import torch
 from explorer_core.catalog import loading
 from explorer_core.cli.common import Commands, add_columns, command, report_problems
 from explorer_core.errors import InputError
+from explorer_core.tasks import BUNDLED
 from explorer_core.text.tables.files import read_files
 from explorer_core.training import own_data, run, tasks
 from explorer_core.training.recipe import SIZES, Budget, Recipe, Stage
@@ -25,7 +26,7 @@ def register(commands: Commands) -> None:
         "--pairs", type=Path, nargs="+", metavar="FILE", help="a TSV or CSV, or two aligned files"
     )
     add_columns(parser)
-    parser.add_argument("--task", choices=("dates", "en-fr"), help="a bundled recipe instead")
+    parser.add_argument("--task", choices=list(BUNDLED), help="a bundled recipe instead")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora, for --task en-fr")
     parser.add_argument("--unit", choices=("character", "piece"), help="default: by the data")
     parser.add_argument("--size", choices=list(SIZES), help="about 0.5 M or 3 M parameters")
@@ -48,8 +49,10 @@ def train(options: Namespace) -> None:
 def _check(options: Namespace) -> None:
     if bool(options.pairs) == bool(options.task):
         raise InputError("Give either --pairs FILE or --task.")
-    if options.task == "en-fr" and not options.data:
-        raise InputError("--task en-fr needs the corpora: --data DIR (see docs/training.md).")
+    if options.task and BUNDLED[options.task].needs_corpora and not options.data:
+        raise InputError(
+            f"--task {options.task} needs the corpora: --data DIR (see docs/training.md)."
+        )
     for name in ("minutes", "steps", "tokens"):
         if (amount := getattr(options, name)) is not None and not 0 < amount < math.inf:
             raise InputError(f"--{name} must be more than 0.")
@@ -73,9 +76,11 @@ def _as_asked(recipe: Recipe, options: Namespace) -> Recipe:
 
 
 def _stages(options: Namespace) -> list[Stage]:
-    if options.task == "dates":
-        return [(tasks.date_data(), _as_asked(tasks.date_recipe(options.arch), options))]
-    if options.task == "en-fr":
+    task = BUNDLED.get(options.task)
+    if task and not task.needs_corpora:
+        recipe = _as_asked(tasks.generated_recipe(options.arch), options)
+        return [(tasks.generated_data(task), recipe)]
+    if task:
         recipe = _as_asked(tasks.sentence_recipe(options.arch), options)
         return tasks.sentence_stages(options.data, recipe)
     table = read_files(options.pairs, need_target=True, columns=options.columns)

@@ -3,16 +3,9 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
+from explorer_core import tasks
 from explorer_core.models.model import Model
-from explorer_core.text.dates.reading import read_date
-from explorer_core.text.lexicon import WORD
 from explorer_core.text.tokenizer import END, Tokens
-
-_FRENCH = set(
-    "le la les un une des du de est sont suis je tu il elle nous vous ils et dans sur avec que "
-    "qui ne pas ce cette mon ma mes très où ça bonjour merci j l c qu".split()
-)
-_ENGLISH = set("the a an is are am was i you he she it we they and in of to with that not".split())
 
 
 def _quoted(items: Sequence[str], most: int = 8) -> str:
@@ -29,13 +22,7 @@ def unseen_tokens(model: Model, tokens: Sequence[str]) -> list[bool]:
 
 
 def about_source(model: Model, text: str, tokens: Tokens) -> list[str]:
-    notices = []
-    if model.task == "dates" and (reading := read_date(text)).notice:
-        notices.append(reading.notice)
-    words = WORD.findall(text.lower())
-    french = sum(word in _FRENCH for word in words)
-    if model.task == "en-fr" and french > max(sum(w in _ENGLISH for w in words), len(words) / 5):
-        notices.append("This looks like French. The model reads English and writes French.")
+    notices = tasks.of(model).notices(text)
     if unknown := tokens.unknown_characters():
         notices.append(f"The model has no token for {_quoted(unknown)}: it reads “unknown” there.")
     lexicon = model.tokenizer.lexicon

@@ -7,21 +7,21 @@ from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.models.base import Network, Sites
 from explorer_core.text.tokenizer import Vocabulary
 
-PRETRAINED = "pretrained"  # the task of T5, BART and Marian models
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """What ``load`` returns. Safe to share between threads."""
 
     name: str
-    task: str  # "dates", "en-fr", PRETRAINED, or the name that a user gave their own data
+    task: str  # only its name: ``tasks.of(model)`` is the task itself
     network: Network
     tokenizer: Vocabulary
     longest_source: int  # in tokens, of all that it read in training
     longest_length: int  # the same, in ``tokenizer.length_unit``
     output_slack: int = OUTPUT_SLACK  # the tokens that it may write beyond twice its source
     folder: Path | None = None
+    samples: tuple[tuple[str, str], ...] = ()  # of a user's own pairs, held-out ones first
+    hub_type: str = ""  # the ``model_type`` of a pretrained model's config
 
     @property
     def sites(self) -> Sites:

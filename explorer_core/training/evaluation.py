@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from explorer_core import tasks
 from explorer_core.catalog.loading import FORMAT_VERSION
 from explorer_core.decoding.generation import translate_ids
 from explorer_core.decoding.inputs import read_source
@@ -18,7 +19,7 @@ from explorer_core.training import alignment, augment, corpora, measures
 from explorer_core.training.measures import Metrics
 from explorer_core.training.recipe import Pair
 
-TEST_DATES = 5000
+TEST_PAIRS = 5000
 MOST_JOINED = 8
 JOINED_SENTENCES = 840  # divisible by every run length, so each length uses the very same ones
 SMALLEST_BAND = 30
@@ -84,13 +85,15 @@ def evaluate_pairs(model: Model, pairs: Sequence[Pair], name: str, beam: int) ->
     )
 
 
-def evaluate_dates(model: Model, split: generator.Split, beam: int) -> Metrics:
+def evaluate_generated(model: Model, split: generator.Split, beam: int) -> Metrics:
     translator = Translator(model, beam)
-    pairs = [(written.text, written.iso) for written in generator.generate(TEST_DATES, split)]
-    scores = {f"Dates {split}": {"exact match": measures.exact_match(*translator(pairs, "dates"))}}
+    task = tasks.of(model)
+    pairs = task.generate(TEST_PAIRS, split)
+    exact = measures.exact_match(*translator(pairs, task.name))
+    scores = {f"{task.title} {split}": {"exact match": exact}}
     curve = translator.by_length(pairs, measures.exact_match, 5)
     record = translator.record("exact match", scores, {"natural": curve})
-    if model.sites.attention:
+    if model.sites.attention and any(task.fields(source) for source, _ in pairs):
         record["alignment"] = alignment.date_alignment(model, split)
     return record
 

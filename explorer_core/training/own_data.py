@@ -6,12 +6,12 @@ from statistics import mean
 
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_TOKENS, OUTPUT_SLACK
+from explorer_core.tasks.own_pairs import TASK_PREFIX
 from explorer_core.text.tables.files import Table
 from explorer_core.text.tokenizer import SourceCase, Unit
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe
 from explorer_core.training.tasks import fingerprint, learn_tokenizer
 
-TASK_PREFIX = "pairs:"
 FEWEST_PAIRS = 10
 MOST_HELD_OUT = 500
 SAMPLES = 600

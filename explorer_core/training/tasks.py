@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from explorer_core.text.dates import generator
+from explorer_core.tasks import Task
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.tokenizer import SourceCase, Tokenizer, Unit, fold_case, learn_pieces
 from explorer_core.training import augment, corpora
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe, Stage
 
-DATE_TOKENS = 4_000_000
+GENERATED_TOKENS = 4_000_000
 SENTENCE_TOKENS = 20_000_000
 
 # SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.
@@ -35,23 +35,20 @@ def fingerprint(pairs: Iterable[Pair]) -> str:
     return hashlib.sha256(repr(list(pairs)).encode()).hexdigest()
 
 
-def date_recipe(architecture: str) -> Recipe:
-    budget = Budget(tokens=DATE_TOKENS)
+def generated_recipe(architecture: str) -> Recipe:
+    budget = Budget(tokens=GENERATED_TOKENS)
     return Recipe(architecture, "small", budget, batch_tokens=700, batches_per_step=3)
 
 
-def date_data() -> Data:
-    def pairs(count: int, split: generator.Split, seed: int) -> list[Pair]:
-        return [(written.text, written.iso) for written in generator.generate(count, split, seed)]
-
-    sample = pairs(20_000, "train", -1)
+def generated_data(task: Task) -> Data:
+    sample = task.generate(20_000, "train", -1)
     return Data(
-        task="dates",
+        task=task.name,
         tokenizer=learn_tokenizer(sample, "character", "lower", 100),
-        draw=lambda seed: pairs(20_000, "train", seed),
-        dev=pairs(500, "dev", 0),
-        description="Generated dates of the years 1000 to 2999, written in English and French.",
-        terms="Month and weekday names come from Babel (Unicode CLDR).",
+        draw=lambda seed: task.generate(20_000, "train", seed),
+        dev=task.generate(500, "dev"),
+        description=task.data_description,
+        terms=task.data_terms,
         fingerprint=fingerprint(sample),
     )
 

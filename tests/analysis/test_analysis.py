@@ -11,9 +11,11 @@ from scipy.special import expit
 from scipy.stats import entropy
 
 import explorer_core as ex
-from explorer_core.analysis import attention, clauses, context, gates, growing, probe_set
+from explorer_core import tasks
+from explorer_core.analysis import attention, context, gates, growing
 from explorer_core.models.cells import GRUCell
 from explorer_core.models.lstm import LSTMCell
+from explorer_core.tasks import clauses, sentences
 from explorer_core.text.dates.reading import read_date
 from explorer_core.training import alignment, measures
 
@@ -87,18 +89,18 @@ def test_unit_orders():
 
 
 @pytest.mark.parametrize("name", ["date-gru", "en-fr-gru"])
-def test_the_probe_set_has_thirty_different_inputs_a_length(load, name):
-    groups = probe_set.probe_set(load(name))
+def test_the_graded_inputs_are_thirty_different_inputs_a_length(load, name):
+    groups = tasks.of(load(name)).graded_inputs(load(name).tokenizer)
     assert all(len({item.text for item in group}) >= 30 for group in groups)
     if name == "en-fr-gru":
         lengths = [{len(item.text.split()) for item in group} for group in groups]
-        assert lengths == [{length} for length in probe_set.SENTENCE_LENGTHS]
+        assert lengths == [{length} for length in sentences.LENGTHS]
         assert len(set(clauses.sentences(clauses.SHORT + clauses.LONG.lstrip()))) == 120
 
 
 def test_the_grus_long_sentences_crowd_together(load):
     model = load("en-fr-gru")
-    groups = probe_set.probe_set(model)
+    groups = tasks.of(model).graded_inputs(model.tokenizer)
     short, long = (context.crowding(model, groups[index]) for index in (0, -1))
     assert long.mean > short.mean + 0.15
     assert_allclose(short.vectors[3], ex.decode(model, groups[0][3].text).contexts[0], atol=1e-4)
@@ -124,7 +126,8 @@ def test_a_shift_is_the_largest_change_in_what_the_decoder_read(load, name):
 
 
 def test_one_word_is_changed_at_each_place(load):
-    found = probe_set.variants(load("en-fr-gru"), "The big house is blue.", ["Two cats sleep."])
+    model = load("en-fr-gru")
+    found = tasks.of(model).variants(model.tokenizer, "The big house is blue.", ["Two cats sleep."])
     assert list(found.values()) == [
         "Two big house is blue.",
         "The big cats is blue.",

@@ -5,8 +5,9 @@ import pytest
 from tiny_pretrained import Oracle
 
 import explorer_core as ex
-from explorer_core.analysis import attention, clauses, families
+from explorer_core.analysis import attention, families
 from explorer_core.catalog.hub import halves, store
+from explorer_core.tasks import clauses
 
 MODELS = [store.T5, "google/flan-t5-small", "facebook/bart-base"]
 FORMS = (

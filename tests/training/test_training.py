@@ -9,9 +9,9 @@ import pytest
 import torch
 
 import explorer_core as ex
-from explorer_core.analysis import clauses
 from explorer_core.catalog import cards, loading
 from explorer_core.cli import main
+from explorer_core.tasks import clauses
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.training import augment, corpora, loop
 from explorer_core.training.batches import make_batches, summed_loss

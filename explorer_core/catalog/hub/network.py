@@ -15,9 +15,10 @@ from explorer_core.catalog.hub import attention, rules, store, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Network, Ruling, Sites, State
-from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.models.model import Model
 from explorer_core.models.transformer import stack_diagram
 from explorer_core.probe import Probe
+from explorer_core.tasks.pretrained import by_kind
 from explorer_core.text.tokenizer import PAD
 
 _FAMILIES = {
@@ -134,4 +135,7 @@ def open_model(name: str, folder: Path, evictable: bool) -> Model:
     vocabulary = HubVocabulary(weights.read_tokenizer(folder), loaded.config.vocab_size)
     module = partial(weights.resident, _read, folder) if evictable else lambda: loaded
     network = Pretrained(module, vocabulary.theirs)
-    return Model(name, PRETRAINED, network, vocabulary, MAX_TOKENS, MAX_TOKENS)
+    kind = loaded.config.model_type
+    return Model(
+        name, by_kind(kind).name, network, vocabulary, MAX_TOKENS, MAX_TOKENS, hub_type=kind
+    )

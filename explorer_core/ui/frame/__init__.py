@@ -13,7 +13,7 @@ from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.frame import edit_bar, editor, sharing
-from explorer_core.ui.state import examples, library, view
+from explorer_core.ui.state import library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
 from explorer_core.ui.state.view import View
@@ -131,19 +131,19 @@ def _input_row(offers: dict[str, Offer], offer: Offer) -> None:
         fallback = others[-1 if others[0].model else 0]  # the newest of ours, or the first download
         new = next((one for one in others if one.architecture is offer.architecture), fallback)
         texts = st.session_state.setdefault("text by task", {})
-        texts[offer.task] = view.get().text
-        view.change(model=new.name, text=texts.get(task, examples.default_text(new)))
+        texts[offer.task.name] = view.get().text
+        view.change(model=new.name, text=texts.get(task, new.task.default_text))
 
     def switch_model(name: str) -> None:
-        text, suited = view.get().text, examples.for_page(offers[name], "decoding")
-        if text in examples.for_page(offer, "decoding") and text not in suited:
-            text = examples.default_text(offers[name])  # T5's examples mean nothing to BART
+        text, suited = view.get().text, offers[name].task.examples()
+        if text in offer.task.examples() and text not in suited:
+            text = offers[name].task.default_text  # T5's examples mean nothing to BART
         view.change(model=name, text=text)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        tasks = {other.task: library.task_title(other.task) for other in offers.values()}
-        widgets.choice("Task", tasks, "task", offer.task, switch_task)
-        titles = {other.name: other.title for other in library.of_task(offer.task)}
+        tasks = {other.task.name: other.task.title for other in offers.values()}
+        widgets.choice("Task", tasks, "task", offer.task.name, switch_task)
+        titles = {other.name: other.title for other in library.of_task(offer.task.name)}
         widgets.choice("Model", titles, "model", offer.name, switch_model)
         st.text_input(
             "Input",
@@ -154,7 +154,7 @@ def _input_row(offers: dict[str, Offer], offer: Offer) -> None:
 
 
 def _examples(place: DeltaGenerator, offer: Offer, page: str) -> None:
-    offered, text = examples.for_page(offer, page), view.get().text
+    offered, text = offer.task.examples(page), view.get().text
     place.pills(
         "Examples",
         offered,

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core import tasks
 from explorer_core.decoding.edit_syntax import parse_indices
 from explorer_core.decoding.edits import (
     KIND_NAMES,
@@ -17,11 +18,9 @@ from explorer_core.decoding.edits import (
 from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.text.dates.reading import ISO_STEPS, read_date
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
-from explorer_core.ui.state import examples, view
-from explorer_core.ui.state.library import Offer
+from explorer_core.ui.state import view
 from explorer_core.ui.state.view import View
 
 MOST_PILLS = 16
@@ -66,8 +65,9 @@ def _point(*edits: RedirectAttention) -> None:
 
 
 def _redirect(model: Model, now: View, trace: Trace) -> None:
-    if model.task == "dates" and (year := read_date(trace.source).spans.get("year")):
-        pairs = zip(ISO_STEPS["day"], range(year[1] - 2, year[1]), strict=True)
+    fields = {field.name: field for field in tasks.of(model).fields(trace.source)}
+    if "day" in fields and "year" in fields:
+        pairs = zip(fields["day"].steps, fields["year"].characters[-2:], strict=True)
         demonstration = tuple(RedirectAttention(step, source) for step, source in pairs)
         st.button("Point the day's steps at the year", on_click=_point, args=demonstration)
     layers, heads = model.sites.attention["cross"]
@@ -124,8 +124,7 @@ def _clamp(model: Model, now: View, trace: Trace) -> None:
 
 def _blend(model: Model, now: View, trace: Trace) -> None:
     active = next((edit for edit in now.edits if isinstance(edit, BlendContext)), None)
-    offer = Offer(model.name, model.task, model)
-    offered = (text for text in examples.for_page(offer, "decoding") if text != clean(now.text))
+    offered = (text for text in tasks.of(model).examples() if text != clean(now.text))
     other = active.other if active else next(offered, "")
 
     def blend(text: str, share: float) -> None:

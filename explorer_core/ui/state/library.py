@@ -1,18 +1,19 @@
 """The models that this server offers, loaded once and shared by every visitor."""
 
+import json
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cachetools import LRUCache, TTLCache, cached
 
+from explorer_core import tasks
 from explorer_core.catalog import cards, loading
 from explorer_core.catalog.hub import store
 from explorer_core.errors import InputError
-from explorer_core.models.model import PRETRAINED, Model
-from explorer_core.training.own_data import TASK_PREFIX
+from explorer_core.models.model import Model
+from explorer_core.tasks import Task, pretrained
 
-_TASKS = {"dates": "Dates", "en-fr": "English → French", PRETRAINED: "T5 and BART"}
 _loaded: dict[str, tuple[object, Model | str]] = {}  # name -> files' stamp, and model or error
 
 
@@ -21,7 +22,7 @@ class Offer:
     """A model in the picker. A pretrained one is opened only when someone chooses it."""
 
     name: str
-    task: str
+    task: Task
     model: Model | None = None
     folder: Path | None = None  # of a pretrained model, unless it comes from the hub
 
@@ -47,6 +48,12 @@ def _pretrained(name: str, folder: Path) -> Model:
     return loading.load_pretrained(name, folder, evictable=True)
 
 
+def _pretrained_task(name: str, folder: Path | None) -> Task:
+    """Without opening the model, which takes seconds."""
+    kind = json.loads((folder / "config.json").read_bytes())["model_type"] if folder else name
+    return pretrained.by_kind(str(kind))
+
+
 def _open(name: str, folder: Path) -> Model | str:
     try:
         model = replace(loading.load(folder), name=name)
@@ -64,13 +71,13 @@ def available() -> tuple[dict[str, Offer], list[str]]:
         del _loaded[name]
     for name, folder in listed.items():
         if folder is None or store.is_pretrained_folder(folder):
-            offers[name] = Offer(name, PRETRAINED, folder=folder)
+            offers[name] = Offer(name, _pretrained_task(name, folder), folder=folder)
             continue
         stamp = [(path, path.lstat().st_mtime_ns) for path in sorted(folder.glob("*.*"))]
         if name not in _loaded or _loaded[name][0] != stamp:
             _loaded[name] = stamp, _open(name, folder)
         if isinstance(result := _loaded[name][1], Model):
-            offers[name] = Offer(name, result.task, result)
+            offers[name] = Offer(name, tasks.of(result), result)
         else:
             damaged.append(result)
     return offers, damaged
@@ -85,14 +92,13 @@ def model(name: str) -> Model:
 def of_task(task: str) -> list[Offer]:
     """Oldest architecture first."""
     order = list(loading.ARCHITECTURES.values())
-    same = (offer for offer in available()[0].values() if offer.task == task)
+    same = (offer for offer in available()[0].values() if offer.task.name == task)
     return sorted(same, key=lambda o: order.index(type(o.model.network)) if o.model else 0)  # type: ignore[arg-type]
 
 
 def stand_ins(chosen: Model) -> list[Model]:
     """Our own models that can read the same input."""
-    task = "en-fr" if chosen.task == PRETRAINED else chosen.task
-    return [offer.model for offer in of_task(task) if offer.model]
+    return [offer.model for offer in of_task(tasks.of(chosen).compared_with) if offer.model]
 
 
 def family(chosen: Model) -> list[Model]:
@@ -101,10 +107,6 @@ def family(chosen: Model) -> list[Model]:
     if chosen.name in loading.RECURRENT_LINE:
         return [other for other in others if other.sites.fixed_context]
     return [other for other in others if other.name not in loading.RECURRENT_LINE] or [chosen]
-
-
-def task_title(task: str) -> str:
-    return _TASKS.get(task, task.removeprefix(TASK_PREFIX))
 
 
 def title(model: Model) -> str:

@@ -6,12 +6,13 @@ from typing import Any, ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
 
+from explorer_core import tasks
 from explorer_core.analysis import attribution, challenges, context, effects, gradients, growing
 from explorer_core.analysis.attribution import Progress
 from explorer_core.analysis.beam_tree import Tree, beam_tree
-from explorer_core.analysis.probe_set import probe_set
 from explorer_core.decoding import generation
-from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.models.model import Model
+from explorer_core.tasks.base import Item
 from explorer_core.trace import Array, Trace, size_in_bytes
 from explorer_core.ui.state.view import View
 
@@ -84,7 +85,11 @@ def tree(model: Model, view: View, progress: Progress = float) -> Tree:
 failures = shared(16)(challenges.failures)
 untrained = shared(8)(context.untrained)
 vector = shared(256)(context.context_vector)
-probes = shared(16)(probe_set)
+
+
+@shared(16)
+def graded_inputs(model: Model) -> list[list[Item]]:
+    return tasks.of(model).graded_inputs(model.tokenizer)
 
 
 def departure(model: Model, parts: tuple[str, ...], beam: int) -> growing.Departure:
@@ -94,7 +99,7 @@ def departure(model: Model, parts: tuple[str, ...], beam: int) -> growing.Depart
 
 @shared(256)
 def crowding(model: Model, group: int, trained: bool) -> context.Crowding:
-    return context.crowding(model if trained else untrained(model), probes(model)[group])
+    return context.crowding(model if trained else untrained(model), graded_inputs(model)[group])
 
 
 @shared(96)
@@ -104,14 +109,10 @@ def reach(model: Model, text: str, trained: bool) -> Array:
 
 @shared(256)
 def shifts(model: Model, texts: tuple[str, ...]) -> list[context.Shift]:
-    donors = [item.text for group in probes(model)[:2] for item in group]
+    donors = [item.text for group in graded_inputs(model)[:2] for item in group]
     return context.shifts(model, texts, donors)
 
 
-def changed_per_length(model: Model) -> int:
-    return 3 if model.task == PRETRAINED else 12
-
-
-def probe_shifts(model: Model, group: int) -> list[context.Shift]:
-    items = probes(model)[group][: changed_per_length(model)]
+def graded_shifts(model: Model, group: int) -> list[context.Shift]:
+    items = graded_inputs(model)[group][: tasks.of(model).changes_per_length]
     return shifts(model, tuple(item.text for item in items))

@@ -6,8 +6,8 @@ from time import monotonic
 
 from streamlit.delta_generator import DeltaGenerator
 
-from explorer_core.analysis.probe_set import T5_PREFIX
-from explorer_core.models.model import PRETRAINED, Model
+from explorer_core import tasks
+from explorer_core.models.model import Model
 from explorer_core.text.words import joined
 from explorer_core.trace import Trace
 from explorer_core.ui import markup
@@ -21,7 +21,7 @@ BETWEEN_TOKENS = 0.08
 
 def decode_live(model: Model, asked: View, place: DeltaGenerator) -> Trace:
     """Show the tokens as they are computed. Each one also lets a click or Stop cancel the rest."""
-    due = monotonic() + PATIENCE * (model.task != PRETRAINED)
+    due = monotonic() + (PATIENCE if tasks.of(model).trained_here else 0)
 
     def watch(tokens: list[str]) -> None:
         nonlocal due
@@ -42,12 +42,15 @@ class Run:
     view: View
     trace: Trace
 
+    @property
+    def task(self) -> tasks.Task:
+        return tasks.of(self.model)
+
     def of(self, model: Model) -> "Run":
         """The same input through another model. Edits belong to the chosen one alone."""
         if model is self.model:
             return self
-        text = self.view.text
-        text = text.removeprefix(T5_PREFIX) if self.model.task == PRETRAINED else text
+        text = self.task.bare(self.view.text)
         other = replace(self.view.untouched(), model=model.name, text=text)
         return Run(model, self.family, other, results.trace(model, other))
 

@@ -16,7 +16,6 @@ from explorer_core.decoding.inputs import read_prefix, read_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.state.examples import default_text
 from explorer_core.ui.state.library import Offer
 
 DEFAULT_MODEL = "date-transformer"
@@ -179,7 +178,7 @@ def from_link(link: Link, models: Mapping[str, Offer]) -> View:
     if name not in models:
         notify(f"The link asks for the model “{name[:40]}”, which is not here. Showing {default}.")
         name = default
-    view = View(name, link.get("text", [default_text(models[name])])[-1])
+    view = View(name, link.get("text", [models[name].task.default_text])[-1])
     for key, values in link.items():
         if len(values) > MOST_EDITS:
             notify(f"Only the first {MOST_EDITS} of the link's “{key[:20]}” values were read.")

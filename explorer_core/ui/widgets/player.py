@@ -13,7 +13,6 @@ from explorer_core.decoding.inputs import read_prefix
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.player import packing
-from explorer_core.text.dates.reading import ISO_STEPS, read_date
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
 from explorer_core.ui.state import view
@@ -25,11 +24,10 @@ MEAN = "mean"
 
 def date_fields(run: Run) -> list[dict[str, Any]]:
     """Where each field stands in the source, and the steps that write it."""
-    spans = read_date(run.trace.source).spans if run.model.task == "dates" else {}
     return [
-        {"name": name, "columns": span, "rows": (ISO_STEPS[name].start, ISO_STEPS[name].stop)}
-        for name, span in spans.items()
-        if ISO_STEPS[name].stop <= len(run.trace.output_tokens)
+        {"name": name, "columns": (columns.start, columns.stop), "rows": (rows.start, rows.stop)}
+        for name, columns, rows in run.task.fields(run.trace.source)
+        if rows.stop <= len(run.trace.output_tokens)
     ]
 
 

@@ -7,7 +7,6 @@ from explorer_core.analysis import attention
 from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
-from explorer_core.models.model import PRETRAINED
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
@@ -136,7 +135,7 @@ def _work_through(
 
 def side_by_side(run: Run) -> None:
     models = [model for model in library.stand_ins(run.model) if model.sites.attention]
-    if run.model.task == PRETRAINED:
+    if run.model not in library.stand_ins(run.model):
         models = [*models[:1], run.model]
     if not models:
         with_attention(run)

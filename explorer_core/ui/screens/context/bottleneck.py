@@ -5,7 +5,7 @@ import streamlit as st
 from explorer_core.analysis import context, growing
 from explorer_core.catalog import cards
 from explorer_core.charts import curves
-from explorer_core.models.model import PRETRAINED, Model
+from explorer_core.models.model import Model
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
@@ -14,7 +14,7 @@ from explorer_core.ui.widgets.departures import departures
 
 
 def _height(run: Run) -> int:
-    return 262 if run.model.task == "en-fr" else 390  # sentences leave room for "make it longer"
+    return 262 if run.task.grows else 390  # sentences leave room for "make it longer"
 
 
 def comparable(run: Run) -> list[Model]:
@@ -23,13 +23,13 @@ def comparable(run: Run) -> list[Model]:
 
 
 def show(run: Run) -> None:
-    if run.model.task == PRETRAINED:  # we store no scores for it
+    if not run.task.trained_here:  # we store no scores for it
         similarity = st.container()
     else:
         quality, similarity = st.columns(2, gap="medium")
         with quality:
             _quality(run)
-    if run.model.task == "en-fr":
+    if run.task.grows:
         _make_it_longer(run)
     markup.how_to_read(
         "The GRU encoder–decoder must fit any input into one vector $c$: if the vectors of "
@@ -78,17 +78,17 @@ def _quality(run: Run) -> None:
 
 
 def _similarity(run: Run) -> None:
-    family, ours = comparable(run), run.model.task != PRETRAINED
+    family, ours = comparable(run), run.task.trained_here
     work = [
         (m, trained, g)
         for m in family
         for trained in ((True, False) if ours else (True,))
-        for g in range(len(results.probes(m)))
+        for g in range(len(results.graded_inputs(m)))
     ]
     if not work:
         markup.notices(["This model's folder holds no sample inputs to compare."], "hint")
         return
-    fewest = min(len(results.probes(model)[group]) for model, _, group in work)
+    fewest = min(len(results.graded_inputs(model)[group]) for model, _, group in work)
     markup.caption(
         "Similarity of different inputs.",
         f"Higher is more crowded: compare along a curve, not across. {fewest} inputs a length; "
@@ -96,7 +96,7 @@ def _similarity(run: Run) -> None:
         "and ◆ is your input.",
     )
     points, trained_curves = [], dict[Model, list[context.Crowding]]()
-    with markup.progress("Encoding the probe inputs.") as report:
+    with markup.progress("Encoding the sample inputs.") as report:
         for done, (model, trained, group) in enumerate(work):
             report(done / len(work))
             found = results.crowding(model, group, trained)

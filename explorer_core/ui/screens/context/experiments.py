@@ -7,7 +7,6 @@ import numpy as np
 import streamlit as st
 
 from explorer_core.analysis import context
-from explorer_core.analysis.probe_set import changeable_parts
 from explorer_core.charts import curves, heatmaps
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
@@ -15,7 +14,7 @@ from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
 from explorer_core.ui import markup
 from explorer_core.ui.screens.context.bottleneck import comparable
-from explorer_core.ui.state import examples, library, results
+from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
 
@@ -35,16 +34,18 @@ def _point(
 
 def change_one_part(run: Run) -> None:
     family = comparable(run)
-    parts, unit = changeable_parts(run.model), run.model.tokenizer.length_unit
-    work = [(model, group) for model in family for group in range(len(results.probes(model)))]
+    parts, unit = run.task.changeable_parts(run.model.tokenizer), run.model.tokenizer.length_unit
+    work = [
+        (model, group) for model in family for group in range(len(results.graded_inputs(model)))
+    ]
     points, own, variants = [], [], dict[str, str]()
-    with markup.progress("Changing the probe inputs.") as report:
+    with markup.progress("Changing the sample inputs.") as report:
         for done, (model, group) in enumerate(work):
             report(done / len(work))
-            length = context.mean_length(model, results.probes(model)[group])
+            length = context.mean_length(model, results.graded_inputs(model)[group])
             for part in parts:
                 points += _point(
-                    library.title(model), length, results.probe_shifts(model, group), part
+                    library.title(model), length, results.graded_shifts(model, group), part
                 )
         for model, part in product(family, parts):
             shifts = results.shifts(model, (run.trace.source,))
@@ -59,7 +60,7 @@ def change_one_part(run: Run) -> None:
         "How far does one change reach the decoder?",
         "Top: how far the context moves, at the step where it moves most. Bottom: how much less "
         "likely the original output becomes. Lines average "
-        f"{results.changed_per_length(run.model)} inputs a "
+        f"{run.task.changes_per_length} inputs a "
         "length; ◆ is yours. A bottom line near 0 means that the "
         "decoder missed the change.",
     )
@@ -146,7 +147,7 @@ def own_lines(run: Run) -> None:
     matrix, plane, entry = st.columns([9, 7, 5])
     typed = entry.text_area(
         "Your lines, compared with the input above",
-        "\n".join(examples.lines(model)),
+        "\n".join(run.task.lines),
         height=450,
         key=f"lines {model.task}",
         persist_state="session",

@@ -4,8 +4,7 @@ import streamlit as st
 
 from explorer_core.catalog.loading import BUNDLED
 from explorer_core.errors import InputError
-from explorer_core.models.model import PRETRAINED, Model
-from explorer_core.text.dates.reading import read_date
+from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.decoding import pretrained
@@ -22,7 +21,7 @@ _MARKS = {
 def side_by_side(run: Run) -> None:
     texts = {model: _output(run, model) for model in run.family}
     size = "output long" if max(map(len, texts.values())) > 40 else "output"
-    place, beside = st.columns(2) if run.model.task == PRETRAINED else (st.container(), None)
+    place, beside = (st.container(), None) if run.task.trained_here else st.columns(2)
     with place:
         markup.card_row(_card(run, model, text, size) for model, text in texts.items())
     if beside:
@@ -42,7 +41,7 @@ def _output(run: Run, model: Model) -> str:
 
 
 def _card(run: Run, model: Model, text: str, size: str) -> Html:
-    right = read_date(run.trace.source).verdict(text) if model.task == "dates" else None
+    right = run.task.verdict(run.trace.source, text)
     output = tag("p", text or "(nothing)", _MARKS[right], classes=size)
     roomy = model.name in BUNDLED and len(run.family) <= 3
     title = model.network.title if roomy else library.title(model)

@@ -2,16 +2,16 @@
 
 import streamlit as st
 
+from explorer_core.tasks.pretrained import MASK
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import view
 from explorer_core.ui.state.run import Run
 
-MASK = "<mask>"
 MOST_WORDS = 40
 
 
 def show(run: Run) -> None:
-    if run.model.sites.position_bias:
+    if run.task.instruction:
         markup.caption(
             "Text in, text out.",
             "Each example above is another task, yet there is one model and no task head. The "

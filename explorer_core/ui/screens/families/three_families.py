@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from explorer_core.analysis import attention, families
-from explorer_core.analysis.probe_set import T5_PREFIX
 from explorer_core.catalog.hub import store
 from explorer_core.charts import curves, heatmaps, style
 from explorer_core.models.cho import Cho
 from explorer_core.models.transformer import Transformer
+from explorer_core.tasks.pretrained import T5_PREFIX
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, Candidates
 from explorer_core.ui import markup, widgets

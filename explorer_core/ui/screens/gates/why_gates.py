@@ -11,7 +11,7 @@ from explorer_core.ui.widgets.gradient_curves import COMPARED, chart, shares_lef
 
 def show() -> None:
     run, models = frame.current(), [library.model(name) for name in COMPARED]
-    own = run.model.task == "dates"
+    own = run.model in library.stand_ins(models[0])
     text = gradients.long_input(run.trace.source if own else "")
     markup.caption(
         "How much of a training signal reaches an early token?",

@@ -110,7 +110,7 @@ def _live(experiments: list[Experiment], text: str) -> None:
 
 def show() -> None:
     run, visit = frame.current(), view.visit()
-    own = run.model.task == "dates" and len(run.trace.source) <= LONGEST
+    own = bool(run.task.fields(run.trace.source)) and len(run.trace.source) <= LONGEST
     text = run.trace.source if own else DATE
     with st.container(horizontal=True, vertical_alignment="center"):
         mistake = widgets.pick("Run", {name: title for name, (title, _) in RUNS.items()}, "mistake")

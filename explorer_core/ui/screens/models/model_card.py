@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from explorer_core import tasks
 from explorer_core.catalog import cards
 from explorer_core.charts import curves
 from explorer_core.decoding.edits import KIND_NAMES
@@ -105,7 +106,7 @@ def failures(model: Model) -> None:
     failed, tried = results.failures(model)
     if not tried:
         return
-    what = "hard inputs" if model.task in ("dates", "en-fr") else "of its sample pairs"
+    what = tasks.of(model).hard_cases_title
     some = f"The first {MOST_FAILURES}:" if len(failed) > MOST_FAILURES else ""
     markup.caption(f"{model.name} gets {len(failed)} wrong out of {tried} {what}.", some)
     if failed:

@@ -12,7 +12,7 @@ from explorer_core.errors import InputError
 from explorer_core.ui import frame, markup
 from explorer_core.ui.frame.edit_bar import token_figures
 from explorer_core.ui.markup import tag
-from explorer_core.ui.state import examples, library, results
+from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
 
 MOST_CANDIDATES = 20
@@ -21,7 +21,7 @@ CANDIDATE, OTHER = "Candidate", "Other system's score"
 
 def _offered(run: Run) -> list[str]:
     """The example's own candidates, or else what a beam finds."""
-    if written := examples.candidates(run.trace.source):
+    if written := run.task.candidates_by_input.get(run.trace.source):
         return list(written)
     tree = results.tree(run.model, replace(run.view.untouched(), beam=4))
     return list(dict.fromkeys(ending.text for ending in tree.endings))

@@ -1,4 +1,4 @@
-"""Short English sentences, written for this project, that the probe inputs are made from."""
+"""Short English sentences, written for this project, that the graded inputs are made from."""
 
 SHORT = """
 Our kitchen smells wonderful. | Winter came very early. | Nobody answered my letter.

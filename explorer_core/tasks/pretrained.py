@@ -1,0 +1,74 @@
+"""Models that were trained elsewhere: T5, BART, and translators such as Marian."""
+
+import re
+
+from explorer_core.tasks.base import PER_LENGTH, Item, Task
+from explorer_core.tasks.sentences import Sentences
+from explorer_core.text.tokenizer import Vocabulary
+
+T5_PREFIX = "translate English to French: "
+MASK = "<mask>"
+_T5_EXAMPLES = {"decoding": (
+    f"{T5_PREFIX}The house is blue.",
+    "cola sentence: The children have painted the fence.",
+    "stsb sentence1: A boy is feeding the ducks. sentence2: A boy feeds some ducks.",
+    "summarize: The town library closed on Monday after a pipe burst on the second floor. "
+    "Volunteers carried two thousand books to the school next door. The mayor said that "
+    "repairs will take three weeks.",
+)}  # fmt: skip
+_BART_EXAMPLES = {"decoding": (
+    "The cat <mask> on the sofa all day.", "Paris is the <mask> of France.",
+    "We took the <mask> to the coast and <mask> there.", "He was born <mask> a small town.",
+)}  # fmt: skip
+_TRANSLATOR_EXAMPLES = {"decoding": Sentences().examples()}
+_ANY_PREFIX = re.compile(r"(translate \w+ to \w+|summarize|cola sentence): *", re.IGNORECASE)
+_OTHER_MASKS = re.compile(r"\[mask\]|<mask>|<extra_id_\d+>|_{3,}", re.IGNORECASE)
+
+
+class Pretrained(Task):
+    name, title, input_label = "pretrained", "T5 and BART", "Type a sentence"
+    examples_by_page = _TRANSLATOR_EXAMPLES
+    lines = Sentences.lines
+    trained_here = False
+    changes_per_length = 3
+
+    @property
+    def compared_with(self) -> str:
+        return Sentences.name
+
+    def graded_inputs(self, tokenizer: Vocabulary) -> list[list[Item]]:
+        """These models are far slower, so they get fewer."""
+        groups = Sentences().graded_inputs(tokenizer)[:-1]
+        return [
+            [Item(self.instruction + item.text, item.parts) for item in group[: PER_LENGTH // 2]]
+            for group in groups
+        ]
+
+
+class T5(Pretrained):
+    input_label = "Type a task"
+    examples_by_page = _T5_EXAMPLES
+    instruction = T5_PREFIX
+    lines = tuple(T5_PREFIX + line for line in Sentences.lines)
+
+    def bare(self, text: str) -> str:
+        found = _ANY_PREFIX.match(text)
+        return text[found.end() :] if found and found.end() < len(text) else text
+
+    def notices(self, source: str) -> list[str]:
+        if ":" in source[:60] or "<extra_id_" in source:
+            return []
+        return [f"T5 is told its task by the input's opening words, such as “{T5_PREFIX.strip()}”."]
+
+
+class Bart(Pretrained):
+    examples_by_page = _BART_EXAMPLES
+
+    def notices(self, source: str) -> list[str]:
+        others = [found[:20] for found in _OTHER_MASKS.findall(source) if found != MASK]
+        return [f"BART reads “{other}” as plain text. Its gap is {MASK}." for other in others[:1]]
+
+
+def by_kind(kind: str) -> Pretrained:
+    """From a config's ``model_type`` or, before there is a config to read, from a hub id."""
+    return T5() if "t5" in kind.lower() else Bart() if "bart" in kind.lower() else Pretrained()

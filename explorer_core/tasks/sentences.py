@@ -1,0 +1,119 @@
+"""English into French, with inputs written and model-labelled for this project."""
+
+import random
+from functools import cache
+
+from explorer_core.tasks import clauses
+from explorer_core.tasks.base import PER_LENGTH, HardCase, Item, Task
+from explorer_core.text.lexicon import WORD
+from explorer_core.text.tokenizer import Vocabulary
+
+LENGTHS = (4, 8, 16, 24, 36, 56)  # of the graded inputs, in words
+_LONG = (
+    "My sister bought a small house near the river. She painted the kitchen yellow. "
+    "Her children play in the garden, and the dog sleeps all day."
+)
+_EXAMPLES = {
+    "decoding": (
+        "The house is blue.", "She gave me a red apple.",
+        "My name is Priya and I am 23 years old.", "I do not know where he lives.", _LONG,
+    ),
+    "gates": (
+        "The house is blue.", "The cat saw the cat.", "She does not like cold tea.",
+        "The girls who live next door are happy.",
+    ),
+    "context": (
+        "The house is blue.", "My brother drives an old green truck to work.", _LONG,
+    ),
+    "attention": (
+        "The house is blue.", "He wears a black hat and white shoes.", "I miss your mother.",
+        "The cat saw the cat.", "That is unbelievably good.",
+    ),
+    "search": (
+        "The house is blue.", "You look tired tonight.", "She left the bank early.",
+        "Can you help my friend?",
+    ),
+}  # fmt: skip
+_LINES = (
+    "The cat sleeps.", "The dog sleeps.", "Rents rose again.", "My mother is cooking dinner.",
+    "We missed the last train to Paris.", _LONG,
+    "The old doctor walked to the station in the rain. He had lost his keys, so he waited for "
+    "his wife. She arrived after midnight.",
+)  # fmt: skip
+_CANDIDATES = {
+    "The house is blue.": (
+        "La maison est bleue.", "La maison est bleu.", "Cette maison est bleue.",
+        "La voiture est rouge.",
+    ),
+}  # fmt: skip
+_HARD_CASES = (
+    HardCase(
+        "The old man kicked the bucket.",
+        "Le vieil homme a cassé sa pipe.",
+        "pipe|mort|mourut|décédé|arme",
+    ),
+    HardCase(
+        "We sat on the bank of the river.",
+        "Nous nous sommes assis sur la rive.",
+        r"rive\b|bord|berge",
+    ),
+    HardCase("The glacier melts in spring.", "Le glacier fond au printemps.", r"glacier fond\b"),
+    HardCase(
+        "The keys that my brother lost were old.",
+        "Les clés que mon frère a perdues étaient vieilles.",
+        "étaient (vieilles|anciennes)",
+    ),
+    HardCase(
+        "She can fish, and he cans fish.",
+        "Elle sait pêcher, et il met du poisson en conserve.",
+        "conserve|boîte",
+    ),
+    HardCase(
+        "My plants miss the sun.",
+        "Le soleil manque à mes plantes.",
+        "soleil manque|manquent de soleil",
+    ),
+    HardCase(
+        "The dog that the cat chased ran away.",
+        "Le chien que le chat a poursuivi s'est enfui.",
+        "chien que le chat.*(enfui|sauvé|fuite|échappé)",
+    ),
+)
+_FRENCH = set(
+    "le la les un une des du de est sont suis je tu il elle nous vous ils et dans sur avec que "
+    "qui ne pas ce cette mon ma mes très où ça bonjour merci j l c qu".split()
+)
+_ENGLISH = set("the a an is are am was i you he she it we they and in of to with that not".split())
+
+
+class Sentences(Task):
+    name, title, input_label = "en-fr", "English → French", "Type a sentence"
+    examples_by_page, candidates_by_input = _EXAMPLES, _CANDIDATES
+    lines, hard_cases = _LINES, _HARD_CASES
+    grows = bundled = needs_corpora = True
+
+    def notices(self, source: str) -> list[str]:
+        words = WORD.findall(source.lower())
+        french, english = (sum(word in common for word in words) for common in (_FRENCH, _ENGLISH))
+        if french > max(english, len(words) / 5):
+            return ["This looks like French. The model reads English and writes French."]
+        return []
+
+    def graded_inputs(self, tokenizer: Vocabulary) -> list[list[Item]]:
+        return _graded()
+
+
+@cache
+def _graded() -> list[list[Item]]:
+    rng = random.Random(0)
+    short, long = clauses.sentences(clauses.SHORT), clauses.sentences(clauses.LONG)
+    groups = []
+    for length in LENGTHS:
+        items: dict[Item, None] = {}
+        while len(items) < PER_LENGTH:
+            long_count = 1 if length == 8 else length // 12
+            parts = rng.sample(long, long_count) + rng.sample(short, length // 4 - 2 * long_count)
+            rng.shuffle(parts)
+            items[Item(" ".join(parts), frozenset(parts))] = None
+        groups.append(list(items))
+    return groups

@@ -1,6 +1,8 @@
 """Models that were trained elsewhere: T5, BART, and translators such as Marian."""
 
 import re
+from collections.abc import Mapping
+from typing import ClassVar
 
 from explorer_core.tasks.base import PER_LENGTH, Item, Task
 from explorer_core.tasks.sentences import Sentences
@@ -27,8 +29,8 @@ _OTHER_MASKS = re.compile(r"\[mask\]|<mask>|<extra_id_\d+>|_{3,}", re.IGNORECASE
 
 class Pretrained(Task):
     name, title, input_label = "pretrained", "T5 and BART", "Type a sentence"
-    examples_by_page = _TRANSLATOR_EXAMPLES
-    lines = Sentences.lines
+    examples_by_page: ClassVar[Mapping[str, tuple[str, ...]]] = _TRANSLATOR_EXAMPLES
+    lines: tuple[str, ...] = Sentences.lines
     trained_here = False
     changes_per_length = 3
 

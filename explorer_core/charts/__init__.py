@@ -1,1 +1,1 @@
-"""Numbers in, a Plotly, Vega-Lite or Graphviz figure out."""
+"""Numbers in, a Plotly heatmap, an Altair chart or a Graphviz diagram out."""

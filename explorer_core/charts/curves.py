@@ -1,49 +1,84 @@
-"""Vega-Lite charts of a quantity against length, position or training time.
-
-They are written as plain specifications: Altair takes 100 ms to build and check each one.
-"""
+"""Altair charts of a quantity against length, position or training time."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+import altair as alt
 import numpy as np
 
 from explorer_core.charts import style
-from explorer_core.charts.chart import Chart, CsvRow, Spec
+from explorer_core.charts.chart import Chart, CsvRow
+from explorer_core.charts.templates import template
 from explorer_core.trace import Array
 
 Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
 MOST_DOTS = 50
 
 
-def _number(field: str, title: str, **more: object) -> Spec:
-    return {"field": field, "type": "quantitative", "title": title, **more}
+def _rule(x: alt.X, is_early: bool) -> alt.LayerChart:
+    at = alt.Chart(alt.NamedData("limit")).encode(x)
+    label = at.mark_text(
+        align="left" if is_early else "right",
+        dx=5 if is_early else -5,
+        dy=-8,
+        fontSize=13,
+        color=style.BASELINE,
+    )
+    return at.mark_rule(strokeDash=[4, 4], color=style.BASELINE) + label.encode(
+        y=alt.value(alt.expr("0.6 * height")), text="label:N"
+    )
 
 
-def _layer(points: Sequence[Point], encoding: Spec, mark: str, **looks: object) -> Spec:
-    return {"data": {"values": list(points)}, "mark": {"type": mark, **looks}, "encoding": encoding}
-
-
-def _layered(layers: list[Spec], height: int) -> Spec:
-    return {
-        "layer": layers,
-        "height": height,
-        "padding": {"left": 2, "right": 8, "top": 4, "bottom": 0},
-        "config": {
-            "axis": {"labelFontSize": 13, "titleFontSize": 13, "titlePadding": 5},
-            "legend": {"labelFontSize": 13, "padding": 0, "offset": 4, "labelLimit": 260},
-        },
-    }
-
-
-def _rule(x: Spec, at: float, label: str, end: float) -> list[Spec]:
-    early, place = at < end / 4, [{"x": at}]
-    words = {"x": x, "y": {"value": {"expr": "0.6 * height"}}, "text": {"value": label}}
-    side = {"align": "left" if early else "right", "dx": 5 if early else -5}
-    return [
-        _layer(place, {"x": x}, "rule", strokeDash=[4, 4], color=style.BASELINE),
-        _layer(place, words, "text", dy=-8, fontSize=13, color=style.BASELINE, **side),
+@template
+def _lines(
+    *,
+    layers: tuple[str, ...],
+    colours: tuple[tuple[str, str], ...],
+    titles: tuple[str, str],
+    spread: tuple[str, ...],
+    domain: tuple[float, float] | None,
+    reach: float | None,
+    legend: bool,
+    log: bool,
+    dotted: bool,
+    limit_is_early: bool,
+) -> alt.LayerChart:
+    x = alt.X("x:Q", title=titles[0]).axis(tickCount=8, grid=False)
+    x = x.scale(domain=[0, reach]) if reach else x
+    y = (
+        alt.Y("y:Q", title=titles[1])
+        .scale(type="log" if log else "linear", domain=list(domain) if domain else alt.Undefined)
+        .axis(tickCount=5, format=".0e" if log else alt.Undefined)
+    )
+    colour = alt.Color(
+        "series:N", legend=alt.Legend(orient="top", title=None, symbolOpacity=1) if legend else None
+    ).scale(domain=[name for name, _ in colours], range=[shade for _, shade in colours])
+    tips = [
+        alt.Tooltip("series:N", title="curve"),
+        alt.Tooltip("x:Q", title=titles[0], format=".3~f"),
+        alt.Tooltip("y:Q", title=titles[1], format=".2e" if log else ".3~f"),
     ]
+
+    def of(name: str) -> alt.Chart:
+        return alt.Chart(alt.NamedData(name)).encode(x, y, colour, tooltip=tips)
+
+    drawn: list[Any] = []
+    if "dashed line" in layers:
+        drawn.append(of("dashed line").mark_line(strokeDash=[5, 4], strokeWidth=1.5))
+    if "low" in spread:
+        band = alt.Chart(alt.NamedData("line")).mark_area(opacity=0.16)
+        drawn.append(band.encode(x, alt.Y("low:Q", title=titles[1]), alt.Y2("high"), colour))
+    if "line" in layers:
+        fully = [*tips, *(alt.Tooltip(f"{name}:Q", format=".3~f") for name in spread)]
+        drawn.append(of("line").mark_line(point=dotted, strokeWidth=2.5).encode(tooltip=fully))
+    if "limit" in layers:
+        drawn.append(_rule(x, limit_is_early))
+    if "your input" in layers:
+        diamonds = of("your input").mark_point(
+            shape="diamond", size=220, filled=True, opacity=1, stroke=style.HIGHLIGHT, strokeWidth=2
+        )
+        drawn.append(diamonds)
+    return alt.LayerChart(layer=drawn)
 
 
 def lines(
@@ -63,50 +98,38 @@ def lines(
 
     ``domain`` fixes the y axis, and ``reach`` the end of the x axis.
     """
-    x_scale = {"domain": [0, reach]} if reach else {}
-    y_scale = {"type": "log" if log else "linear"} | ({"domain": list(domain)} if domain else {})
-    x = _number("x", titles[0], scale=x_scale, axis={"tickCount": 8, "grid": False})
-    y = _number(
-        "y", titles[1], scale=y_scale, axis={"tickCount": 5} | ({"format": ".0e"} if log else {})
-    )
-    colour = {
-        "field": "series",
-        "type": "nominal",
-        "scale": {"domain": list(colours), "range": list(colours.values())},
-        "legend": {"orient": "top", "title": None, "symbolOpacity": 1} if legend else None,
+    curves = {
+        "line": [point for point in points if not point.get("baseline")],
+        "dashed line": [point for point in points if point.get("baseline")],
+        "your input": own,
     }
-    spread = [name for name in ("low", "high", "count") if any(name in one for one in points)]
-    tips = [
-        {"field": "series", "title": "curve"},
-        _number("x", titles[0], format=".3~f"),
-        _number("y", titles[1], format=".2e" if log else ".3~f"),
-    ]
-    shown = {"x": x, "y": y, "color": colour, "tooltip": tips}
-    solid = [point for point in points if not point.get("baseline")]
-    layers = []
-    if dashed := [point for point in points if point.get("baseline")]:
-        layers.append(_layer(dashed, shown, "line", strokeDash=[5, 4], strokeWidth=1.5))
-    if "low" in spread:
-        band = {"x": x, "y": _number("low", titles[1]), "y2": {"field": "high"}, "color": colour}
-        layers.append(_layer(solid, band, "area", opacity=0.16))
-    fully = shown | {"tooltip": tips + [_number(name, name, format=".3~f") for name in spread]}
-    layers.append(
-        _layer(solid, fully, "line", point=len(solid) <= MOST_DOTS * len(colours), strokeWidth=2.5)
+    rule = [{"x": limit[0], "label": limit[1]}] if limit else []
+    data = {name: some for name, some in {**curves, "limit": rule}.items() if some}
+    spread = tuple(name for name in ("low", "high", "count") if any(name in one for one in points))
+    end = reach or max((point["x"] for point in points), default=0)
+    figure = _lines(
+        data,
+        height,
+        layers=tuple(data),
+        colours=tuple(colours.items()),
+        titles=titles,
+        spread=spread,
+        domain=domain,
+        reach=reach,
+        legend=legend,
+        log=log,
+        dotted=len(curves["line"]) <= MOST_DOTS * len(colours),
+        limit_is_early=bool(limit and limit[0] < end / 4),
     )
-    if limit:
-        layers += _rule(x, *limit, reach or max(point["x"] for point in points))
-    if own:
-        diamond = {"shape": "diamond", "size": 220, "filled": True, "opacity": 1}
-        layers.append(_layer(own, shown, "point", stroke=style.HIGHLIGHT, strokeWidth=2, **diamond))
 
     def numbers() -> Iterator[CsvRow]:
-        for kind, some in (("line", solid), ("dashed line", dashed), ("your input", own)):
+        for kind, some in curves.items():
             for point in some:
                 named = {"series": point["series"], "drawn as": kind}
                 named |= {titles[0]: point["x"], titles[1]: point["y"]}
                 yield named | {name: point.get(name) for name in spread}
 
-    return Chart(_layered(layers, height), numbers)
+    return Chart(figure, numbers)
 
 
 def _label_offsets(points: Array, pixels: int) -> Array:
@@ -121,24 +144,30 @@ def _label_offsets(points: Array, pixels: int) -> Array:
     return taken[len(points) :] - on_screen
 
 
+@template
+def _scatter(*, unit: str) -> alt.LayerChart:
+    placed = alt.Chart(alt.NamedData("points")).encode(
+        alt.X("x:Q", title="first principal component").scale(padding=22),
+        alt.Y("y:Q", title="second principal component").scale(padding=22),
+        tooltip=["number:Q", "text:N", alt.Tooltip("length:Q", title=unit)],
+    )
+    dots = placed.mark_circle(size=170, opacity=0.9, stroke=style.BASELINE).encode(
+        alt.Color("length:Q", title=unit).scale(range=list(style.WEIGHT_COLOURS))
+    )
+    labels = placed.mark_text(
+        fontSize=14,
+        fontWeight="bold",
+        color=style.BASELINE,
+        dx=alt.expr("datum.dx"),
+        dy=alt.expr("datum.dy"),
+    )
+    return dots + labels.encode(text="number:Q")
+
+
 def scatter(points: Sequence[Point], unit: str, height: int) -> Chart:
     """Numbered points (x, y, number, text, length), coloured by length."""
     offsets = _label_offsets(np.array([(one["x"], one["y"]) for one in points]), height - 100)
     placed = [
         {**one, "dx": dx, "dy": dy} for one, (dx, dy) in zip(points, offsets.tolist(), strict=True)
     ]
-    shown = {
-        "x": _number("x", "first principal component", scale={"padding": 22}),
-        "y": _number("y", "second principal component", scale={"padding": 22}),
-        "tooltip": [_number("number", "number"), {"field": "text"}, _number("length", unit)],
-    }
-    colour = _number("length", unit, scale={"range": list(style.WEIGHT_COLOURS)})
-    dots = _layer(
-        placed, shown | {"color": colour}, "circle", size=170, opacity=0.9, stroke=style.BASELINE
-    )
-    beside = {"dx": {"expr": "datum.dx"}, "dy": {"expr": "datum.dy"}}
-    numbered = shown | {"text": {"field": "number"}}
-    labels = _layer(
-        placed, numbered, "text", fontSize=14, fontWeight="bold", color=style.BASELINE, **beside
-    )
-    return Chart(_layered([dots, labels], height), lambda: points)
+    return Chart(_scatter({"points": placed}, height, unit=unit), lambda: points)

@@ -112,6 +112,17 @@ def box(columns: Sequence[float], rows: Sequence[float], **line: object) -> Spec
     return {"type": "rect", "line": line} | {name: index - 0.5 for name, index in corners}
 
 
+def _least_width(layout: Spec) -> int:
+    """Any narrower, and the labels of its columns would collide: a small screen scrolls instead."""
+    across = [axis for name, axis in layout.items() if name.startswith("xaxis")]
+    columns = 0.0
+    for axis in (axis for axis in across if "labelalias" in axis):
+        size, longest = axis["tickfont"]["size"], max(map(len, axis["labelalias"].values()))
+        each = size if axis["tickangle"] else 0.55 * size * longest + 2
+        columns += each * (axis["range"][1] - axis["range"][0])
+    return round(columns + 140)
+
+
 def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
     axes = [axis for axis in layout.values() if isinstance(axis, dict) and "labelalias" in axis]
     windowed = any("dtick" not in axis for axis in axes)
@@ -121,6 +132,7 @@ def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
         "showlegend": False,
         "hoverlabel": {"font": {"size": 15}},
         "template": {},
+        "meta": {"leastWidth": _least_width(layout)},
         "dragmode": "pan" if windowed else "zoom",
     }
     # Validating a long axis's aliases takes longer than everything else on a page.

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+BIOME := npx --yes @biomejs/biome@2.6.11
 # Where the corpora lie, for `make models` (docs/training.md).
 DATA ?= data
 
@@ -16,6 +17,7 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 # BertViz declares packages that its model_view never imports.
 benchmark: .venv/installed-dev

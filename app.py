@@ -6,6 +6,7 @@ import streamlit as st
 
 from explorer_core.ui import frame
 from explorer_core.ui.state import startup, turns
+from explorer_core.ui.widgets import plotly_script
 
 PAGES = {
     "": {
@@ -44,4 +45,4 @@ def main() -> None:
 
 startup.prepare()
 # Without st.App, a fresh server whose first visitor follows a deep link would skip this file.
-app = st.App(main)
+app = st.App(main, routes=[plotly_script.ROUTE])

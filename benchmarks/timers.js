@@ -4,11 +4,13 @@ window.timers = {
 
   // From the next key to the frame that shows a token of the output for `text`.
   firstToken(text) {
-    const shown = () => document.querySelector(".writing") || window.seq2seqPlayer?.data.input === text;
+    const shown = () =>
+      document.querySelector(".writing") || window.seq2seqPlayer?.data.input === text;
     this.measured = new Promise((done) => {
       const start = () => {
         const began = performance.now();
-        const poll = () => (shown() ? setTimeout(() => done(performance.now() - began)) : requestAnimationFrame(poll));
+        const poll = () =>
+          shown() ? setTimeout(() => done(performance.now() - began)) : requestAnimationFrame(poll);
         poll();
       };
       addEventListener("keydown", start, { once: true, capture: true });
@@ -19,13 +21,25 @@ window.timers = {
   lastChange() {
     let began, last;
     const app = document.querySelector("[data-test-script-state]");
-    for (const name of ["pointerup", "keydown"]) addEventListener(name, () => (began ??= performance.now()), { once: true, capture: true });
+    for (const name of ["pointerup", "keydown"])
+      addEventListener(name, () => (began ??= performance.now()), { once: true, capture: true });
     const watcher = new MutationObserver(() => (last = performance.now()));
-    watcher.observe(document.querySelector("[data-testid=stMain]"), { subtree: true, childList: true, characterData: true });
+    watcher.observe(document.querySelector("[data-testid=stMain]"), {
+      subtree: true,
+      childList: true,
+      characterData: true,
+    });
     watcher.observe(app, { attributes: true });
     this.measured = new Promise((done) => {
       const timer = setInterval(() => {
-        if (!(last > began && performance.now() - last > 600 && app.dataset.testScriptState === "notRunning")) return;
+        if (
+          !(
+            last > began &&
+            performance.now() - last > 600 &&
+            app.dataset.testScriptState === "notRunning"
+          )
+        )
+          return;
         clearInterval(timer);
         watcher.disconnect();
         done(last - began);
@@ -39,15 +53,30 @@ window.timers = {
     const picture = element.querySelector(".sheet > .picture");
     const [box, steps, times] = [picture.getBoundingClientRect(), data.output.length, []];
     const actions = {
-      step: (i) => document.dispatchEvent(new KeyboardEvent("keydown", { key: i % steps ? "ArrowRight" : "Home" })),
-      scrub: (i) => ((transport.slider.value = (7 * i) % steps), transport.slider.dispatchEvent(new Event("input"))),
-      hover: (i) => picture.dispatchEvent(new PointerEvent("pointermove", { clientX: box.left + ((37 * i) % box.width), clientY: box.top + ((23 * i) % box.height) })),
+      step: (i) =>
+        document.dispatchEvent(
+          new KeyboardEvent("keydown", { key: i % steps ? "ArrowRight" : "Home" }),
+        ),
+      scrub: (i) => {
+        transport.slider.value = (7 * i) % steps;
+        transport.slider.dispatchEvent(new Event("input"));
+      },
+      hover: (i) =>
+        picture.dispatchEvent(
+          new PointerEvent("pointermove", {
+            clientX: box.left + ((37 * i) % box.width),
+            clientY: box.top + ((23 * i) % box.height),
+          }),
+        ),
     };
     for (let i = 0; i < 120; i++) {
       await new Promise(requestAnimationFrame);
       const [began, afterPaint] = [performance.now(), new MessageChannel()];
       actions[action](i);
-      await new Promise((done) => ((afterPaint.port1.onmessage = done), afterPaint.port2.postMessage(0)));
+      await new Promise((done) => {
+        afterPaint.port1.onmessage = done;
+        afterPaint.port2.postMessage(0);
+      });
       times.push(performance.now() - began);
     }
     return times;

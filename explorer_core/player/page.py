@@ -1,6 +1,5 @@
 """The player as one HTML file that needs no server and no network."""
 
-import json
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
@@ -24,7 +23,7 @@ def standalone(trace: Trace, data: Mapping[str, Any] | None = None) -> str:
         notes=escape(" ".join(notes)),
         style=scripts.STYLE,
         script=scripts.script("player"),
-        data=json.dumps(data or pack(trace)).replace("<", "\\u003c"),
+        data=scripts.for_script(data or pack(trace)),
     )
 
 

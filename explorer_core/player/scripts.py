@@ -1,21 +1,41 @@
 """The browser code in ``web/``, ready to be put in a page."""
 
+import json
 import re
+from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
-_WEB = Path(__file__).with_name("web")
-_IMPORT = re.compile(r'^import .* from "\./(\w+)\.js";\n', re.MULTILINE)
-STYLE = (_WEB / "components.css").read_text("utf-8")
+WEB = Path(__file__).with_name("web")
+_IMPORTED = re.compile(r'"\./([\w-]+\.js)"')
+# Every file stays a module with a scope of its own: only the addresses in its imports change.
+_LOADER = """const addresses = {};
+for (const [name, text] of %s) {
+  const linked = text.replace(/"\\.\\/([\\w-]+\\.js)"/g, (_, file) => `"${addresses[file]}"`);
+  const source = `${linked}\\n//# sourceURL=${name}`;
+  addresses[name] = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+}
+const { default: mount } = await import(Object.values(addresses).at(-1));
+Object.values(addresses).forEach(URL.revokeObjectURL);
+export default mount;
+"""
+STYLE = "".join(path.read_text("utf-8") for path in sorted(WEB.glob("*.css")))
 
 
-def _modules(name: str) -> dict[str, str]:
-    source = (_WEB / f"{name}.js").read_text("utf-8")
-    found: dict[str, str] = {}
-    for imported in _IMPORT.findall(source):
-        found |= _modules(imported)
-    return found | {name: _IMPORT.sub("", source)}
+def for_script(value: object) -> str:
+    """JSON that cannot end the <script> that it stands in."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def script(name: str) -> str:
-    """One module, with its imports put in line."""
-    return "\n".join(_modules(name).values())
+@cache
+def script(name: str, folder: Path = WEB) -> str:
+    """One module that carries all that ``name`` imports. Its default export is also ``mount``."""
+    sources: dict[str, str] = {}
+    waiting = [f"{name}.js"]
+    while waiting:
+        if (file := waiting.pop()) not in sources:
+            sources[file] = (folder / file).read_text("utf-8")
+            waiting += _IMPORTED.findall(sources[file])
+    imports = {file: _IMPORTED.findall(text) for file, text in sources.items()}
+    order = TopologicalSorter(imports).static_order()
+    return _LOADER % for_script([(file, sources[file]) for file in order])

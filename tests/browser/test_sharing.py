@@ -99,6 +99,7 @@ def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
 def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     user = visit()
     page = user.open(model="en-fr-transformer", text=HOSTILE, edit="ablate layer=0 head=0")
+    expect(page.locator(".chip.now")).to_be_visible()
     output = page.locator(".chip[data-step]").all_inner_texts()
     page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
     for name, label in (("run.html", "The player"), ("run.json", "The trace")):

@@ -5,7 +5,8 @@ export function el(name, attributes = {}, ...children) {
     : document.createElement(name);
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) node[key] = value;
-    else if (value !== null && value !== undefined && value !== false) node.setAttribute(key, value);
+    else if (value !== null && value !== undefined && value !== false)
+      node.setAttribute(key, value);
   }
   node.append(...children.flat().filter((child) => child !== null && child !== false));
   return node;
@@ -23,5 +24,6 @@ export function show(parent, content) {
 // Unlike scrollIntoView, this never moves the page.
 export function keepInView(box, child, margin = 0) {
   const [outer, inner] = [box.getBoundingClientRect(), child.getBoundingClientRect()];
-  box.scrollTop += Math.max(inner.bottom - outer.bottom + 6, 0) + Math.min(inner.top - outer.top - margin, 0);
+  box.scrollTop +=
+    Math.max(inner.bottom - outer.bottom + 6, 0) + Math.min(inner.top - outer.top - margin, 0);
 }

@@ -1,6 +1,9 @@
 import { el } from "./dom.js";
 
-const LOOKS = "fill fill-opacity stroke stroke-width stroke-dasharray opacity display font-family font-size font-weight text-anchor".split(" ");
+const LOOKS =
+  "fill fill-opacity stroke stroke-width stroke-dasharray opacity display font-family font-size font-weight text-anchor".split(
+    " ",
+  );
 const PNG_SCALE = 2;
 const LARGEST_CANVAS = 16000;
 
@@ -15,7 +18,10 @@ async function toPng(svg) {
   image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
   await image.decode();
   const scale = Math.min(PNG_SCALE, LARGEST_CANVAS / Math.max(image.width, image.height));
-  const canvas = el("canvas", { width: Math.round(image.width * scale), height: Math.round(image.height * scale) });
+  const canvas = el("canvas", {
+    width: Math.round(image.width * scale),
+    height: Math.round(image.height * scale),
+  });
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
@@ -25,7 +31,13 @@ export function svgFile(near, width, height, ...content) {
   const theme = getComputedStyle(near);
   const paper = el("svg:rect", { width: "100%", height: "100%" });
   paper.style.fill = theme.getPropertyValue("--st-background-color");
-  const attributes = { width, height, fill: theme.color, "font-family": "sans-serif", "font-size": 14 };
+  const attributes = {
+    width,
+    height,
+    fill: theme.color,
+    "font-family": "sans-serif",
+    "font-size": 14,
+  };
   return new XMLSerializer().serializeToString(el("svg:svg", attributes, paper, ...content));
 }
 
@@ -46,11 +58,18 @@ export function snapshot(svg, near) {
 
 // Buttons that save a figure. Pictures are made here; exact numbers come from the server, if any.
 export function exportBar(name, makeSvg, askForCsv) {
-  const button = (format, onclick) => el("button", { title: `Download as ${format}`, "aria-label": `Download as ${format}`, onclick }, format);
+  const button = (format, onclick) =>
+    el(
+      "button",
+      { title: `Download as ${format}`, "aria-label": `Download as ${format}`, onclick },
+      format,
+    );
   return el(
     "span",
     { class: "exports" },
-    button("SVG", async () => save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" }))),
+    button("SVG", async () =>
+      save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" })),
+    ),
     button("PNG", async () => save(`${name}.png`, await toPng(await makeSvg()))),
     askForCsv ? button("CSV", askForCsv) : null,
   );

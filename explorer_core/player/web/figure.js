@@ -3,17 +3,32 @@ import { deliver, exportBar, snapshot } from "./exports.js";
 
 async function picture(container, near) {
   const plot = container.querySelector(".plot");
-  if (!plot) return snapshot(container.querySelector("svg.marks, [data-testid=stGraphVizChart] > svg"), near);
+  if (!plot)
+    return snapshot(
+      container.querySelector("svg.marks, [data-testid=stGraphVizChart] > svg"),
+      near,
+    );
+  await plot.ready;
   const theme = getComputedStyle(near);
-  const colours = { paper_bgcolor: theme.getPropertyValue("--st-background-color"), font: { color: theme.color, family: "sans-serif" } };
+  const colours = {
+    paper_bgcolor: theme.getPropertyValue("--st-background-color"),
+    font: { color: theme.color, family: "sans-serif" },
+  };
   const { width, height } = plot.layout;
-  return window.Plotly.toImage({ data: plot.data, layout: { ...plot.layout, ...colours } }, { format: "svg", imageDataOnly: true, width, height });
+  return window.Plotly.toImage(
+    { data: plot.data, layout: { ...plot.layout, ...colours } },
+    { format: "svg", imageDataOnly: true, width, height },
+  );
 }
 
 // The download buttons of a chart.
 export default function ({ data, parentElement, setTriggerValue }) {
   const container = parentElement.host.closest(`.st-key-plot-${data.name}`);
-  const bar = exportBar(data.name, () => picture(container, bar), () => setTriggerValue("csv", true));
+  const bar = exportBar(
+    data.name,
+    () => picture(container, bar),
+    () => setTriggerValue("csv", true),
+  );
   show(parentElement, el("div", {}, bar));
   deliver(data.csv);
 }

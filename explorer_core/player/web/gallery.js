@@ -4,10 +4,23 @@ import { deliver, exportBar } from "./exports.js";
 import { thumbnails } from "./thumbnails.js";
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const choose = (index) => data.fixed || (tiles.mark(index), setTriggerValue("choose", index));
-  const tiles = thumbnails(data, data.scales, choose, !data.fixed && ((index) => setTriggerValue("switch", index)));
+  const choose = (index) => {
+    if (data.fixed) return;
+    tiles.mark(index);
+    setTriggerValue("choose", index);
+  };
+  const tiles = thumbnails(
+    data,
+    data.scales,
+    choose,
+    !data.fixed && ((index) => setTriggerValue("switch", index)),
+  );
   tiles.mark(data.chosen);
-  const bar = exportBar("heads", () => drawTiles(bar, data, data.scales), () => setTriggerValue("csv", true));
+  const bar = exportBar(
+    "heads",
+    () => drawTiles(bar, data, data.scales),
+    () => setTriggerValue("csv", true),
+  );
   show(parentElement, el("div", { class: "gallery" }, tiles.element, bar));
   deliver(data.csv);
 }

@@ -23,14 +23,22 @@ export class Grid {
   paint(canvas = el("canvas"), levels = this.levels, columns = this.columns) {
     [canvas.width, canvas.height] = [columns, Math.ceil(levels.length / columns)];
     const image = new ImageData(canvas.width, canvas.height);
-    levels.forEach((level, index) => image.data.set(this.colours[level], 4 * index));
+    levels.forEach((level, index) => {
+      image.data.set(this.colours[level], 4 * index);
+    });
     canvas.getContext("2d").putImageData(image, 0, 0);
     return canvas;
   }
 
   legend() {
     const ramp = el("i", { style: `background: linear-gradient(90deg, ${this.stops})` });
-    return el("span", { class: "legend" }, String(this.low).replace("-", "−"), ramp, String(this.high));
+    return el(
+      "span",
+      { class: "legend" },
+      String(this.low).replace("-", "−"),
+      ramp,
+      String(this.high),
+    );
   }
 }
 
@@ -42,7 +50,8 @@ function palette(stops) {
     const colours = Array.from({ length: 256 }, (_, level) => {
       const position = (level / 255) * (rgb.length - 1);
       const index = Math.min(Math.floor(position), rgb.length - 2);
-      const mix = (value, c) => Math.round(value + (rgb[index + 1][c] - value) * (position - index));
+      const mix = (value, c) =>
+        Math.round(value + (rgb[index + 1][c] - value) * (position - index));
       return [...rgb[index].map(mix), 255];
     });
     palettes.set(String(stops), colours);

@@ -1,7 +1,11 @@
 import { el, keepInView, visible } from "./dom.js";
 
 export function picture(grid, ...layers) {
-  return el("div", { class: "picture", style: `background-image: url(${grid.paint().toDataURL()})` }, ...layers);
+  return el(
+    "div",
+    { class: "picture", style: `background-image: url(${grid.paint().toDataURL()})` },
+    ...layers,
+  );
 }
 
 function outline({ name, rows, columns }, grid) {
@@ -23,13 +27,27 @@ export function heatmap(grid, rows, columns, fields, onCell) {
     el(
       "span",
       { class: "column-label", "data-source": at },
-      el("span", { class: upright || columns.length < 9 ? "" : "turned" }, at === columns.length - 1 && upright ? "end" : visible(token)),
+      el(
+        "span",
+        { class: upright || columns.length < 9 ? "" : "turned" },
+        at === columns.length - 1 && upright ? "end" : visible(token),
+      ),
     ),
   );
-  const [curtain, current, across, down] = ["curtain", "current", "band row", "band column"].map((name) => el("div", { class: name }));
-  const map = picture(grid, ...fields.map((field) => outline(field, grid)), curtain, current, across, down);
+  const [curtain, current, across, down] = ["curtain", "current", "band row", "band column"].map(
+    (name) => el("div", { class: name }),
+  );
+  const map = picture(
+    grid,
+    ...fields.map((field) => outline(field, grid)),
+    curtain,
+    current,
+    across,
+    down,
+  );
   // By transforms, which need no new layout.
-  const shift = (layer, axis, by) => (layer.style.transform = by === undefined ? "scale(0)" : `translate${axis}(${100 * by}%)`);
+  const shift = (layer, axis, by) =>
+    (layer.style.transform = by === undefined ? "scale(0)" : `translate${axis}(${100 * by}%)`);
   function cover(step, hovered) {
     shift(curtain, "Y", (step + 1) / grid.rows);
     shift(current, "Y", step);
@@ -38,13 +56,28 @@ export function heatmap(grid, rows, columns, fields, onCell) {
   }
   map.onpointermove = (event) => {
     const box = map.getBoundingClientRect();
-    const index = (offset, size, count) => Math.max(0, Math.min(Math.floor((offset / size) * count), count - 1));
-    onCell(index(event.clientY - box.top, box.height, grid.rows), index(event.clientX - box.left, box.width, grid.columns));
+    const index = (offset, size, count) =>
+      Math.max(0, Math.min(Math.floor((offset / size) * count), count - 1));
+    onCell(
+      index(event.clientY - box.top, box.height, grid.rows),
+      index(event.clientX - box.left, box.width, grid.columns),
+    );
   };
   const tracks = columns ? `repeat(${columns.length}, minmax(15px, 1fr))` : "1fr";
   const style = `grid-template: auto repeat(${rows.length}, minmax(15px, 1fr)) / auto ${tracks}`;
-  const corner = el("span", { class: "corner" }, columns ? "source →\noutput ↓" : "unit →\noutput ↓");
-  const sheet = el("div", { class: "sheet", style }, corner, el("div", { class: "columns" }, columnLabels), el("div", { class: "rows" }, rowLabels), map);
+  const corner = el(
+    "span",
+    { class: "corner" },
+    columns ? "source →\noutput ↓" : "unit →\noutput ↓",
+  );
+  const sheet = el(
+    "div",
+    { class: "sheet", style },
+    corner,
+    el("div", { class: "columns" }, columnLabels),
+    el("div", { class: "rows" }, rowLabels),
+    map,
+  );
   const element = el("div", { class: "heatmap" }, sheet);
 
   function follow(step) {
@@ -53,7 +86,8 @@ export function heatmap(grid, rows, columns, fields, onCell) {
     const row = grid.row(step);
     const peak = columnLabels[row.indexOf(Math.max(...row))];
     const offset = peak.getBoundingClientRect().left - element.getBoundingClientRect().left;
-    if (offset < corner.offsetWidth || offset > element.clientWidth - 30) element.scrollLeft += offset - element.clientWidth / 2;
+    if (offset < corner.offsetWidth || offset > element.clientWidth - 30)
+      element.scrollLeft += offset - element.clientWidth / 2;
   }
   return { element, cover, follow };
 }

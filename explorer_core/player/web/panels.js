@@ -11,15 +11,25 @@ function strip(title, tokens, attribute, describe) {
   const chips = tokens.map((token, index) => {
     const opensWord = !byCharacter && token.startsWith(" ");
     const { mark = "", hint } = describe(index);
-    return el("span", { class: `chip ${opensWord ? "word" : ""} ${mark}`, [attribute]: index, title: hint }, visible(token));
+    return el(
+      "span",
+      { class: `chip ${opensWord ? "word" : ""} ${mark}`, [attribute]: index, title: hint },
+      visible(token),
+    );
   });
-  const box = el("div", { class: tokens.length > 24 && !byCharacter ? "chips many" : "chips" }, chips);
+  const box = el(
+    "div",
+    { class: tokens.length > 24 && !byCharacter ? "chips many" : "chips" },
+    chips,
+  );
   return { chips, box, element: el("div", { class: "strip" }, el("b", {}, title), box) };
 }
 
 export function sourceStrip(data) {
   const unseen = { mark: "unseen", hint: "Part of a word that the model never saw in training" };
-  const { chips, box, element } = strip("Source", data.source, "data-source", (at) => (data.unseen[at] ? unseen : {}));
+  const { chips, box, element } = strip("Source", data.source, "data-source", (at) =>
+    data.unseen[at] ? unseen : {},
+  );
   let peak = 0;
   function light(grid, step) {
     const row = grid.row(step);
@@ -38,7 +48,9 @@ export function outputStrip(data, seek) {
     hint: `${step < data.forced ? "Forced. " : ""}Probability ${data.probabilities[step].toFixed(3)}`,
   });
   const { chips, box, element } = strip("Output", data.output, "data-step", describe);
-  chips.forEach((chip, step) => (chip.onclick = () => seek(step)));
+  chips.forEach((chip, step) => {
+    chip.onclick = () => seek(step);
+  });
   return { element, follow: (step) => keepInView(box, chips[step]) };
 }
 
@@ -83,9 +95,24 @@ export function gatesPanel(data) {
     for (const { values, canvas, mean } of gates) {
       const row = values.row(step);
       values.paint(canvas, row, columns);
-      mean.textContent = `mean ${values.value(row.reduce((a, b) => a + b) / units).toFixed(2).replace("-0.00", "0.00").replace("-", "−")}`;
+      mean.textContent = `mean ${values
+        .value(row.reduce((a, b) => a + b) / units)
+        .toFixed(2)
+        .replace("-0.00", "0.00")
+        .replace("-", "−")}`;
     }
   }
   const title = el("span", {}, el("b", {}, "Decoder gates"), ` at this step, a square a unit`);
-  return { element: panel("gates", title, el("div", { style: `--across: ${Math.ceil(gates.length / 2)}` }, gates.map((gate) => gate.element))), draw };
+  return {
+    element: panel(
+      "gates",
+      title,
+      el(
+        "div",
+        { style: `--across: ${Math.ceil(gates.length / 2)}` },
+        gates.map((gate) => gate.element),
+      ),
+    ),
+    draw,
+  };
 }

@@ -7,41 +7,82 @@ const CONFIG = {
 };
 const CLEAR = "rgba(0,0,0,0)";
 const AXIS = { gridcolor: "rgba(136,136,136,0.25)", zeroline: false };
+const FAILED = "This chart could not be drawn, because Plotly did not load. Reload the page.";
 
-const plotlyLoaded = () => new Promise(function check(done) { window.Plotly ? done() : setTimeout(check, 20, done); });
+// Once for all of a page's charts. After a failure, the next chart tries again.
+function loadPlotly(src) {
+  window.seq2seqPlotly ??= new Promise((onload, onerror) => {
+    document.head.append(el("script", { src, onload, onerror }));
+  }).catch((error) => {
+    window.seq2seqPlotly = null;
+    throw error;
+  });
+  return window.seq2seqPlotly;
+}
+
+function themed(layout, plot) {
+  const { color, fontFamily } = getComputedStyle(plot);
+  const looks = {
+    font: { color, family: fontFamily, size: 13 },
+    paper_bgcolor: CLEAR,
+    plot_bgcolor: CLEAR,
+    xaxis: AXIS,
+    yaxis: AXIS,
+    modebar: { bgcolor: CLEAR, color: "#888", activecolor: color },
+  };
+  // A finger scrolls the page, until the toolbar asks it to zoom or pan.
+  const byTouch = matchMedia("(pointer: coarse)").matches;
+  return {
+    ...layout,
+    ...(byTouch && { dragmode: false }),
+    template: { layout: looks },
+    uirevision: JSON.stringify([layout.xaxis.labelalias, layout.yaxis.labelalias]),
+  };
+}
+
+function watch(plot) {
+  plot.on("plotly_click", (event) => plot.pick(event));
+  const watcher = new ResizeObserver(() => {
+    if (!plot.isConnected) {
+      watcher.disconnect();
+      window.Plotly.purge(plot);
+    } else if (plot.clientWidth && plot.clientWidth !== plot.layout.width) {
+      window.Plotly.relayout(plot, { width: plot.clientWidth });
+    }
+  });
+  watcher.observe(plot);
+}
+
+function draw(plot, figure) {
+  if (!plot.isConnected) return;
+  const layout = themed(figure.layout, plot);
+  const [before, rest] = [plot.drawn, JSON.stringify([figure.data, { ...layout, shapes: null }])];
+  // A click on a cell mostly moves its outline and nothing else.
+  if (rest === before) return window.Plotly.relayout(plot, { shapes: layout.shapes ?? [] });
+  plot.drawn = rest;
+  if (!before) plot.replaceChildren();
+  window.Plotly.react(plot, figure.data, { ...layout, width: plot.clientWidth }, CONFIG);
+  if (!before) watch(plot);
+}
 
 // A Plotly figure, updated in place. Streamlit's own element draws each new figure from nothing,
 // twice, and forgets the zoom. A cell's row and column are the numbers that name its categories.
 export default function ({ data, parentElement, setTriggerValue }) {
-  const { figure, description, clickable } = data;
+  const { figure, description, clickable, script } = data;
   let plot = parentElement.querySelector(".plot");
-  const isNew = !plot;
-  if (isNew) plot = parentElement.appendChild(el("div", { class: "plot", role: "figure" }));
+  if (!plot) {
+    plot = el("div", { class: "plot", role: "figure" });
+    parentElement.append(el("div", { class: "plot-scroller" }, plot));
+  }
   plot.ariaLabel = description;
   plot.style.height = `${figure.layout.height}px`;
+  plot.style.setProperty("--least-width", `${figure.layout.meta?.leastWidth ?? 0}px`);
   plot.pick = ({ points: [point] }) => {
-    if (clickable && point.data.type === "heatmap") setTriggerValue("cell", [Number(point.y), Number(point.x)]);
+    if (!clickable || point.data.type !== "heatmap") return;
+    setTriggerValue("cell", [Number(point.y), Number(point.x)]);
   };
-  const { color, fontFamily } = getComputedStyle(plot);
-  const looks = { font: { color, family: fontFamily, size: 13 }, paper_bgcolor: CLEAR, plot_bgcolor: CLEAR, xaxis: AXIS, yaxis: AXIS };
-  const layout = {
-    ...figure.layout,
-    template: { layout: { ...looks, modebar: { bgcolor: CLEAR, color: "#888", activecolor: color } } },
-    uirevision: JSON.stringify([figure.layout.xaxis.labelalias, figure.layout.yaxis.labelalias]),
-  };
-  const rest = JSON.stringify([figure.data, { ...layout, shapes: null }]);
-  plotlyLoaded().then(() => {
-    if (!plot.isConnected) return;
-    // A click on a cell mostly moves its outline and nothing else.
-    if (rest === plot.drawn) return window.Plotly.relayout(plot, { shapes: layout.shapes ?? [] });
-    plot.drawn = rest;
-    window.Plotly.react(plot, figure.data, { ...layout, width: plot.clientWidth }, CONFIG);
-    if (!isNew) return;
-    plot.on("plotly_click", (event) => plot.pick(event));
-    const watcher = new ResizeObserver(() => {
-      if (!plot.isConnected) return watcher.disconnect(), window.Plotly.purge(plot);
-      if (plot.clientWidth && plot.clientWidth !== plot.layout.width) window.Plotly.relayout(plot, { width: plot.clientWidth });
-    });
-    watcher.observe(plot);
-  });
+  plot.ready = loadPlotly(script).then(
+    () => draw(plot, figure),
+    () => plot.replaceChildren(el("div", { class: "problem", role: "alert" }, FAILED)),
+  );
 }

@@ -16,7 +16,12 @@ export function thumbnails({ heads, tiles }, scales, onChoose, onSwitch) {
       { class: "power", "aria-label": label, title: label, onclick: () => onSwitch(index) },
       el("svg:svg", { viewBox: "0 0 16 16" }, el("svg:path", { d: POWER })),
     );
-    const choose = { class: "choose", "aria-label": `Enlarge ${name}`, title: name, onclick: () => onChoose(index) };
+    const choose = {
+      class: "choose",
+      "aria-label": `Enlarge ${name}`,
+      title: name,
+      onclick: () => onChoose(index),
+    };
     return el(
       "figure",
       { class: off ? "tile off" : "tile" },
@@ -26,10 +31,23 @@ export function thumbnails({ heads, tiles }, scales, onChoose, onSwitch) {
   });
   const name = (text) => el("span", { class: "tile-name" }, text);
   const content = dense
-    ? [name(""), ...Array.from({ length: heads }, (_, head) => name(`H${head}`)), ...figures.flatMap((figure, index) => (index % heads ? figure : [name(`L${index / heads}`), figure]))]
+    ? [
+        name(""),
+        ...Array.from({ length: heads }, (_, head) => name(`H${head}`)),
+        ...figures.flatMap((figure, index) =>
+          index % heads ? figure : [name(`L${index / heads}`), figure],
+        ),
+      ]
     : figures;
-  const element = el("div", { class: dense ? "tiles dense" : "tiles", style: `--heads: ${heads}` }, content);
-  const mark = (chosen) => figures.forEach((figure, index) => figure.classList.toggle("chosen", index === chosen));
+  const element = el(
+    "div",
+    { class: dense ? "tiles dense" : "tiles", style: `--heads: ${heads}` },
+    content,
+  );
+  const mark = (chosen) =>
+    figures.forEach((figure, index) => {
+      figure.classList.toggle("chosen", index === chosen);
+    });
   return { element, mark };
 }
 
@@ -45,10 +63,13 @@ export function tileCover(tiles, rows, columns) {
     for (const { x, y, width, height } of boxes) {
       const [row, column] = [height / rows, width / columns];
       pen.fillStyle = colour;
-      if (step + 1 < rows) pen.fillRect(x - 0.5, y + (step + 1) * row, width + 1, height - (step + 1) * row + 0.5);
+      if (step + 1 < rows)
+        pen.fillRect(x - 0.5, y + (step + 1) * row, width + 1, height - (step + 1) * row + 0.5);
       pen.fillStyle = "#ff4fa399";
-      if (hovered.step !== undefined) pen.fillRect(x, y + hovered.step * row, width, Math.max(row, 1));
-      if (hovered.source !== undefined) pen.fillRect(x + hovered.source * column, y, Math.max(column, 1), height);
+      if (hovered.step !== undefined)
+        pen.fillRect(x, y + hovered.step * row, width, Math.max(row, 1));
+      if (hovered.source !== undefined)
+        pen.fillRect(x + hovered.source * column, y, Math.max(column, 1), height);
     }
   }
   function measure() {

@@ -16,11 +16,15 @@ const icon = (name) => el("svg:svg", { viewBox: "0 0 16 16" }, el("svg:path", { 
 export class Transport {
   constructor(steps, draw, speed = 1) {
     Object.assign(this, { steps, draw, speed, step: 0, timer: null });
-    const button = (name, label, onclick) => el("button", { "aria-label": label, title: label, onclick }, icon(name));
+    const button = (name, label, onclick) =>
+      el("button", { "aria-label": label, title: label, onclick }, icon(name));
     this.toggle = button("play", "Play", () => (this.timer ? this.pause() : this.play()));
     this.toggle.className = "toggle";
     this.slider = el("input", {
-      type: "range", min: 0, max: steps - 1, "aria-label": "Step",
+      type: "range",
+      min: 0,
+      max: steps - 1,
+      "aria-label": "Step",
       oninput: () => this.seek(Number(this.slider.value)),
     });
     this.counter = el("span", { class: "counter" });
@@ -37,7 +41,9 @@ export class Transport {
       this.toggle,
       button("next", "Next step", () => this.seek(this.step + 1)),
       button("last", "Last step", () => this.seek(steps - 1)),
-      this.slider, this.counter, speeds,
+      this.slider,
+      this.counter,
+      speeds,
     );
     this.onKey = (event) => this.key(event);
     document.addEventListener("keydown", this.onKey);
@@ -45,11 +51,17 @@ export class Transport {
 
   key(event) {
     const target = event.composedPath()[0];
-    const ownsKeys = "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog], [role=menu]";
+    const ownsKeys =
+      "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog], [role=menu]";
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     const typing = target !== this.slider && target.closest?.(ownsKeys);
     if (typing) return;
-    const to = { ArrowLeft: this.step - 1, ArrowRight: this.step + 1, Home: 0, End: this.steps - 1 }[event.key];
+    const to = {
+      ArrowLeft: this.step - 1,
+      ArrowRight: this.step + 1,
+      Home: 0,
+      End: this.steps - 1,
+    }[event.key];
     if (to !== undefined) this.seek(to);
     else if (event.key === " " && !target.closest?.("button, a, summary")) this.toggle.click();
     else return;
@@ -72,7 +84,10 @@ export class Transport {
     if (this.step === this.steps - 1) this.go(0);
     const tick = () => {
       if (this.step === this.steps - 1) return this.pause();
-      this.timer = setTimeout(() => (this.go(this.step + 1), tick()), STEP_MILLISECONDS / this.speed);
+      this.timer = setTimeout(() => {
+        this.go(this.step + 1);
+        tick();
+      }, STEP_MILLISECONDS / this.speed);
     };
     this.label("pause", "Pause");
     tick();

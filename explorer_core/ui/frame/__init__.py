@@ -17,9 +17,8 @@ from explorer_core.ui.state import library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import downloads, figures
+from explorer_core.ui.widgets import downloads
 
-WITHOUT_PLOTLY = ("decoding", "search", "models")
 WITH_OWN_INPUT = ("lesson", "families")
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
 _LOGO = Path(__file__).with_name("logo.svg").read_text("utf-8")
@@ -38,8 +37,6 @@ def wanted_page() -> str | None:
 def show(page: str) -> None:
     st.html(_STYLE)
     st.logo(_LOGO)
-    if page not in WITHOUT_PLOTLY:
-        figures.load_plotly()
     offers, damaged = library.available()
     if not offers:
         markup.notices(damaged, "problem")

@@ -7,20 +7,19 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from explorer_core.charts.chart import Chart
-from explorer_core.ui.widgets import components
+from explorer_core.ui.widgets import components, plotly_script
 
 OnCell = Callable[[int, int], object]
-_NOTHING = Figure({"data": [{"type": "scatter"}], "layout": {"template": {}}})
-
-
-def load_plotly() -> None:
-    """A hidden chart, so that Streamlit loads its copy of plotly.js for our component to use."""
-    st.plotly_chart(_NOTHING, key="plotly-loader")
 
 
 def _plotly(figure: Figure, name: str, description: str, on_cell: OnCell | None) -> None:
     drawn = json.loads(figure.to_json(validate=False))
-    data = {"figure": drawn, "description": description, "clickable": bool(on_cell)}
+    data = {
+        "figure": drawn,
+        "description": description,
+        "clickable": bool(on_cell),
+        "script": plotly_script.FILE,
+    }
     components.mount("plot", f"chart-{name}", data, cell=lambda at: on_cell and on_cell(*at))
 
 

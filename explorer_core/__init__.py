@@ -2,7 +2,15 @@
 
 from explorer_core.analysis.attribution import attribute
 from explorer_core.catalog.loading import load
-from explorer_core.decoding.edits import AblateHead, BlendContext, ClampGate, RedirectAttention
+from explorer_core.decoding.edits import (
+    AblateHead,
+    BlendContext,
+    ClampGate,
+    PositionsOff,
+    RedirectAttention,
+    ShiftContext,
+    StopEncoder,
+)
 from explorer_core.decoding.generation import decode, stream, translate
 from explorer_core.decoding.scoring import score
 from explorer_core.errors import InputError
@@ -14,8 +22,11 @@ __all__ = [
     "BlendContext",
     "ClampGate",
     "InputError",
+    "PositionsOff",
     "RedirectAttention",
+    "ShiftContext",
     "Step",
+    "StopEncoder",
     "Trace",
     "attribute",
     "decode",

@@ -1,17 +1,23 @@
 """Named sites inside a model: record them, edit them.
 
-A model calls ``value = probe(site, value, at)`` wherever a value is worth seeing. ``at`` is the
-position of the token being read (for attention, of the first query). Rows are batch rows.
+A model calls ``value = probe(site, value, at)`` wherever a value is worth seeing, and lists every
+such site in its ``Sites``. ``at`` is the position of the first token that the value belongs to.
 
-    encoder.forward.update   [row, unit]               SIDE.CELL.NAME, once a token
-    cross.0.weights          [row, head, query, key]   KIND.LAYER.NAME
-    context.0                [row, time, dim]          what the decoder read from the source
+    encoder.forward.update            [row, unit]               SIDE.CELL.NAME, once a token
+    cross.0.weights                   [row, head, query, key]   KIND.LAYER.NAME
+    context.0                         [row, time, width]        what the decoder read of the source
+    residual.decoder.0.feed_forward   [row, time, width]        the stream after that sub-layer
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
+import torch
 from torch import Tensor
+
+from explorer_core.errors import InputError
+
+RESIDUAL = "residual."  # these sites are recorded only when ``only`` names them
 
 
 class Edit(Protocol):
@@ -24,7 +30,9 @@ class Edit(Protocol):
 class Probe:
     """Edits, then records if asked to. One probe serves one call, so models keep no state."""
 
-    def __init__(self, edits: Iterable[Edit] = (), record: bool = False, only: str = "") -> None:
+    def __init__(
+        self, edits: Iterable[Edit] = (), record: bool = False, only: str | tuple[str, ...] = ()
+    ) -> None:
         self.edits = tuple(edits)
         self.record = record
         self.only = only  # record just the sites that start with this
@@ -33,9 +41,31 @@ class Probe:
     def __call__(self, site: str, value: Tensor, at: int = 0) -> Tensor:
         for edit in self.edits:
             value = edit.apply(site, value, at)
-        if self.record and site.startswith(self.only):
+        if self.record and (
+            site.startswith(self.only) if self.only else not site.startswith(RESIDUAL)
+        ):
             self.seen.setdefault(site, {})[at] = value
         return value
+
+    @property
+    def idle(self) -> bool:
+        return not (self.edits or self.record)
+
+    def under(self, prefix: str, at: int) -> Callable[[str, Tensor], Tensor]:
+        """This probe for the sites PREFIX.NAME at one position: ``see(name, value)``."""
+        return lambda name, value: self(f"{prefix}.{name}", value, at)
+
+    def read_only(self, site: str, value: Tensor, at: int) -> None:
+        """For a value that the model goes on without, so that an edit would be lost."""
+        if self(site, value, at) is not value:
+            raise InputError(f"The site {site} can be read, but not edited.")
+
+    def whole(self, site: str) -> Tensor:
+        """All that one pass recorded at ``site``, in order. [row, unit] gains a time axis."""
+        values = [value for _, value in sorted(self.seen[site].items())]
+        if values[0].ndim == 2:
+            return torch.stack(values, dim=1)
+        return torch.cat(values, dim=-2) if len(values) > 1 else values[0]
 
 
 PASS_THROUGH = Probe()

@@ -1,13 +1,58 @@
 """What a decode leaves behind: frozen data in NumPy arrays."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.floating]
 Candidates = tuple[tuple[str, float], ...]  # the likeliest tokens and their probabilities
+
+Context = Literal["every step", "first step", "attention"]
+Score = Literal["", "additive", "scaled", "biased"]  # vᵀ tanh(q + k); q · k / √d; q · k + b
+Norm = Literal["", "pre", "post"]
+Positions = Literal["", "sinusoids", "learned", "relative"]
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """How a model declares that it is built: enough to draw it. A part that it lacks is empty."""
+
+    context: Context  # how the source reaches the decoder
+    colour: str
+    cell: str = ""  # "GRU", "LSTM" or "Elman"
+    # side -> its cells: "forward" or "backward", then a number where they are stacked in layers
+    cells: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    score: Score = ""
+    norm: Norm = ""  # before each sub-layer, or after its sum
+    positions: Positions = ""
+
+    def check(self) -> None:
+        """For one that was read from a file."""
+        kinds = {"context": Context, "score": Score, "norm": Norm, "positions": Positions}
+        known = all(getattr(self, name) in get_args(kind) for name, kind in kinds.items())
+        if not (
+            known and isinstance(self.cell, str) and re.fullmatch("#[0-9a-fA-F]{6}", self.colour)
+        ):
+            raise ValueError("its wiring is of no known kind")
+
+
+UNDECLARED = Wiring("attention", "#2b83d1")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an edit acts. None means every one."""
+
+    part: str  # "positions", "encoder", "context", "cross" or "decoder"
+    layer: int | None = None
+    head: int | None = None
+    tokens: tuple[int, ...] | None = None  # source tokens in the encoder, and otherwise steps
+    gate: str = ""
+    cell: str = ""
 
 
 def head_label(layer: int | None, head: int | None) -> str:
@@ -53,6 +98,11 @@ class Trace:
     model: str  # its name
     overruled: Mapping[int, str]  # step -> the generation setting that barred the likeliest token
     edits: list[str]  # in words
+    wiring: Wiring = UNDECLARED
+    edit_places: tuple[Place, ...] = ()  # one for each of ``edits``
+    forced: int = 0  # how many of the output's tokens were given, not chosen
+    # "state", and an LSTM's "cell" -> [cell, unit]: what a recurrent decoder held before step 0
+    first_state: Mapping[str, Array] = field(default_factory=dict)
     # A saved trace keeps neither of these.
     _sites: Mapping[str, Array] = field(default_factory=dict)  # all that was recorded
     _output_ids: tuple[int, ...] = ()

@@ -50,6 +50,26 @@ def build():
 
 
 @pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory):
+    """ "t5", "bart" or "marian" -> the folder of one with random weights."""
+    import tiny_pretrained  # transformers takes seconds to import
+
+    return cache(lambda kind: tiny_pretrained.write(kind, tmp_path_factory.mktemp(kind)))
+
+
+@pytest.fixture(scope="session")
+def any_tiny(tiny_folder):
+    return cache(lambda kind: tiny_model(kind) if kind in TINY else ex.load(tiny_folder(kind)))
+
+
+@pytest.fixture(scope="session")
+def tiny_oracle(tiny_folder):
+    import tiny_pretrained
+
+    return lambda kind: tiny_pretrained.Oracle(tiny_folder(kind))
+
+
+@pytest.fixture(scope="session")
 def load():
     return cache(ex.load)
 

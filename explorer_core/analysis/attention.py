@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 
 from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import START_LABEL
@@ -103,16 +104,14 @@ def work_cell(
 
     q, k, scores = site("query", query), site("key", key), site("scores", query)
     in_sight = scores[: query + 1] if kind == "decoder" else scores
-    if model.sites.additive:
-        terms, scale = model.network.get_parameter("v").numpy() * np.tanh(q + k), 1.0
-    else:
-        terms, scale = q * k, 1.0 if model.sites.position_bias else len(q) ** -0.5
+    terms = model.network.score_terms(torch.tensor(q), torch.tensor(k)).detach().numpy()
+    scale = len(q) ** -0.5 if model.sites.score == "scaled" else 1.0
     return WorkedCell(
         query=q,
         key=k,
         terms=terms,
         scale=scale,
-        bias=float(scores[key] - terms.sum()) if model.sites.position_bias else 0.0,
+        bias=float(scores[key] - terms.sum()) if model.sites.score == "biased" else 0.0,
         score=float(scores[key]),
         softmax_sum=float(np.exp(in_sight - in_sight.max()).sum()),
         peak=float(in_sight.max()),

@@ -42,7 +42,9 @@ def work_unit(kind: type[Cell], trace: Trace, cell: str, token: int, unit: int) 
     units = sites["state"].shape[-1]
     found = {name: values[token, unit::units].tolist() for name, values in sites.items()}
     numbers = {name: tuple(some) if len(some) > 1 else some[0] for name, some in found.items()}
-    return WorkedUnit(numbers, {name: gate.value(numbers) for name, gate in kind.gates.items()})
+    return WorkedUnit(
+        numbers, {name: gate.value(numbers) for name, gate in kind.about.gates.items()}
+    )
 
 
 def cell_title(cell: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.chart import Chart, Spec, cell_records
-from explorer_core.models.cells import Gate
+from explorer_core.models.captions.cells import Gate
 from explorer_core.trace import Array
 
 _CURVES = ("#e69f00", "#2b83d1", "#009e73", "#8268d6", "#d55e00")

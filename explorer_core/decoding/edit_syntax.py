@@ -15,7 +15,10 @@ from explorer_core.decoding.edits import (
     BlendContext,
     ClampGate,
     ModelEdit,
+    PositionsOff,
     RedirectAttention,
+    ShiftContext,
+    StopEncoder,
 )
 from explorer_core.errors import InputError
 
@@ -24,6 +27,9 @@ EDITS: dict[str, type[Any]] = {
     "redirect": RedirectAttention,
     "clamp": ClampGate,
     "blend": BlendContext,
+    "shift": ShiftContext,
+    "stop-encoder": StopEncoder,
+    "positions-off": PositionsOff,
 }
 
 
@@ -46,11 +52,11 @@ def _format_indices(indices: tuple[int, ...]) -> str:
 
 
 _READERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("layer", "head", "step", "source"), int),
-    **dict.fromkeys(("value", "share"), float),
+    **dict.fromkeys(("layer", "head", "step", "source", "after_layer"), int),
+    **dict.fromkeys(("value", "share", "scale"), float),
     **dict.fromkeys(("units", "tokens"), parse_indices),
-    **dict.fromkeys(("kind", "side", "gate"), str.lower),
-    "other": str,
+    **dict.fromkeys(("kind", "side", "gate", "cell"), str.lower),
+    **dict.fromkeys(("other", "plus", "minus"), str),
 }
 
 
@@ -65,7 +71,7 @@ def parse_edit(text: str) -> ModelEdit:
         raise
     except (ValueError, KeyError, TypeError):
         usage = (f"{f.name}=…" if f.default is MISSING else f"[{f.name}=…]" for f in fields(kind))
-        raise InputError(f"Write this edit as: {name} {' '.join(usage)}") from None
+        raise InputError(f"Write this edit as: {' '.join([name, *usage])}") from None
     return edit
 
 

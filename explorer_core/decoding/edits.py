@@ -1,6 +1,6 @@
 """Changes made inside a model for one run. Frozen, so they are cache keys and fit in a link."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -13,8 +13,10 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
-from explorer_core.trace import head_label
+from explorer_core.models.sites import Stage
+from explorer_core.trace import Place, head_label
 
+MOST_SHIFT = 100.0
 KIND_NAMES = {
     "cross": "cross-attention",
     "encoder": "encoder self-attention",
@@ -28,6 +30,9 @@ class ModelEdit:
         raise NotImplementedError
 
     def describe(self) -> str:
+        raise NotImplementedError
+
+    def place(self) -> Place:
         raise NotImplementedError
 
 
@@ -83,6 +88,9 @@ class AblateHead(ModelEdit):
     def describe(self) -> str:
         return f"{KIND_NAMES[self.kind]} {head_label(self.layer, self.head)} off"
 
+    def place(self) -> Place:
+        return Place(self.kind, self.layer, self.head)
+
 
 @dataclass(frozen=True)
 class RedirectAttention(ModelEdit):
@@ -115,16 +123,20 @@ class RedirectAttention(ModelEdit):
         who = "attention" if everywhere else head_label(self.layer, self.head)
         return f"step {self.step}: {who} on source token {self.source}"
 
+    def place(self) -> Place:
+        return Place("cross", self.layer, self.head, (self.step,))
+
 
 @dataclass(frozen=True)
 class ClampGate(ModelEdit):
-    """Hold a gate at ``value`` in every cell of one side. None means all units, or all tokens."""
+    """Hold a gate of one side at ``value``. None means all units, all tokens or all cells."""
 
     side: str
     gate: str
     value: float
     units: tuple[int, ...] | None = None
     tokens: tuple[int, ...] | None = None
+    cell: str | None = None
 
     def __post_init__(self) -> None:
         for name in ("units", "tokens"):  # any iterable will do, but only a tuple can be hashed
@@ -139,6 +151,9 @@ class ClampGate(ModelEdit):
             raise InputError(f"{model.name} has no gates to clamp.")
         if self.side not in sites.cells:
             raise InputError(f"'{self.side}' is not a side. Use {' or '.join(sites.cells)}.")
+        if self.cell not in (None, *sites.cells[self.side]):
+            cells = ", ".join(sites.cells[self.side])
+            raise InputError(f"The {self.side} has no '{self.cell}' cell. Use {cells}.")
         if self.gate not in sites.gates:
             raise InputError(f"There is no '{self.gate}' gate. Use {', '.join(sites.gates)}.")
         _check_range(f"The {self.gate} gate", self.value, *sites.gates[self.gate].bounds)
@@ -151,7 +166,8 @@ class ClampGate(ModelEdit):
         return self
 
     def apply(self, site: str, value: Tensor, at: int) -> Tensor:
-        here = site.startswith(f"{self.side}.") and site.endswith(f".{self.gate}")
+        side, cell, *name = site.split(".")
+        here = (side, name) == (self.side, [self.gate]) and self.cell in (None, cell)
         if not here or (self.tokens is not None and at not in self.tokens):
             return value
         if self.units is None:
@@ -161,7 +177,86 @@ class ClampGate(ModelEdit):
     def describe(self) -> str:
         chosen = (("unit", self.units), ("token", self.tokens))
         where = "".join(f", {_listed(what, some)}" for what, some in chosen if some is not None)
-        return f"{self.side} {self.gate} held at {self.value:g}{where}"
+        cell = f" ({self.cell})" if self.cell else ""
+        return f"{self.side}{cell} {self.gate} held at {self.value:g}{where}"
+
+    def place(self) -> Place:
+        return Place(self.side, tokens=self.tokens, gate=self.gate, cell=self.cell or "")
+
+
+@dataclass(frozen=True)
+class PositionsOff(ModelEdit):
+    """Add no positions to the source's embeddings, so that the encoder cannot see their order."""
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        if "encoder.positions" not in model.sites.all:
+            raise InputError(
+                f"{model.name} has no positions to switch off. Our own Transformers have them."
+            )
+        return self
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        return torch.zeros_like(value) if site == "encoder.positions" else value
+
+    def describe(self) -> str:
+        return "encoder positions off"
+
+    def place(self) -> Place:
+        return Place("positions")
+
+
+@dataclass(frozen=True)
+class StopEncoder(ModelEdit):
+    """The decoder reads this encoder layer's output, through any final norm. Counted from 0."""
+
+    after_layer: int
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        if not (stages := model.sites.stages("encoder")):
+            raise InputError(f"{model.name} has no encoder layers to stop after.")
+        layers, _ = model.sites.attention["encoder"]
+        _check_index("layer", self.after_layer, layers, f"the encoder of {model.name}")
+        return _Shortcut(Stage("encoder", self.after_layer, "feed_forward").site, stages[-1].site)
+
+    def describe(self) -> str:
+        return f"encoder stopped after layer {self.after_layer}"
+
+    def place(self) -> Place:
+        return Place("encoder", self.after_layer)
+
+
+@dataclass
+class _Shortcut:
+    """Carries a value past the sites between two. Each run binds its own, so it may keep one."""
+
+    start: str
+    end: str
+    _carried: Tensor | None = None
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        if site == self.start:
+            self._carried = value
+        return self._carried if site == self.end and self._carried is not None else value
+
+
+def _context_of(model: Model, text: str) -> Tensor:
+    """[1, width]"""
+    recorder = probe.Probe(record=True, only="encoder.context")
+    with torch.no_grad():
+        model.network.start(pad([read_source(model, text).ids]), recorder)
+    return recorder.seen["encoder.context"][0]
+
+
+def _quoted(text: str) -> str:
+    return f"“{text}”" if len(text) <= 40 else f"“{text[:39]}…”"
+
+
+@dataclass(frozen=True)
+class _OnContext:
+    change: Callable[[Tensor], Tensor]
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        return self.change(value) if site == "encoder.context" else value
 
 
 @dataclass(frozen=True)
@@ -175,23 +270,37 @@ class BlendContext(ModelEdit):
         if not model.sites.fixed_context:
             raise InputError(f"{model.name} has no single context vector to blend.")
         _check_range("The other input's share", self.share, 0)
-        recorder = probe.Probe(record=True)
-        with torch.no_grad():
-            model.network.start(pad([read_source(model, self.other).ids]), recorder)
-        return _Blend(recorder.seen["encoder.context"][0], self.share)
+        other = _context_of(model, self.other)
+        return _OnContext(lambda c: c.lerp(other, self.share))
 
     def describe(self) -> str:
-        other = self.other if len(self.other) <= 40 else f"{self.other[:39]}…"
-        return f"context {self.share:.0%} from “{other}”"
+        return f"context {self.share:.0%} from {_quoted(self.other)}"
+
+    def place(self) -> Place:
+        return Place("context")
 
 
 @dataclass(frozen=True)
-class _Blend:
-    other: Tensor  # [1, unit]
-    share: float
+class ShiftContext(ModelEdit):
+    """Decode from c + scale * (c(plus) - c(minus))."""
 
-    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
-        return value.lerp(self.other, self.share) if site == "encoder.context" else value
+    plus: str
+    minus: str
+    scale: float = 1.0
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        if not model.sites.fixed_context:
+            raise InputError(f"{model.name} has no single context vector to shift.")
+        _check_range("The shift's scale", self.scale, -MOST_SHIFT, MOST_SHIFT)
+        shift = self.scale * (_context_of(model, self.plus) - _context_of(model, self.minus))
+        return _OnContext(lambda c: c + shift)
+
+    def describe(self) -> str:
+        scale = f"{'−' if self.scale < 0 else '+'} {abs(self.scale):g}"
+        return f"context {scale} × ({_quoted(self.plus)} − {_quoted(self.minus)})"
+
+    def place(self) -> Place:
+        return Place("context")
 
 
 def listed(edits: Iterable[ModelEdit]) -> list[ModelEdit]:

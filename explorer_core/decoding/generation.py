@@ -13,6 +13,7 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
 from explorer_core.models.base import Network
 from explorer_core.models.model import Model
+from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import Tokens
 from explorer_core.trace import Candidates, Step, Trace
 
@@ -71,7 +72,7 @@ def watched_decode(
     source, forced = read_source(model, text), _forced(model, prefix, target)
     edits = listed(edits)
     bound = bind_all(edits, model, len(source.ids))
-    search = Search(model, [source.ids], beam, forced.ids, bound, record=True)
+    search = Search(model, [source.ids], beam, forced.ids, bound, record=beam == 1)
     rounds = []
     for done in search:
         rounds.append(done)
@@ -79,9 +80,11 @@ def watched_decode(
             watch(model.tokenizer.spell(search.beams[0].alive[0].ids()))
     winner = search.beams[0].ranked(length_penalty)[0]
     path, ids = list(zip(rounds, winner.path(), strict=False)), winner.ids()
-    found = recordings.gather(
-        [(search.encoder_probe, 0), *((done.probe, node.row) for done, node in path)]
-    )
+    probes = [search.encoder_probe, *(done.probe for done in rounds)]
+    if beam > 1:  # recording every hypothesis would take ``beam`` times the memory
+        probes = [Probe(bound, record=True)]
+        recordings.forced_pass(model.network, source.ids, ids, probes[0])
+    found = recordings.gather(probes)
     sites, text = model.sites, clean(text)
     overruled = {at: node.overruled_by for at, (_, node) in enumerate(path) if node.overruled_by}
     return Trace(
@@ -105,6 +108,10 @@ def watched_decode(
         model=model.name,
         overruled=overruled,
         edits=[edit.describe() for edit in edits],
+        wiring=model.network.wiring,
+        edit_places=tuple(edit.place() for edit in edits),
+        forced=len(forced.ids),
+        first_state=recordings.first_state(found, sites),
         _sites=found,
         _output_ids=tuple(ids),
     )
@@ -122,7 +129,7 @@ def stream(
 
 def _latest_step(model: Model, search: Search, done: Round) -> Step:
     (node,) = search.beams[0].alive or search.beams[0].finished
-    found = recordings.gather([(done.probe, 0)])
+    found = recordings.gather([done.probe])
     cross = recordings.weights(found, model.sites, "cross")
     gates = recordings.gates(found, model.sites, "decoder")
     return Step(

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import torch
 
-from explorer_core.models.base import Sites
+from explorer_core.models.base import Network, pad, shifted_right
+from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.trace import Array
 
@@ -16,17 +17,24 @@ def _frozen(values: Array) -> Array:
     return values
 
 
-def gather(probes: Sequence[tuple[Probe, int]]) -> dict[str, Array]:
-    """Join each site along time, taking from every probe the row given with it."""
+@torch.inference_mode()
+def forced_pass(
+    network: Network, source: Sequence[int], target: Sequence[int], probe: Probe
+) -> None:
+    """Take ``probe`` along one output, with all of its steps at once."""
+    network.step(network.start(pad([source]), probe), shifted_right(pad([target])), probe)
+
+
+def gather(probes: Sequence[Probe]) -> dict[str, Array]:
+    """Join each site along time. The probes followed one hypothesis, so each has one row."""
     pieces: dict[str, list[Array]] = defaultdict(list)
-    for probe, row in probes:
+    for probe in probes:
         for site, by_position in probe.seen.items():
             if len(by_position) == 1:
                 (value,) = by_position.values()
-                pieces[site].append(value.numpy()[row])
-            else:  # a cell reading the source: one conversion is far quicker than one a token
-                in_order = [by_position[at] for at in sorted(by_position)]
-                pieces[site].append(torch.stack(in_order, dim=1).numpy()[row])
+            else:  # one conversion is far quicker than one a token
+                value = probe.whole(site)
+            pieces[site].append(value.numpy()[0])
     return {site: _frozen(_along_time(values)) for site, values in pieces.items()}
 
 
@@ -70,6 +78,17 @@ def gates(found: dict[str, Array], sites: Sites, side: str) -> dict[str, Array]:
         gate: _stacked(found, [f"{side}.{cell}.{gate}" for cell in sites.cells[side]])
         for gate in sites.gates
     }
+
+
+def first_state(found: Mapping[str, Array], sites: Sites) -> dict[str, Array]:
+    """What a recurrent decoder carries -> [cell, unit], before its first step."""
+    entering = {"state": "previous", "cell": "previous_cell"}
+    first = {}
+    for name in sites.cell.carried if sites.cell else ():
+        cells = [f"decoder.{cell}.{entering[name]}" for cell in sites.cells["decoder"]]
+        if all(site in found for site in cells):
+            first[name] = _frozen(np.stack([found[site][0] for site in cells]))
+    return first
 
 
 def contexts(found: Mapping[str, Array]) -> Array:

@@ -48,7 +48,7 @@ def replay(
         probe = Probe(edits, record=contexts, only="context.")
         sources, targets = zip(*(pairs[index] for index in batch), strict=True)
         log_probs = forced_log_probs(network, pad(sources), pad(targets), probe).numpy()
-        found = {site: values[0].numpy() for site, values in probe.seen.items()}
+        found = {site: probe.whole(site).numpy() for site in probe.seen}
         read = recordings.contexts(found) if contexts else None
         for row, (index, target) in enumerate(zip(batch, targets, strict=True)):
             steps = len(target)

@@ -32,7 +32,7 @@ class Hypothesis:
     log_prob: float = 0.0
     total: float = 0.0
     length: int = 0
-    row: int = 0  # where the step that chose ``token`` was recorded
+    row: int = 0  # its parent's place in the batch, at the step that chose ``token``
     finished: bool = False
     overruled_by: str = ""  # the generation setting that barred the likeliest token at this step
 

@@ -1,14 +1,28 @@
-"""Additive attention over a bidirectional GRU: a fresh context c_t at every step."""
+"""Additive attention over a bidirectional GRU: a fresh context c_t at every step.
+
+Bahdanau et al., 2015, section 3 and appendix A.1.2.
+
+    h_j  = [forward GRU at j; backward GRU at j]
+    e_tj = vᵀ tanh(W_s s_{t-1} + W_y y_{t-1} + U h_j)
+    α_t  = softmax(e_t)
+    c_t  = Σ_j α_tj h_j
+    s_t  = GRU([y_{t-1}; c_t], s_{t-1})
+    p(y_t) = softmax(g(s_t, y_{t-1}, c_t))
+
+The paper's score has no W_y y_{t-1}. Without it, the query has not read the token just written.
+"""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 
-from explorer_core.models.base import Sites, State, Trainable
-from explorer_core.models.cells import GRUCell, Maxout
+from explorer_core.models.base import State, Trainable
+from explorer_core.models.captions import architectures
+from explorer_core.models.cells import Maxout
+from explorer_core.models.gru import GRUCell
+from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD
 
@@ -23,16 +37,7 @@ class BahdanauSizes:
 
 
 class Bahdanau(Trainable):
-    """e_tj = vᵀ tanh(W_s s_{t-1} + W_y y_{t-1} + U h_j)        α_t = softmax(e_t)
-    c_t = Σ_j α_tj h_j        s_t = GRU([y_{t-1}; c_t], s_{t-1})
-
-    The paper's query is s_{t-1} alone, which has not read the token just written. W_y adds it.
-    """
-
-    title = "GRU with attention"
-    short_title = "Attention"
-    paper = "Bahdanau et al., 2015"
-    colour = "#009e73"
+    about = architectures.BAHDANAU
     Sizes = BahdanauSizes
     presets: ClassVar = {
         "small": {"width": 64, "encoder_units": 96, "decoder_units": 144, "attention": 96},
@@ -53,11 +58,12 @@ class Bahdanau(Trainable):
         self.v = nn.Parameter(torch.randn(sizes.attention) * sizes.attention**-0.5)
         self.g = Maxout(sizes.decoder_units + sizes.width + annotation, sizes.width)
         self.sites = Sites(
+            context="attention",
+            attention={"cross": (1, 1)},
+            score="additive",
             cell=GRUCell,
             cells={"encoder": ("forward", "backward"), "decoder": ("forward",)},
             units={"encoder": sizes.encoder_units, "decoder": sizes.decoder_units},
-            attention={"cross": (1, 1)},
-            additive=True,
         )
 
     def start(self, source: Tensor, probe: Probe) -> State:
@@ -77,28 +83,25 @@ class Bahdanau(Trainable):
         )
 
     def advance(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
-        y, s = self.embed(tokens), state["s"]
+        y, s = probe("decoder.embedding", self.embed(tokens), state.position), state["s"]
         inputs = zip(self.decoder.W(y).unbind(1), self.W_y(y).unbind(1), strict=True)
         states, contexts = [], []
-        for at, (Wy, query_y) in enumerate(inputs, state.position):
-            c = self._attend(self.W_s(s) + query_y, state, probe, at)
-            s = self.decoder(Wy + self.C(c), s, probe, at)
+        for t, (Wy, query_y) in enumerate(inputs, state.position):
+            c = self.attend(self.W_s(s) + query_y, state, probe, t)
+            s = self.decoder(Wy + self.C(c), s, probe, t)
             states.append(s)
             contexts.append(c)
-        c = probe("context.0", torch.stack(contexts, dim=1), state.position)
-        return self.g(torch.stack(states, dim=1), y, c), state.advanced(len(states), {"s": s})
+        features = self.g(torch.stack(states, dim=1), y, torch.stack(contexts, dim=1))
+        return features, state.advanced(len(states), {"s": s})
 
-    def diagram(self) -> list[tuple[str, str]]:
-        encoder = f"two-way GRU encoder\n2 × {self.sizes.encoder_units} units"
-        decoder = f"GRU decoder\n{self.sizes.decoder_units} units"
-        attention = "additive attention:\na new c each step"
-        path = pairwise(["source", encoder, attention, decoder, "maxout,\nsoftmax", "next token"])
-        return [*path, (decoder, attention), ("output so far", decoder)]
-
-    def _attend(self, query: Tensor, state: State, probe: Probe, at: int) -> Tensor:
+    def attend(self, query: Tensor, state: State, probe: Probe, t: int) -> Tensor:
         """``query`` [row, attention] -> c_t [row, 2 * encoder unit]"""
-        query = probe("cross.0.query", query[:, None, None], at)
-        e = probe("cross.0.scores", (torch.tanh(query + state["Uh"]) @ self.v)[:, None], at)
-        alpha = e.masked_fill(state["padding"], -torch.inf).softmax(dim=-1)
-        alpha = probe("cross.0.weights", alpha, at)
-        return probe("cross.0.output", alpha @ state["h"], at).flatten(1)
+        see = probe.under("cross.0", t)
+        query = see("query", query[:, None, None])
+        e = see("scores", (torch.tanh(query + state["Uh"]) @ self.v)[:, None])
+        alpha = see("weights", e.masked_fill(state["padding"], -torch.inf).softmax(dim=-1))
+        c = see("output", alpha @ state["h"])
+        return probe("context.0", c.squeeze(1), t).squeeze(1)
+
+    def score_terms(self, query: Tensor, key: Tensor) -> Tensor:
+        return self.v * torch.tanh(query + key)

@@ -2,16 +2,19 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
-from explorer_core.models.cells import Cell, Gate
+from explorer_core.models.captions import diagrams
+from explorer_core.models.captions.architectures import About
+from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD, START
+from explorer_core.trace import Wiring
 
 _SEEDED = threading.Lock()  # torch's generator is global
 
@@ -31,26 +34,15 @@ class State:
 
     def select(self, rows: Tensor) -> "State":
         """Reorder, repeat or drop rows, as beams do."""
-        return State({name: value[rows] for name, value in self.tensors.items()}, self.position)
+        tensors = {name: _rows_of(value, rows) for name, value in self.tensors.items()}
+        return State(tensors, self.position)
 
 
-@dataclass(frozen=True)
-class Sites:
-    """What a model lets a probe see. Pages ask this, never which class it is."""
-
-    # "cross", "encoder" or "decoder" -> layers, heads
-    attention: Mapping[str, tuple[int, int]] = field(default_factory=dict)
-    cell: type[Cell] | None = None  # the kind of its recurrent cells
-    # side -> their names: "forward" or "backward", then a number where there are layers
-    cells: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    units: Mapping[str, int] = field(default_factory=dict)  # side -> units in each cell
-    fixed_context: bool = False  # the decoder gets one vector, at "encoder.context"
-    additive: bool = False  # scores are vᵀ tanh(query + key), not a dot product
-    position_bias: bool = False  # T5's: no 1/√d, and self-attention adds a bias by distance
-
-    @property
-    def gates(self) -> Mapping[str, Gate]:
-        return self.cell.gates if self.cell else {}
+def _rows_of(value: Tensor, rows: Tensor) -> Tensor:
+    """Rows that are all one, as a single source's keys are, share memory and are never copied."""
+    if len(value) == 1 or value.stride(0) == 0:
+        return value[:1].expand(len(rows), *value.shape[1:])
+    return value[rows]
 
 
 class Ruling(NamedTuple):
@@ -63,10 +55,7 @@ class Ruling(NamedTuple):
 class Network(nn.Module):
     """An encoder-decoder, as the decoding loop and the pages see it."""
 
-    title: str
-    short_title: str
-    paper: str
-    colour: str  # after Okabe and Ito, for colour-blind readers; legible on light and dark
+    about: About
     sites: Sites
     batch_tokens = 3000  # a batch of more would take too much memory
     rules: Mapping[str, object] = MappingProxyType({})  # generation settings that may bar a token
@@ -83,12 +72,49 @@ class Network(nn.Module):
         """With ``rules``: up to ``count`` tokens that may follow, from [vocabulary] logits."""
         raise NotImplementedError
 
-    def diagram(self) -> list[tuple[str, str]]:
-        """The data flow, as arrows between named blocks."""
+    def read_out(self, residual: Tensor) -> Tensor:
+        """A decoder's residual stream [..., width] -> its logits, were it to stop there."""
         raise NotImplementedError
+
+    def score_terms(self, query: Tensor, key: Tensor) -> Tensor:
+        """Two of [d] -> the d terms whose sum is their attention score, before scale and bias."""
+        return query * key
 
     def parameter_count(self) -> int:
         return sum(parameter.numel() for parameter in self.parameters())
+
+    @property
+    def wiring(self) -> Wiring:
+        sites = self.sites
+        cell = sites.cell.about.name if sites.cell else ""
+        return Wiring(
+            sites.context, self.colour, cell, sites.cells, sites.score, sites.norm, sites.positions
+        )
+
+    @property
+    def title(self) -> str:
+        return self.about.title
+
+    @property
+    def short_title(self) -> str:
+        return self.about.short_title
+
+    @property
+    def paper(self) -> str:
+        return self.about.paper
+
+    @property
+    def colour(self) -> str:
+        return self.about.colour
+
+    @property
+    def departures(self) -> dict[str, str]:
+        """The part -> how it differs from the paper's. A cell's come first."""
+        cell = self.sites.cell
+        return {**(cell.about.departures if cell else {}), **self.about.departures}
+
+    def diagram(self) -> diagrams.Arrows:
+        return diagrams.arrows(self.sites)
 
 
 class Trainable(Network):

@@ -1,14 +1,25 @@
-"""Stacked LSTMs that read the source backwards, and hand over their last state once."""
+"""Stacked LSTMs that read the source backwards, and hand over their last state once.
+
+Sutskever et al., 2014, sections 2 and 3.3.
+
+    c   = every encoder layer's last [h; m]
+    s_0 = c                            the decoder never sees c again
+    s_t = LSTM(y_{t-1}, s_{t-1})
+    p(y_t) = softmax(W s_t), from the top layer
+
+Read backwards, the source's first token comes last, right before the output's first.
+"""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import ClassVar, cast
 
 import torch
 from torch import Tensor, nn
 
-from explorer_core.models.base import Sites, State, Trainable
+from explorer_core.models.base import State, Trainable
+from explorer_core.models.captions import architectures
 from explorer_core.models.lstm import LSTMCell
+from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD
 
@@ -22,16 +33,7 @@ class SutskeverSizes:
 
 
 class Sutskever(Trainable):
-    """c = every encoder layer's last [h; m]        s_0 = c
-    s_t = LSTM(y_{t-1}, s_{t-1})        p(y_t) = softmax(W s_t), from the top layer
-
-    Read backwards, the source's first token comes last, right before the output's first.
-    """
-
-    title = "Stacked LSTM, source reversed"
-    short_title = "Sutskever"
-    paper = "Sutskever et al., 2014"
-    colour = "#8268d6"
+    about = architectures.SUTSKEVER
     Sizes = SutskeverSizes
     presets: ClassVar = {
         "small": {"width": 64, "units": 132, "layers": 2},
@@ -53,10 +55,10 @@ class Sutskever(Trainable):
         )
         self.W = nn.Linear(sizes.units, sizes.width)
         self.sites = Sites(
+            context="first step",
             cell=LSTMCell,
             cells=cells,
             units=dict.fromkeys(cells, sizes.units),
-            fixed_context=True,
         )
 
     def start(self, source: Tensor, probe: Probe) -> State:
@@ -68,22 +70,17 @@ class Sutskever(Trainable):
         return State({"s": probe("encoder.context", torch.cat(last, dim=-1))})
 
     def advance(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:
-        y, steps, last = self.embed(tokens), tokens.size(1), []
-        # The summary is read at step 0 and never again.
+        y = probe("decoder.embedding", self.embed(tokens), state.position)
+        steps, last = tokens.size(1), []
+        # What each step reads from the source: c at step 0, and nothing after.
         first = torch.arange(state.position, state.position + steps, device=y.device) == 0
-        probe("context.0", state["s"][:, None] * first[:, None], state.position)
+        probe.read_only("context.0", state["s"][:, None] * first[:, None], state.position)
         layers = cast(list[LSTMCell], self.decoder)
         for cell, s in zip(layers, state["s"].chunk(len(layers), dim=-1), strict=True):
             states = []
-            for at, Wy in enumerate(cell.W(y).unbind(1), state.position):
-                s = cell(Wy, s, probe, at)
+            for t, Wy in enumerate(cell.W(y).unbind(1), state.position):
+                s = cell(Wy, s, probe, t)
                 states.append(s)
             y = cell.output(torch.stack(states, dim=1))
             last.append(s)
         return self.W(y), state.advanced(steps, {"s": torch.cat(last, dim=-1)})
-
-    def diagram(self) -> list[tuple[str, str]]:
-        size = f"{self.sizes.layers} × {self.sizes.units} units"
-        encoder, decoder = (f"LSTM {side}\n{size}" for side in self.sites.cells)
-        path = ["source,\nreversed", encoder, "c, the decoder's\nfirst state", decoder, "softmax"]
-        return [*pairwise([*path, "next token"]), ("output so far", decoder)]

@@ -70,7 +70,7 @@ def pack(
         "fields": [],
         "attention": None if weights is None else _attention(weights, head, off, whole),
         "context": grid(contexts, style.limits(contexts, True)) if weights is None else None,
-        "readOnce": len(contexts) > 1 and not contexts[1:].any(),
+        "readOnce": trace.wiring.context == "first step",
         "gates": [
             {"name": name, "grid": grid(values[-1], style.limits(values[-1]))}
             for name, values in trace.decoder_gates.items()

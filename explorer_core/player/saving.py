@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from explorer_core.catalog.loading import read_json, reading
 from explorer_core.errors import InputError
 from explorer_core.player.page import standalone
+from explorer_core.player.saved_setup import read_places, read_wiring
 from explorer_core.trace import Array, Trace
 
 FORMAT_VERSION = 1
@@ -20,7 +21,11 @@ FORMAT_VERSION = 1
 def as_json(trace: Trace, extra: Mapping[str, Array] | None = None) -> str:
     public = {f.name: getattr(trace, f.name) for f in fields(trace) if f.name[0] != "_"}
     content = {"format_version": FORMAT_VERSION, **public, **(extra or {})}
-    return json.dumps(content, ensure_ascii=False, default=np.ndarray.tolist)
+    return json.dumps(content, ensure_ascii=False, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return asdict(value) if is_dataclass(value) else value.tolist()  # type: ignore[arg-type]
 
 
 def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
@@ -84,4 +89,11 @@ def _from_json(content: dict[str, Any]) -> Trace:
         model=content["model"],
         overruled={int(step): str(name) for step, name in content.get("overruled", {}).items()},
         edits=list(map(str, content.get("edits", ()))),
+        wiring=read_wiring(content),
+        edit_places=read_places(content),
+        forced=int(content.get("forced", 0)),
+        first_state={
+            name: _array("first_state", values, None, None)
+            for name, values in content.get("first_state", {}).items()
+        },
     )

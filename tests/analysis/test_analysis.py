@@ -13,7 +13,7 @@ from scipy.stats import entropy
 import explorer_core as ex
 from explorer_core import tasks
 from explorer_core.analysis import attention, context, gates, growing
-from explorer_core.models.cells import GRUCell
+from explorer_core.models.gru import GRUCell
 from explorer_core.models.lstm import LSTMCell
 from explorer_core.tasks import clauses, sentences
 from explorer_core.text.dates.reading import read_date

@@ -1,5 +1,7 @@
 """Each architecture against its equations in NumPy, or against PyTorch's own layers."""
 
+import math
+
 import numpy as np
 import torch
 from hypothesis import given
@@ -9,8 +11,8 @@ from scipy.special import expit, log_softmax, softmax
 from torch import nn
 
 import explorer_core as ex
-from explorer_core.models.transformer import with_positions
 from explorer_core.text.tokenizer import START
+from explorer_core.trace import recorded
 
 words = st.text("abcdef", min_size=1, max_size=9)
 
@@ -44,9 +46,9 @@ def output(w, *parts):
     return log_softmax(w["embedding.weight"] @ np.maximum(*pair) + w["output_bias"])
 
 
-def assert_gates(recorded, cell, steps):
-    assert set(recorded) == {"reset", "update", "candidate", "state"}
-    for name, values in recorded.items():
+def assert_gates(gates, cell, steps):
+    assert set(gates) == {"reset", "update", "candidate", "state"}
+    for name, values in gates.items():
         assert_allclose(values[cell], [step[name] for step in steps], atol=1e-5)
 
 
@@ -85,6 +87,28 @@ def test_bahdanau_follows_its_equations(build, source, target):
     assert_gates(trace.encoder_gates, 1, backward)
 
 
+def vaswanis_positions(count, width, base):
+    """PE(pos, 2i) = sin(pos / base^(2i / d)) and PE(pos, 2i + 1) = cos(the same), one by one."""
+    table = np.zeros((count, width))
+    for pos in range(count):
+        for i in range(width // 2):
+            table[pos, 2 * i] = math.sin(pos / base ** (2 * i / width))
+            table[pos, 2 * i + 1] = math.cos(pos / base ** (2 * i / width))
+    return table
+
+
+def positions(count, width):
+    """The paper's, with the two departures that the manual lists."""
+    table = vaswanis_positions(count, width, base=1000)
+    return np.hstack([table[:, 0::2], table[:, 1::2]])
+
+
+def test_positions_depart_from_the_papers_only_in_base_and_order(build):
+    trace = ex.decode(build("transformer"), "abcdef" * 80, target="fed" * 10)
+    assert_allclose(recorded(trace, "encoder.positions"), positions(481, 16), atol=1e-4)
+    assert_allclose(recorded(trace, "decoder.positions"), positions(31, 16), atol=1e-5)
+
+
 def torch_layer(ours, decoder):
     kind = nn.TransformerDecoderLayer if decoder else nn.TransformerEncoderLayer
     layer = kind(16, 4, 24, dropout=0.0, activation="gelu", batch_first=True, norm_first=True)
@@ -106,7 +130,7 @@ def test_transformer_equals_pytorchs_own_layers(build, source, target):
     model = build("transformer")
     network = model.network
     _, x, y, ids, trace = setup(model, source, target)
-    x, y = (with_positions(torch.tensor(side).float()[None], 0) for side in (x, y))
+    x, y = (torch.tensor(side + positions(*side.shape)).float()[None] for side in (x, y))
     for index, ours in enumerate(network.encoder):
         layer = torch_layer(ours, decoder=False)
         _, weights = layer.self_attn(*[layer.norm1(x)] * 3, average_attn_weights=False)

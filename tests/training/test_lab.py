@@ -8,7 +8,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 import explorer_core as ex
 from explorer_core.analysis import families
-from explorer_core.models.cells import GRUCell
+from explorer_core.models.gru import GRUCell
 from explorer_core.models.transformer import MultiHeadAttention, TransformerSizes
 from explorer_core.probe import PASS_THROUGH
 from explorer_core.training import lab

@@ -1,4 +1,4 @@
-"""The attention function that lets a probe into transformers' own modules.
+"""The attention function and the hooks that let a probe into transformers' own modules.
 
 One module serves every thread, so the probe travels in a ``ContextVar``.
 """
@@ -13,17 +13,17 @@ from torch import Tensor, nn
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import eager_mask
 
+from explorer_core.models.sites import SUB_LAYERS, Stage
 from explorer_core.probe import PASS_THROUGH, Probe
 
 PROBED = "seq2seq_explorer"
-ENCODING = -1
-# The probe, and the position of the first token that the decoder is reading.
-_call: ContextVar[tuple[Probe, int]] = ContextVar("call", default=(PASS_THROUGH, 0))
+# The probe, the side that is running, and the position of the first token that it is reading.
+_call: ContextVar[tuple[Probe, str, int]] = ContextVar("call", default=(PASS_THROUGH, "", 0))
 
 
 @contextmanager
-def probing(probe: Probe, position: int) -> Iterator[None]:
-    token = _call.set((probe, position))
+def probing(probe: Probe, side: str, position: int) -> Iterator[None]:
+    token = _call.set((probe, side, position))
     try:
         yield
     finally:
@@ -41,46 +41,89 @@ def _attend(
     **_: Any,
 ) -> tuple[Tensor, Tensor]:
     """[row, head, time, d] -> [row, query, head, d], and the weights [row, head, query, key]."""
-    (probe, position), site = _call.get(), module.site
-    at = max(position, 0)
-    # Keys and values come from the cache, all of them at every step. Record each just once.
-    if probe.record and (not at or site.startswith("decoder")):
-        probe(f"{site}.key", key[:, :, at:].clone(), at)
-        probe(f"{site}.value", value[:, :, at:].clone(), at)
-    scores = probe(f"{site}.query", query, at) @ key.mT
+    probe, _side, at = _call.get()
+    see = probe.under(module.site, at)
+    scores = see("query", query) @ key.mT
     if scaling != 1:
         scores = scores * scaling
     if position_bias is not None:
         scores = scores + position_bias
-    scores = probe(f"{site}.scores", scores, at)
-    weights = (scores if mask is None else scores + mask).softmax(dim=-1)
-    weights = probe(f"{site}.weights", weights, at)
-    return probe(f"{site}.output", weights @ value, at).transpose(1, 2), weights
+    scores = see("scores", scores)
+    weights = see("weights", (scores if mask is None else scores + mask).softmax(dim=-1))
+    return see("output", weights @ value).transpose(1, 2), weights
 
 
 def _embedded(module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
-    probe, position = _call.get()  # the decoder may share this table
-    return probe("encoder.embedding", output) if position == ENCODING else output
+    probe, side, at = _call.get()  # the two sides may share this table
+    return probe(f"{side}.embedding", output, at)
 
 
-def _read_from_source(site: str, module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
-    probe, position = _call.get()
-    return probe(site, output, position)
+def _leaving(site: str, module: nn.Module, inputs: Any, output: Any) -> Any:
+    """T5's sub-layers return their bias and their weights too."""
+    probe, _, at = _call.get()
+    if isinstance(output, tuple):
+        return probe(site, output[0], at), *output[1:]
+    return probe(site, output, at)
+
+
+def _entering(site: str, module: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    probe, _, at = _call.get()
+    return probe(site, inputs[0], at), *inputs[1:]
+
+
+def _by_head(site: str, heads: int, module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
+    """Keys and values are probed as they are made, so that the cache holds the edited ones."""
+    probe, _, at = _call.get()
+    if probe.idle:
+        return output
+    split = output.unflatten(-1, (heads, -1)).transpose(1, 2)
+    return probe(site, split, at).transpose(1, 2).flatten(2)
+
+
+def _name_attention(attention: Any, kind: str, layer: int, is_t5: bool) -> None:
+    attention.site = f"{kind}.{layer}"
+    if is_t5:
+        heads, K, V, out = attention.n_heads, attention.k, attention.v, attention.o
+    else:
+        heads, K, V, out = (
+            attention.num_heads,
+            attention.k_proj,
+            attention.v_proj,
+            attention.out_proj,
+        )
+    K.register_forward_hook(partial(_by_head, f"{attention.site}.key", heads))
+    V.register_forward_hook(partial(_by_head, f"{attention.site}.value", heads))
+    if kind == "cross":
+        out.register_forward_hook(partial(_leaving, f"context.{layer}"))
+
+
+def _name_layer(layer: Any, side: str, index: int, is_t5: bool) -> None:
+    _name_attention(layer.layer[0].SelfAttention if is_t5 else layer.self_attn, side, index, is_t5)
+    if side == "decoder":
+        cross = layer.layer[1].EncDecAttention if is_t5 else layer.encoder_attn
+        _name_attention(cross, "cross", index, is_t5)
+    # The last module of each sub-layer. In BART and Marian, that is the norm after its sum.
+    norms = {
+        "self_attention": "self_attn_layer_norm",
+        "cross_attention": "encoder_attn_layer_norm",
+        "feed_forward": "final_layer_norm",
+    }
+    for place, name in enumerate(SUB_LAYERS[side]):
+        last = layer.layer[place] if is_t5 else getattr(layer, norms[name])
+        last.register_forward_hook(partial(_leaving, Stage(side, index, name).site))
 
 
 def name_sites(module: Any) -> None:
-    """Once, on loading: name each attention, and hook the two sites that lie outside them."""
-    encoder, decoder = module.get_encoder(), module.get_decoder()
-    encoder.embed_tokens.register_forward_hook(_embedded)
-    is_t5 = hasattr(encoder, "block")
-    for index, layer in enumerate(encoder.block if is_t5 else encoder.layers):
-        (layer.layer[0].SelfAttention if is_t5 else layer.self_attn).site = f"encoder.{index}"
-    for index, layer in enumerate(decoder.block if is_t5 else decoder.layers):
-        own = layer.layer[0].SelfAttention if is_t5 else layer.self_attn
-        cross = layer.layer[1].EncDecAttention if is_t5 else layer.encoder_attn
-        own.site, cross.site = f"decoder.{index}", f"cross.{index}"
-        projection = cross.o if is_t5 else cross.out_proj
-        projection.register_forward_hook(partial(_read_from_source, f"context.{index}"))
+    """Once, on loading: name each attention, and hook the sites that lie outside ``_attend``."""
+    stacks = {"encoder": module.get_encoder(), "decoder": module.get_decoder()}
+    for table in {stack.embed_tokens for stack in stacks.values()}:
+        table.register_forward_hook(_embedded)
+    is_t5 = module.config.model_type == "t5"
+    for side, stack in stacks.items():
+        layers = stack.block if is_t5 else stack.layers
+        layers[0].register_forward_pre_hook(partial(_entering, Stage(side).site))
+        for index, layer in enumerate(layers):
+            _name_layer(layer, side, index, is_t5)
 
 
 AttentionInterface.register(PROBED, _attend)

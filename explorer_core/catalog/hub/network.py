@@ -14,18 +14,17 @@ from transformers import DynamicCache, EncoderDecoderCache
 from explorer_core.catalog.hub import attention, rules, store, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
 from explorer_core.limits import MAX_TOKENS
-from explorer_core.models.base import Network, Ruling, Sites, State
+from explorer_core.models.base import Network, Ruling, State
+from explorer_core.models.captions import architectures
 from explorer_core.models.model import Model
-from explorer_core.models.transformer import stack_diagram
+from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.tasks.pretrained import by_kind
 from explorer_core.text.tokenizer import PAD
+from explorer_core.trace import Positions
 
-_FAMILIES = {
-    "t5": ("T5", "Raffel et al., 2020", "#8268d6"),
-    "bart": ("BART", "Lewis et al., 2020", "#c4609a"),
-    "marian": ("Marian", "Junczys-Dowmunt et al., 2018", "#a8780a"),
-}
+_ABOUT = {"t5": architectures.T5, "bart": architectures.BART, "marian": architectures.MARIAN}
+_POSITIONS: dict[str, Positions] = {"t5": "relative", "bart": "learned", "marian": "sinusoids"}
 _LOGITS_A_BATCH = 20_000_000
 
 
@@ -48,8 +47,8 @@ class Pretrained(Network):
         super().__init__()
         self._module, loaded = module, module()
         config, self._settings = loaded.config, loaded.generation_config
-        self.title, self.paper, self.colour = _FAMILIES[config.model_type]
-        self.short_title, is_t5 = self.title, config.model_type == "t5"
+        family, is_t5 = config.model_type, config.model_type == "t5"
+        self.about = _ABOUT[family]
         encoder, decoder = (
             ((config.num_layers, config.num_heads), (config.num_decoder_layers, config.num_heads))
             if is_t5
@@ -58,8 +57,13 @@ class Pretrained(Network):
                 (config.decoder_layers, config.decoder_attention_heads),
             )
         )
-        kinds = {"cross": decoder, "encoder": encoder, "decoder": decoder}
-        self.sites = Sites(attention=kinds, position_bias=is_t5)
+        self.sites = Sites(
+            context="attention",
+            attention={"cross": decoder, "encoder": encoder, "decoder": decoder},
+            score="biased" if is_t5 else "scaled",
+            norm="pre" if is_t5 else "post",
+            positions=_POSITIONS[family],
+        )
         scaled = getattr(config, "scale_decoder_outputs", False)
         self._output_scale = config.d_model**-0.5 if scaled else 1.0
         self._size = loaded.size
@@ -73,7 +77,7 @@ class Pretrained(Network):
     def start(self, source: Tensor, probe: Probe) -> State:
         module = self._module()
         padding = torch.where(source == PAD, -torch.inf, 0.0)[:, None, None]
-        with attention.probing(probe, attention.ENCODING):
+        with attention.probing(probe, "encoder", 0):
             encoded = module.get_encoder()(self._theirs[source], attention_mask=padding)
         cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
         return HubState({"memory": encoded[0], "padding": padding}, 0, module, cache)
@@ -85,7 +89,7 @@ class Pretrained(Network):
         if at == 0:
             tokens[:, 0] = self._settings.decoder_start_token_id
         causal = torch.full((1, 1, steps, at + steps), -torch.inf).triu(at + 1)
-        with attention.probing(probe, at):
+        with attention.probing(probe, "decoder", at):
             features = module.get_decoder()(
                 tokens,
                 attention_mask=causal,
@@ -94,19 +98,26 @@ class Pretrained(Network):
                 cache=state.cache,
                 use_cache=True,
             )[0]
+        return self._logits(module, features), replace(state, position=at + steps)
+
+    def read_out(self, residual: Tensor) -> Tensor:
+        module = self._module()
+        if self.sites.norm == "pre":
+            residual = module.get_decoder().final_layer_norm(residual)
+        return self._logits(module, residual)
+
+    def _logits(self, module: Any, features: Tensor) -> Tensor:
+        """[..., width] -> [..., vocabulary], in our numbering"""
         logits = module.lm_head(features * self._output_scale)
         if hasattr(module, "final_logits_bias"):
             logits += module.final_logits_bias
         logits[..., self._moved] = logits[..., self._theirs[self._moved]]
-        return logits, replace(state, position=at + steps)
+        return logits
 
     def rule(self, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
         history = self._theirs[list(written)].tolist()
         ruling = rules.apply(self._settings, history, logits[self._ours], limit, count)
         return ruling._replace(tokens=self._ours[ruling.tokens].tolist())
-
-    def diagram(self) -> list[tuple[str, str]]:
-        return stack_diagram(self.sites)
 
     def parameter_count(self) -> int:
         return self._size

@@ -7,8 +7,8 @@ import streamlit as st
 
 from explorer_core.analysis.attention import WorkedCell
 from explorer_core.analysis.gates import WorkedUnit
-from explorer_core.models.base import Sites
 from explorer_core.models.cells import Cell
+from explorer_core.models.sites import Sites
 from explorer_core.trace import Array
 from explorer_core.ui.markup import Html, tag
 
@@ -54,7 +54,7 @@ def unit(cell: type[Cell], worked: WorkedUnit) -> None:
         for site, value in worked.recorded.items()
     }
     lines = []
-    for name, gate in cell.gates.items():
+    for name, gate in cell.about.gates.items():
         # A negative number needs no brackets of its own right after an opening one.
         numbers = re.sub(r"\(\((−[\d.]+)\)", r"(\1", gate.terms.format(**terms))
         result = _result(worked.recorded[name], worked.by_formula[name])
@@ -82,7 +82,7 @@ def attention_cell(cell: WorkedCell, sites: Sites) -> None:
         pairs = zip(cell.query[:2].tolist(), cell.key[:2].tolist(), strict=True)
         terms = " + ".join(f"{_term(q, 2)}×{_term(k, 2)}" for q, k in pairs)
         lines.append(("match", f"q · k, {d} terms", f"{terms} + … = ", _n(total)))
-        if sites.position_bias:
+        if sites.score == "biased":
             formula = "no √d; self-attention adds a bias by distance"
             lines.append(("score", formula, f"{_n(total)} + {_term(cell.bias)} = ", _n(cell.score)))
         else:

@@ -103,7 +103,7 @@ def heads(asked: Run) -> None:
         "scores into weights that sum to 1 along the row. Its output is the values, mixed by "
         "those weights. When pieces merge into words, columns add and rows average. Dotted boxes "
         "mark a date's fields.",
-        (ADDITIVE if sites.additive else BIASED if sites.position_bias else SCALED)
+        (ADDITIVE if sites.additive else BIASED if sites.score == "biased" else SCALED)
         + r", \quad \text{out} = \sum_j \alpha_j\, \text{value}_j",
     )
 

@@ -45,7 +45,7 @@ def show() -> None:
     cell = cells[side][index]
     read = "source token" + ", read right to left" * cell.startswith("backward")
     axes = f"units, {ORDERS[by].lower()}", read if side == "encoder" else "token being written"
-    chart = charts.gate_maps(values, kind.gates, tokens, order, (unit, token), axes)
+    chart = charts.gate_maps(values, kind.about.gates, tokens, order, (unit, token), axes)
     figures.show(chart, "gates", "Heatmaps of each gate, by unit and token", pick_cell)
 
     curves, equations = st.columns(2)
@@ -61,6 +61,6 @@ def show() -> None:
         )
         worked.unit(kind, gates.work_unit(kind, trace, f"{side}.{cell}", token, unit))
     markup.how_to_read(
-        f"{kind.explanation} $Wx$ includes the bias, and any context that a decoder reads.",
-        kind.equations,
+        f"{kind.about.explanation} $Wx$ includes the bias, and any context that a decoder reads.",
+        kind.about.equations,
     )

@@ -22,7 +22,8 @@ from explorer_core.text.words import visible
 from explorer_core.trace import Trace
 
 _EDIT_HELP = """repeatable: 'ablate layer=1 head=2', 'redirect step=8 source=12',
-'clamp side=encoder gate=update value=0', 'blend other="4 July 1776" share=0.5'"""
+'clamp side=encoder gate=update value=0', 'blend other="4 July 1776" share=0.5',
+'shift plus="1 July 2000" minus="1 March 2000"', 'stop-encoder after_layer=0', 'positions-off'"""
 
 
 def register(commands: Commands) -> None:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from explorer_core.limits import OUTPUT_SLACK
-from explorer_core.models.base import Network, Sites
+from explorer_core.models.base import Network
+from explorer_core.models.sites import Sites
 from explorer_core.text.tokenizer import Vocabulary
 
 

@@ -22,9 +22,10 @@ def unseen_tokens(model: Model, tokens: Sequence[str]) -> list[bool]:
 
 
 def about_source(model: Model, text: str, tokens: Tokens) -> list[str]:
-    notices = tasks.of(model).notices(text)
+    notices = []
     if unknown := tokens.unknown_characters():
         notices.append(f"The model has no token for {_quoted(unknown)}: it reads “unknown” there.")
+    notices += tasks.of(model).notices(text)
     lexicon = model.tokenizer.lexicon
     if lexicon and (unseen := list(dict.fromkeys(text[a:b] for a, b in lexicon.unseen(text)))):
         notices.append(f"Never seen in training: {_quoted(unseen)}.")

@@ -164,7 +164,7 @@ def choosing() -> None:
             for tokens in range(0, 4097, 64)
             for name, count in families.multiplications(tokens, width).items()
         ]
-        colours = {"Self-attention": Transformer.colour, "GRU": Cho.colour}
+        colours = {"Self-attention": Transformer.about.colour, "GRU": Cho.about.colour}
         chart = curves.lines(
             points, colours, ("tokens, n", "multiplications, billions"), 370, limit=(width, "n = d")
         )

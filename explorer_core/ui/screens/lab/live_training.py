@@ -45,7 +45,7 @@ WRONG = "#d55e00"
 
 
 def _colour(experiment: Experiment) -> str:
-    return Transformer.colour if experiment.mistake == lab.HEALTHY else WRONG
+    return Transformer.about.colour if experiment.mistake == lab.HEALTHY else WRONG
 
 
 def _loss_chart(experiments: list[Experiment], step: int, height: int) -> None:

@@ -1,6 +1,7 @@
 """See inside encoder-decoder models. The names in ``__all__`` are the public surface."""
 
 from explorer_core.analysis.attribution import attribute
+from explorer_core.analysis.patching import sweep
 from explorer_core.catalog.loading import load
 from explorer_core.decoding.edits import (
     AblateHead,
@@ -35,5 +36,6 @@ __all__ = [
     "save_trace",
     "score",
     "stream",
+    "sweep",
     "translate",
 ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from explorer_core.analysis.attribution import Progress
+from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.edits import ModelEdit, bind_all
 from explorer_core.decoding.generation import check_search
 from explorer_core.decoding.inputs import Forced, read_prefix, read_source
@@ -44,7 +44,7 @@ def beam_tree(
     length_penalty: float,
     prefix: Forced = "",
     edits: Sequence[ModelEdit] = (),
-    progress: Progress = float,
+    progress: Progress = unreported,
 ) -> Tree:
     check_search(beam, length_penalty)
     source, spell = read_source(model, text).ids, model.tokenizer.spell

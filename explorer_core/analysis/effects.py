@@ -5,8 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from explorer_core.analysis.attribution import Progress
 from explorer_core.analysis.context import unit_vectors
+from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
 from explorer_core.decoding.scoring import pair_of, replay
 from explorer_core.models.model import Model
@@ -21,7 +21,7 @@ def log_prob_change(model: Model, trace: Trace, edits: Iterable[ModelEdit]) -> A
 
 
 def ablation_losses(
-    model: Model, trace: Trace, edits: Sequence[ModelEdit] = (), progress: Progress = float
+    model: Model, trace: Trace, edits: Sequence[ModelEdit] = (), progress: Progress = unreported
 ) -> Array:
     """[layer, head]: how far the output's summed loss rises with that one cross head off."""
     layers, heads = model.sites.attention["cross"]

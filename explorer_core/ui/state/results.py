@@ -8,8 +8,8 @@ from cachetools import LRUCache, cached
 
 from explorer_core import tasks
 from explorer_core.analysis import attribution, challenges, context, effects, gradients, growing
-from explorer_core.analysis.attribution import Progress
 from explorer_core.analysis.beam_tree import Tree, beam_tree
+from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding import generation
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import Item
@@ -77,7 +77,7 @@ def attributions(model: Model, view: View, progress: Progress) -> tuple[Array, A
 
 
 @shared(32, keyed=2)
-def tree(model: Model, view: View, progress: Progress = float) -> Tree:
+def tree(model: Model, view: View, progress: Progress = unreported) -> Tree:
     settings = view.beam, view.length_penalty, view.prefix, view.edits
     return beam_tree(model, view.text, *settings, progress)
 

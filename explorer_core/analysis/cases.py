@@ -1,0 +1,118 @@
+"""Pairs of inputs made ready to compare: the choice that they differ on, and matched tokens."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from explorer_core.decoding.inputs import Forced, clean, read_prefix, read_source
+from explorer_core.decoding.search import Search
+from explorer_core.errors import InputError
+from explorer_core.models.model import Model
+from explorer_core.probe import Edit
+from explorer_core.text.tokenizer import END, UNKNOWN
+
+Ids = tuple[int, ...]
+UNMATCHED = -1
+ALIGNMENT_RULE = (
+    "Inputs of unequal length are matched on the tokens that they share, and each stretch that "
+    "differs is matched from its end. A token left without a partner keeps its own value."
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    texts: tuple[str, str]  # the donor's and the receiver's
+    donor: Ids
+    receiver: Ids
+    written: Ids  # the output before the choice, the same in both runs
+    contrast: tuple[int, int]  # the donor's token and the receiver's
+
+
+def align(donor: Sequence[int], receiver: Sequence[int]) -> list[int]:
+    """For each of the receiver's positions, the donor's by ``ALIGNMENT_RULE``, or ``UNMATCHED``."""
+    if len(donor) == len(receiver):
+        return list(range(len(receiver)))
+    partners = [UNMATCHED] * len(receiver)
+    stretches = SequenceMatcher(None, donor, receiver, autojunk=False).get_opcodes()
+    for _, donor_start, donor_end, start, end in stretches:
+        shared = min(donor_end - donor_start, end - start)
+        partners[end - shared : end] = range(donor_end - shared, donor_end)
+    return partners
+
+
+def greedy(
+    model: Model, sources: Sequence[Ids], forced: Ids = (), edits: Sequence[Edit] = ()
+) -> list[Ids]:
+    """One batch, in the order given, so that an edit may treat each row differently."""
+    search = Search(model, sources, 1, forced, edits)
+    deque(search, maxlen=0)
+    return [tuple(beam.finished[0].ids()) for beam in search.beams]
+
+
+def token_id(model: Model, token: str) -> int:
+    """A word means the token that starts a word, where the vocabulary has that too."""
+    if not isinstance(token, str):
+        raise InputError(f"A token is text, not {type(token).__name__}.")
+    for label in (f" {token}", token) if token[:1].isalnum() else (token, f" {token}"):
+        if label in model.tokenizer.id_of:
+            return model.tokenizer.id_of[label]
+    raise InputError(f"“{token[:30]}” is not a single token of {model.name}.")
+
+
+def two_tokens(contrast: object) -> tuple[str, str]:
+    match contrast:
+        case (str() as first, str() as second):
+            return first, second
+    raise InputError("A contrast is two tokens, such as ('La', 'Le').")
+
+
+def _parting(first: Ids, second: Ids) -> int | None:
+    return next((at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b), None)
+
+
+def _continued(model: Model, prefix: Forced, word: str) -> Ids:
+    """After tokens, ``word`` is one more. After text, it is the next word, of any length."""
+    if not isinstance(prefix, str) or (len(word) == 1 and model.tokenizer.unit == "character"):
+        return (*read_prefix(model, prefix).ids, token_id(model, word))
+    if not clean(word, "contrast"):
+        raise InputError("Name both tokens of the contrast.")
+    joins = model.tokenizer.unit == "character" or prefix.endswith(("'", "’", "-"))
+    return read_prefix(
+        model, f"{prefix}{word}" if joins or word[0] in ".," else f"{prefix} {word}"
+    ).ids
+
+
+def _named_choice(model: Model, contrast: object, prefix: Forced) -> tuple[Ids, tuple[int, int]]:
+    words = two_tokens(contrast)
+    first, second = (_continued(model, prefix, word) for word in words)
+    if (at := _parting(first, second)) is None:
+        raise InputError(
+            f"“{words[0][:30]}” and “{words[1][:30]}” start with the same tokens. Name two that "
+            "differ, or add what follows the shorter."
+        )
+    if UNKNOWN in (first[at], second[at]):
+        raise InputError(f"{model.name} cannot write “{words[first[at] != UNKNOWN][:30]}”.")
+    return first[:at], (first[at], second[at])
+
+
+def prepare(
+    model: Model, pair: Sequence[str], contrast: object = None, prefix: Forced = ""
+) -> Case:
+    """With no ``contrast``, the choice is where the two greedy outputs first differ."""
+    if isinstance(pair, str) or len(pair) != 2:
+        raise InputError("Each pair is two inputs: (donor, receiver).")
+    donor, receiver = (read_source(model, text).ids for text in pair)
+    if END in (forced := read_prefix(model, prefix).ids):
+        raise InputError("The prefix has ended, so no token follows it.")
+    if contrast is not None:
+        written, tokens = _named_choice(model, contrast, prefix)
+    else:
+        first, second = greedy(model, [donor, receiver], forced)
+        if (at := _parting(first, second)) is None:
+            raise InputError(
+                f"Both inputs give “{model.tokenizer.text(first)[:60]}”. Change one of them, or "
+                "name two tokens to compare."
+            )
+        written, tokens = first[:at], (first[at], second[at])
+    return Case((clean(pair[0]), clean(pair[1])), donor, receiver, written, tokens)

@@ -12,10 +12,12 @@ import torch
 from explorer_core.catalog import loading
 from explorer_core.cli.common import Commands, add_columns, command, report_problems
 from explorer_core.errors import InputError
+from explorer_core.models.model import Model
 from explorer_core.tasks import BUNDLED
 from explorer_core.text.tables.files import read_files
 from explorer_core.training import own_data, run, tasks
 from explorer_core.training.recipe import SIZES, Budget, Recipe, Stage
+from explorer_core.training.sentences.stages import sentence_recipe, sentence_stages
 
 
 def register(commands: Commands) -> None:
@@ -28,6 +30,7 @@ def register(commands: Commands) -> None:
     add_columns(parser)
     parser.add_argument("--task", choices=list(BUNDLED), help="a bundled recipe instead")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora, for --task en-fr")
+    parser.add_argument("--start", metavar="MODEL", help="carry on from this model's weights")
     parser.add_argument("--unit", choices=("character", "piece"), help="default: by the data")
     parser.add_argument("--size", choices=list(SIZES), help="about 0.5 M or 3 M parameters")
     parser.add_argument("--minutes", type=float, help="a time budget; default for --pairs: 3")
@@ -41,8 +44,9 @@ def register(commands: Commands) -> None:
 def train(options: Namespace) -> None:
     """Train a tokenizer and a model. Run the same command again to resume."""
     _check(options)
-    stages = _stages(options)
-    run.train(stages, options.out, _command_line(options), options.device, options.overwrite)
+    start = _start(options)
+    stages, command_line = _stages(options), _command_line(options)
+    run.train(stages, options.out, command_line, options.device, options.overwrite, start)
     print(options.out)
 
 
@@ -65,6 +69,20 @@ def _check(options: Namespace) -> None:
     run.check_destination(options.out, options.overwrite)
 
 
+def _start(options: Namespace) -> Model | None:
+    """The model to carry on from. It decides the size."""
+    if not options.start:
+        return None
+    start, architecture = loading.load(options.start), loading.ARCHITECTURES[options.arch]
+    if type(start.network) is architecture:
+        for size, preset in architecture.presets.items():
+            fits = start.network.sizes == architecture.Sizes(len(start.tokenizer), **preset)
+            if fits and options.size in (None, size):
+                options.size = size
+                return start
+    raise InputError(f"--start needs a model of this --arch and --size, and {start.name} is not.")
+
+
 def _as_asked(recipe: Recipe, options: Namespace) -> Recipe:
     budget = Budget(options.tokens, options.steps, options.minutes)
     return replace(
@@ -81,8 +99,9 @@ def _stages(options: Namespace) -> list[Stage]:
         recipe = _as_asked(tasks.generated_recipe(options.arch), options)
         return [(tasks.generated_data(task), recipe)]
     if task:
-        recipe = _as_asked(tasks.sentence_recipe(options.arch), options)
-        return tasks.sentence_stages(options.data, recipe)
+        recipe = _as_asked(sentence_recipe(options.arch), options)
+        work = options.out.resolve().with_name("teacher.checkpoint")
+        return sentence_stages(options.data, recipe, work)
     table = read_files(options.pairs, need_target=True, columns=options.columns)
     try:
         data = own_data.own_data(table, options.pairs[0].name, options.unit)
@@ -101,6 +120,7 @@ def _command_line(options: Namespace) -> str:
     settings = {name: getattr(options, name) for name in ("arch", "unit", "size", "seed")}
     settings |= {name: getattr(options, name) for name in ("minutes", "steps", "tokens")}
     settings |= {"columns": ",".join(options.columns), "data": options.data and "data"}
+    settings |= {"start": options.start and Path(options.start).name}
     for name, value in (settings | {"out": options.out.resolve().name}).items():
         if value:
             words += [f"--{name}", str(value)]

@@ -64,7 +64,9 @@ class Checkpoint:
                 if owner == "network":
                     weights[name[0]] = file.get_tensor(key)
                 else:
-                    states[int(owner)].setdefault(int(name[0]), {})[name[1]] = file.get_tensor(key)
+                    # A copy: Windows cannot replace a file that a tensor still maps.
+                    value = file.get_tensor(key).clone()
+                    states[int(owner)].setdefault(int(name[0]), {})[name[1]] = value
             self.network.load_state_dict(weights)
             for optimizer, state in zip(self.optimizers, states, strict=True):
                 optimizer.load_state_dict(optimizer.state_dict() | {"state": state})

@@ -15,9 +15,10 @@ from explorer_core.decoding.generation import translate_ids
 from explorer_core.decoding.inputs import read_source
 from explorer_core.models.model import Model
 from explorer_core.text.dates import generator
-from explorer_core.training import alignment, augment, corpora, measures
+from explorer_core.training import alignment, measures
 from explorer_core.training.measures import Metrics
 from explorer_core.training.recipe import Pair
+from explorer_core.training.sentences import augment, corpora
 
 TEST_PAIRS = 5000
 MOST_JOINED = 8

@@ -17,6 +17,7 @@ from explorer_core.training.batches import Batch, make_batches, summed_loss
 from explorer_core.training.checkpoint import Checkpoint, TrainingState
 from explorer_core.training.muon import Muon
 from explorer_core.training.recipe import Data, Recipe
+from explorer_core.training.warm_start import carry_over
 
 CHECKPOINT_SECONDS = 20
 CURVE_POINTS = 40
@@ -30,8 +31,8 @@ def fit(
     architecture = ARCHITECTURES[recipe.architecture]
     sizes = architecture.Sizes(len(data.tokenizer), **architecture.presets[recipe.size])
     network = architecture(sizes).to(device)
-    if start:  # rounded as on disk, so that a stored model is the very same starting point
-        network.load_state_dict({k: v.half() for k, v in start.network.state_dict().items()})
+    if start:
+        carry_over(start, network, data.tokenizer)
     optimizers = _optimizers(network, recipe)
     # The budget is left out: a run that has not begun to decay can be given a larger one.
     identity = json.dumps([data.fingerprint, asdict(sizes), asdict(recipe) | {"budget": None}])
@@ -67,7 +68,8 @@ def fit(
                 checkpoint.save(progress)
                 saved = time.monotonic()
             bar.update(min(share_spent(), bar.total) - bar.n)
-    tokens = max(progress.longest_source, start.longest_source if start else 0)
+    same_pieces = start and start.tokenizer.labels == data.tokenizer.labels
+    tokens = max(progress.longest_source, start.longest_source if start and same_pieces else 0)
     length = max(progress.longest_length, start.longest_length if start else 0)
     model = Model(data.task, data.task, network, data.tokenizer, tokens, length, data.output_slack)
     return model, progress

@@ -9,8 +9,8 @@ from explorer_core.limits import MAX_TOKENS, OUTPUT_SLACK
 from explorer_core.tasks.own_pairs import TASK_PREFIX
 from explorer_core.text.tables.files import Table
 from explorer_core.text.tokenizer import SourceCase, Unit
-from explorer_core.training.recipe import Budget, Data, Pair, Recipe
-from explorer_core.training.tasks import fingerprint, learn_tokenizer
+from explorer_core.training.recipe import Budget, Data, Pair, Recipe, fingerprint
+from explorer_core.training.tasks import learn_tokenizer
 
 FEWEST_PAIRS = 10
 MOST_HELD_OUT = 500

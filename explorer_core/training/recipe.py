@@ -1,6 +1,7 @@
 """What to train: the data, the sizes and the budget."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from explorer_core.limits import OUTPUT_SLACK
@@ -9,6 +10,10 @@ from explorer_core.text.tokenizer import Tokenizer
 Pair = tuple[str, str]
 
 SIZES = ("small", "base")  # each architecture's presets
+
+
+def fingerprint(pairs: Iterable[Pair]) -> str:
+    return hashlib.sha256(repr(list(pairs)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)

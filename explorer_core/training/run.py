@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
-from explorer_core.catalog import loading
+from explorer_core.catalog import cards, loading
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.training.checkpoint import TrainingState
@@ -34,6 +34,7 @@ def train(
     command: str,
     device: str = "cpu",
     overwrite: bool = False,
+    start: Model | None = None,
 ) -> None:
     """Work in ``OUT.checkpoint`` beside ``out``, and resume from there if it exists."""
     out = out.resolve()
@@ -43,12 +44,12 @@ def train(
     torch.set_flush_denormal(True)  # tiny gradients are very slow on a CPU
     try:
         with FileLock(work / "lock", timeout=0):
-            model, history = None, []
+            model, history = start, []
             for number, (data, recipe) in enumerate(stages):
                 model, progress = fit(data, recipe, work / f"{number}.safetensors", device, model)
                 history.append(progress)
             assert model
-            _write_folder(model, history, stages, command, work / "finished")
+            _write_folder(model, history, stages, command, start, work / "finished")
             check_destination(out, overwrite)
             if out.exists():
                 shutil.rmtree(work / "replaced", ignore_errors=True)
@@ -66,6 +67,7 @@ def _write_folder(
     history: list[TrainingState],
     stages: Sequence[Stage],
     command: str,
+    start: Model | None,
     finished: Path,
 ) -> None:
     shutil.rmtree(finished, ignore_errors=True)
@@ -88,6 +90,9 @@ def _write_folder(
         "minutes": round(sum(progress.seconds for progress in history) / 60, 1),
         "curve": curve,
     }
+    if start and (earlier := cards.read(start, "training")):
+        kept = {name: earlier[name] for name in ("command", "data", "tokens")}
+        record["earlier"] = [*earlier.get("earlier", ()), kept]
     loading.write_json(finished / "training.json", record)
     if data.samples:
         loading.write_json(finished / "samples.json", version | {"pairs": data.samples})

@@ -13,9 +13,10 @@ from explorer_core.catalog import cards, loading
 from explorer_core.cli import main
 from explorer_core.tasks import clauses
 from explorer_core.text.lexicon import Lexicon
-from explorer_core.training import augment, corpora, loop
+from explorer_core.training import loop
 from explorer_core.training.batches import make_batches, summed_loss
 from explorer_core.training.muon import orthogonalize
+from explorer_core.training.sentences import augment, corpora
 
 
 @pytest.fixture(scope="module")

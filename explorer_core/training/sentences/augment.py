@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 
 from explorer_core.text.lexicon import Lexicon
+from explorer_core.text.normalize import strip_accents
 from explorer_core.training.recipe import Pair
 
 LONGEST_JOINED_WORDS = 60
@@ -17,7 +18,8 @@ _NAME_LOCALES = (
     "sv_SE fi_FI tr_TR id_ID ro_RO hr_HR hu_HU en_KE en_NG sw"
 ).split()
 # Never trained on, because the examples use them to show a name that is new to the model.
-_RESERVED_NAMES = {"Priya", "Oluwaseun", "Xiomara"}
+RESERVED_NAMES = {"Priya", "Oluwaseun", "Xiomara"}
+_NAME_ACCENTS = "áäãåéëěíïóöõúüýñńçčćšśşžřğÁÉÍÓÖŠŽ"
 _CORPUS_NAMES = {"Tom": "Tom", "Mary": "Mar(?:y|ie)", "John": "(?:John|Jean)"}
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
 _DIGITS = re.compile(r"\d+")
@@ -44,7 +46,7 @@ def first_names(lexicon: Lexicon) -> tuple[list[str], list[str]]:
         )
     usable = sorted(
         name
-        for name in names - _RESERVED_NAMES
+        for name in names - RESERVED_NAMES
         if re.fullmatch("[A-ZÉ][a-zéèëïçáíóúñöü]{2,10}", name) and name not in lexicon
     )
     held_out = [name for name in usable if zlib.crc32(name.encode()) % 10 == 0]
@@ -74,7 +76,15 @@ def spliced_names(names: Sequence[str], avoid: Container[str], rng: random.Rando
         rng.choice(names)[: rng.randint(2, 6)] + rng.choice(names)[1:][-rng.randint(1, 5) :]
         for _ in range(4 * len(names))
     )
-    return [name for name in spliced if name not in avoid and name not in _RESERVED_NAMES]
+    names = [_accented(name, rng) if rng.random() < 0.1 else name for name in spliced]
+    return [name for name in names if name not in avoid and name not in RESERVED_NAMES]
+
+
+def _accented(name: str, rng: random.Random) -> str:
+    """The corpora have too few of these letters to teach a model to copy them."""
+    at = rng.randrange(len(name))
+    kin = [letter for letter in _NAME_ACCENTS if strip_accents(letter) == name[at]]
+    return name[:at] + rng.choice(kin or name[at]) + name[at + 1 :]
 
 
 def name_the_subject(pair: Pair, names: Sequence[str], rng: random.Random) -> Pair:
@@ -137,3 +147,25 @@ def join_runs(pairs: list[Pair], share: float, rng: random.Random) -> list[Pair]
             run.append(waiting.pop())
         result.append(join(run))
     return result
+
+
+def named_copies(pair: Pair, names: Sequence[str], rng: random.Random) -> list[Pair]:
+    copies = [rename(pair, names, rng, others=True) for _ in range(2)]
+    copies.append(name_the_subject(pair, names, rng))
+    return [copy for copy in copies if copy != pair and keeps_digits(copy)]
+
+
+def variations(pair: Pair, names: Sequence[str], rng: random.Random) -> list[Pair]:
+    """What one pair contributes to one pass."""
+    if not keeps_digits(pair):
+        return []
+    if rng.random() < 0.65:
+        pair = rename(pair, names, rng, others=rng.random() < 0.3)
+    if rng.random() < 0.04:
+        pair = pair[0].lower(), pair[1]
+    renumbered = renumber(pair, rng)
+    if renumbered == pair:
+        return [pair]
+    if any(map(str.isdigit, pair[0])):
+        return [pair, renumbered, renumber(pair, rng)]
+    return [pair, renumbered] if rng.random() < 0.35 else [pair]

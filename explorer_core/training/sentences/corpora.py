@@ -1,4 +1,4 @@
-"""Tatoeba and Multi30k: where they lie, and how they are split."""
+"""The corpora that have dev and test sets: where they lie, and how they are split."""
 
 import re
 import zlib
@@ -43,6 +43,20 @@ def multi30k(folder: Path, split: Split) -> list[Sentence]:
     stem = folder / "multi30k" / _MULTI30K_FILES[split]
     table = read_aligned(stem.with_suffix(".en.gz"), stem.with_suffix(".fr.gz"))
     return [Sentence(row.source, (row.target,)) for row in table.rows]
+
+
+def typed(folder: Path, split: Split) -> list[Sentence]:
+    """Chat and short statements, from DiaBLa and XNLI. Empty if the folder lacks them."""
+    path = folder / "typed" / f"{split}.tsv"
+    rows = (line.split("\t") for line in read_lines(path) if line) if path.exists() else ()
+    return [Sentence(normalize(english), (normalize(french),)) for english, french in rows]
+
+
+def held_out(folder: Path) -> list[str]:
+    """The English of every dev and test set."""
+    splits: tuple[Split, ...] = ("dev", "test")
+    sets = (corpus(folder, split) for corpus in (tatoeba, multi30k, typed) for split in splits)
+    return [sentence.english for sentences in sets for sentence in sentences]
 
 
 def french_spacing(text: str) -> str:

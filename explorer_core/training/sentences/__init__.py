@@ -1,0 +1,1 @@
+"""The bundled English to French recipe: from the corpora to a pass of training pairs."""

@@ -1,0 +1,79 @@
+"""The stages that the three English to French models share."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from explorer_core.text.tokenizer import Tokenizer, fold_case, learn_pieces
+from explorer_core.training.recipe import Budget, Data, Recipe, Stage, fingerprint
+from explorer_core.training.sentences import augment, corpora, filters
+from explorer_core.training.sentences.mixture import Mixture
+
+SENTENCE_TOKENS = 30_000_000
+PIECES = 12_000
+MOST_TAUGHT = 5120  # the teacher is slow: five to thirty sentences a second on one core
+_TOKENS_FOR_EACH_TAUGHT = 250  # so that a short trial does not wait for it
+
+# SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.
+_CLITICS = (
+    *(f"'{ending}" for ending in ("s", "t", "m", "d", "re", "ve", "ll")),
+    *(f" {word}'" for word in "l d n j c s m t qu L J C N Qu".split()),
+)
+
+
+def sentence_recipe(architecture: str) -> Recipe:
+    return Recipe(architecture, "base", Budget(tokens=SENTENCE_TOKENS), negatives=900)
+
+
+def sentence_stages(folder: Path, recipe: Recipe, work: Path) -> list[Stage]:
+    """One cycle of the learning rate; then a gentle finish, rich in names, to practise copying.
+
+    The teacher keeps its translations in ``work``, for all three models.
+    """
+    budget = recipe.budget
+    tokens = budget.tokens or (budget.steps or 0) * 4000 or (budget.minutes or 0) * 100_000
+    mixture = Mixture(folder, min(int(tokens / _TOKENS_FOR_EACH_TAUGHT), MOST_TAUGHT), work)
+    data = _data(mixture, folder)
+    main = replace(
+        recipe,
+        budget=budget.part(19, 20),
+        learning_rate=2e-3,
+        warmup_steps=30,
+        decay_share=0.7,
+        exact_share=0,
+    )
+    finish = replace(
+        recipe,
+        budget=budget.part(1, 20),
+        learning_rate=3e-4,
+        warmup_steps=10,
+        decay_share=1.0,
+        negatives=0,
+        seed=recipe.seed + 1,
+    )
+    return [(data, main), (replace(data, draw=partial(mixture.draw, name_practice=0.6)), finish)]
+
+
+def _data(mixture: Mixture, folder: Path) -> Data:
+    lexicon = mixture.lexicon
+    # Pieces are learnt from a pass, so that they follow its proportions; but not from its names.
+    texts = [text for x, y in mixture.sample() for text in (fold_case(x, "usual", lexicon), y)]
+    pieces = learn_pieces([*texts, " ".join(filters.ALPHABET)], "piece", PIECES, _CLITICS)
+    dev = corpora.typed(folder, "dev")[::2] + corpora.tatoeba(folder, "dev")[::4]
+    return Data(
+        task="en-fr",
+        tokenizer=Tokenizer(pieces, "piece", "usual", lexicon),
+        draw=partial(mixture.draw, name_practice=0.15),
+        dev=[(s.english, corpora.french_spacing(s.translations[0])) for s in dev],
+        description=(
+            f"{len(mixture.pairs):,} English sentences with their French translations, and "
+            f"{len(mixture.words):,} dictionary words, alone and in sentences. Names and numbers "
+            "are varied, and a fifth of the pairs are joined in runs of up to "
+            f"{augment.LONGEST_JOINED_WORDS} words."
+        ),
+        terms=(
+            f"Trained on: {'; '.join(mixture.credits)}. Some of these are for non-commercial "
+            "research and education only; so, therefore, is this model."
+        ),
+        fingerprint=fingerprint(mixture.originals),
+    )

@@ -1,4 +1,4 @@
-"""The optional files of a model folder: how it was trained, and how it scores."""
+"""The optional files of a model folder: how it was trained, how it scores, and its glossary."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from explorer_core.models.model import Model
 _REQUIRED = {
     "training": ("command", "data", "terms", "steps", "tokens", "minutes", "curve"),
     "metrics": ("scores", "by_length", "length_unit", "measure"),
+    "glossary": ("words",),
 }
 
 

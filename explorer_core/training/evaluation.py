@@ -18,7 +18,7 @@ from explorer_core.text.dates import generator
 from explorer_core.training import alignment, measures
 from explorer_core.training.measures import Metrics
 from explorer_core.training.recipe import Pair
-from explorer_core.training.sentences import augment, corpora
+from explorer_core.training.sentences import augment, corpora, doubt, packages
 
 TEST_PAIRS = 5000
 MOST_JOINED = 8
@@ -100,13 +100,16 @@ def evaluate_generated(model: Model, split: generator.Split, beam: int) -> Metri
 
 
 def evaluate_sentences(model: Model, folder: Path, split: generator.Split, beam: int) -> Metrics:
+    packages.require("faker", "sacremoses")
     translator = Translator(model, beam)
     everyday = [sentence.pair for sentence in corpora.tatoeba(folder, split)]
     captions = [sentence.pair for sentence in corpora.multi30k(folder, split)]
     tatoeba, multi30k = f"Tatoeba {split}", f"Multi30k {split}"
+    typed = [sentence.pair for sentence in corpora.typed(folder, split)]
     scores = {
         name: measures.standard_scores(*translator(pairs, name))
-        for name, pairs in ((tatoeba, everyday), (multi30k, captions))
+        for name, pairs in ((f"Typed {split}", typed), (tatoeba, everyday), (multi30k, captions))
+        if pairs
     }
     on_published_terms = measures.lowercased_tokenised_bleu(*translator(captions, multi30k))
     scores[multi30k]["BLEU, lower-cased and tokenised"] = on_published_terms
@@ -119,6 +122,8 @@ def evaluate_sentences(model: Model, folder: Path, split: generator.Split, beam:
         "natural": translator.by_length(everyday + captions, measures.bleu, 4),
     }
     record = translator.record("BLEU", scores, curves)
+    dev = corpora.typed(folder, "dev") or corpora.tatoeba(folder, "dev")
+    record["unsure"] = doubt.unsure(model, [sentence.pair for sentence in dev], typed or everyday)
     if model.sites.attention:
         record["alignment"] = alignment.sentence_alignment(model, folder, split)
     return record

@@ -27,6 +27,7 @@ class Data:
     fingerprint: str = ""  # of the files, so that a checkpoint never resumes on other data
     output_slack: int = OUTPUT_SLACK
     samples: Sequence[Pair] = ()  # kept with the model, as the pages' examples and probe inputs
+    glossary: Callable[[], dict[str, str]] | None = None  # derives one, to keep with the model
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.normalize import normalize
 from explorer_core.training.recipe import Pair
-from explorer_core.training.sentences import augment, corpora, filters, sources
+from explorer_core.training.sentences import augment, corpora, filters, packages, sources
 from explorer_core.training.sentences.corpora import Sentence
 from explorer_core.training.sentences.sources import Source
 
@@ -20,17 +20,20 @@ LITERARY_SHARE = 0.1  # of the sentences whose only translation is in the passé
 class Mixture:
     def __init__(self, folder: Path, taught: int, work: Path) -> None:
         """``taught`` is how many English-only sentences the teacher translates, into ``work``."""
+        packages.require("faker")
+        english = sources.present(sources.ENGLISH, folder)
+        dictionaries = sources.present(sources.WORDS, folder)
+        if english or dictionaries:
+            packages.require("wordfreq", *(["ctranslate2"] if english else []))
         texts = {
             sources.TATOEBA: corpora.tatoeba(folder, "train"),
             sources.MULTI30K: corpora.multi30k(folder, "train"),
         }
         for source, rows in sources.present(sources.SENTENCES, folder).items():
             texts[source] = _sentences(rows)
-        english = sources.present(sources.ENGLISH, folder)
         if english:
             texts[sources.TAUGHT] = _taught(english, texts, taught, work)
         texts[sources.WRITTEN] = _sentences(sources.written_rows())
-        dictionaries = sources.present(sources.WORDS, folder)
         self.credits = [source.credit for source in (*texts, *english, *dictionaries)]
 
         tagged = [row for rows in dictionaries.values() for row in rows if len(row) == 4]

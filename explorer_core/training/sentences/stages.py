@@ -7,6 +7,7 @@ from pathlib import Path
 from explorer_core.text.tokenizer import Tokenizer, fold_case, learn_pieces
 from explorer_core.training.recipe import Budget, Data, Recipe, Stage, fingerprint
 from explorer_core.training.sentences import augment, corpora, filters
+from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 
 SENTENCE_TOKENS = 30_000_000
@@ -76,4 +77,5 @@ def _data(mixture: Mixture, folder: Path) -> Data:
             "research and education only; so, therefore, is this model."
         ),
         fingerprint=fingerprint(mixture.originals),
+        glossary=partial(derive_glossary, mixture.originals, lexicon),
     )

@@ -92,7 +92,9 @@ def test_the_literary_past_is_told_from_other_tenses():
 
 
 def test_a_rare_word_takes_the_place_of_a_common_one_in_both_numbers():
-    plurals = [(f"They {verb} two {x}s.", f"Deux {y}s.") for verb in VERBS for x, y in NOUNS.items()]
+    plurals = [
+        (f"They {verb} two {x}s.", f"Deux {y}s.") for verb in VERBS for x, y in NOUNS.items()
+    ]
     forms = dictionary.forms(dictionary.best_translations([TAGGED]), TAGGED)
     swapped = list(dictionary.Swapper(forms, PAIRS + 5 * plurals).draw(random.Random(0)))
     assert {(x.split()[-1], y.split()[-1]) for x, y in swapped} == {
@@ -147,7 +149,10 @@ def test_the_command_goes_from_corpora_to_weights_and_carries_on(corpora, few_wr
     assert main([*command, "--start", str(first), "--out", str(second)]) == 0
     model = ex.load(second)
     training = cards.read(model, "training")
-    assert training["earlier"][0]["tokens"] == json.loads((first / "training.json").read_text())["tokens"]
+    assert (
+        training["earlier"][0]["tokens"]
+        == json.loads((first / "training.json").read_text())["tokens"]
+    )
     assert "DiaBLa" in training["terms"] and "XNLI" not in training["terms"]
     assert cards.read(model, "glossary")["words"]["bateau"] == "boat"
     assert UNKNOWN not in model.tokenizer.source("José and María saw Łódź").ids

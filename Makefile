@@ -31,7 +31,7 @@ models: $(ARCHITECTURES:%=model-en-fr-%) $(ARCHITECTURES:%=model-date-%) \
 	model-date-elman model-date-lstm model-date-sutskever
 
 model-%: export OMP_NUM_THREADS = 1
-model-%: .venv/installed
+model-%: .venv/installed-dev
 	$(BIN)/seq2seq-explorer train --task $(if $(findstring date,$*),dates,en-fr --data $(DATA)) \
 		--arch $(lastword $(subst -, ,$*)) --out pretrained/$* --overwrite
 	$(BIN)/seq2seq-explorer evaluate $* --data $(DATA) > /dev/null
@@ -42,6 +42,6 @@ model-%: .venv/installed
 	$(BIN)/pip install --no-deps -e .
 	touch $@
 
-.venv/installed-dev: .venv/installed requirements-dev.txt
+.venv/installed-dev: .venv/installed requirements-dev.txt requirements-recipe.txt
 	$(BIN)/pip install -r requirements-dev.txt
 	touch $@

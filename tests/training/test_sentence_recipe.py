@@ -61,7 +61,8 @@ def corpora(tmp_path_factory):
 
 @pytest.fixture
 def few_written(monkeypatch):
-    monkeypatch.setattr(sources, "written_rows", lambda rows=sources.written_rows(): rows[::100])
+    rows = sources.written_rows()[::100]
+    monkeypatch.setattr(sources, "written_rows", lambda: rows)
 
 
 def test_shown_tested_and_obscene_sentences_stay_out(corpora, few_written, tmp_path):

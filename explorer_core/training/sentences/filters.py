@@ -5,7 +5,6 @@ import re
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-import explorer_core
 from explorer_core.training.recipe import Pair
 from explorer_core.training.sentences.augment import RESERVED_NAMES, keeps_digits
 
@@ -51,7 +50,7 @@ def shown_sentences() -> set[str]:
     """
     texts = (
         node.value
-        for path in Path(explorer_core.__file__).parent.rglob("*.py")
+        for path in Path(__file__).parents[2].rglob("*.py")
         for node in ast.walk(ast.parse(path.read_bytes()))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     )

@@ -8,6 +8,8 @@ import numpy as np
 
 from explorer_core.analysis.attention import Head, shrink
 from explorer_core.charts import style
+from explorer_core.player import unrolling
+from explorer_core.player.circuits import whole_numbers
 from explorer_core.trace import Array, Trace, head_label
 
 MOST_CELLS = 600_000  # past this, the app sends thumbnails, and one head at a time in full
@@ -18,7 +20,11 @@ SCALES = {"weight": style.WEIGHT_COLOURS, "signed": style.SIGNED_COLOURS}
 def grid(values: Array, limits: tuple[float, float] = (0.0, 1.0)) -> dict[str, Any]:
     """``values`` [row, column]"""
     low, high = limits
-    levels = np.clip(np.rint((values - low) / (high - low) * 255), 0, 255).astype(np.uint8)
+    level = (high - low) / 255
+    levels = np.rint((values - low) / level)
+    if level < 0.01:  # the browser shows two decimals: let them be the value's own
+        levels += np.sign(np.rint(100 * values) - np.rint(100 * (low + levels * level)))
+    levels = np.clip(levels, 0, 255).astype(np.uint8)
     rows, columns = values.shape
     packed = base64.b64encode(levels.tobytes()).decode()
     return {"rows": rows, "columns": columns, "low": low, "high": high, "bytes": packed}
@@ -50,29 +56,57 @@ def _attention(
     return thumbnails(weights, off) | {"maps": maps, "opening": opening}
 
 
+def _gates(trace: Trace) -> list[dict[str, Any]]:
+    """Every unit of each side's last cell, on one scale."""
+    packed = []
+    for name, decoder in trace.decoder_gates.items():
+        sides = {"encoder": trace.encoder_gates[name][-1], "decoder": decoder[-1]}
+        limits = style.limits(np.concatenate([values.ravel() for values in sides.values()]))
+        grids = {
+            side: grid(values, limits) | {"means": whole_numbers(values.mean(axis=-1))}
+            for side, values in sides.items()
+        }
+        packed.append({"name": name, **grids})
+    return packed
+
+
+def switched_off(trace: Trace, kind: str) -> list[Head]:
+    return [
+        (place.layer, place.head)
+        for place in trace.edit_places
+        if (place.part, place.tokens) == (kind, None)
+        and place.layer is not None
+        and place.head is not None
+    ]
+
+
 def pack(
-    trace: Trace, head: Head | None = None, off: Collection[Head] = (), whole: bool = True
+    trace: Trace, head: Head | None = None, whole: bool = True, terms: bool = False
 ) -> dict[str, Any]:
-    """It opens on ``head``, or on the mean. Unless ``whole``, a server stands behind it."""
+    """It opens on ``head``, or on the mean. Unless ``whole``, a server stands behind it.
+
+    What needs the model, and not just its trace, is left empty for the app to fill.
+    """
     weights, contexts = trace.cross_attention, trace.contexts
+    off = switched_off(trace, "cross")
     return {
         "model": trace.model,
         "input": trace.source,
-        "colour": style.ACCENT,
         "scales": SCALES,
         "source": trace.source_tokens,
-        "unseen": [],
         "output": trace.output_tokens,
-        "probabilities": [round(p, 4) for p in np.exp(trace.log_probs).tolist()],
-        "candidates": [[(token, round(p, 4)) for token, p in some] for some in trace.candidates],
+        "probabilities": np.exp(trace.log_probs).tolist(),
+        "candidates": trace.candidates,
         "overruled": {str(step): setting for step, setting in trace.overruled.items()},
-        "forced": 0,
-        "fields": [],
+        "forced": trace.forced,
+        "network": unrolling.network(trace, terms),
         "attention": None if weights is None else _attention(weights, head, off, whole),
         "context": grid(contexts, style.limits(contexts, True)) if weights is None else None,
-        "readOnce": trace.wiring.context == "first step",
-        "gates": [
-            {"name": name, "grid": grid(values[-1], style.limits(values[-1]))}
-            for name, values in trace.decoder_gates.items()
-        ],
+        "gates": _gates(trace),
+        "unseen": [],
+        "fields": [],
+        "words": [],
+        "glosses": True,
+        "departures": [],
+        "lens": None,
     }

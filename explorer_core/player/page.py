@@ -8,6 +8,7 @@ from typing import Any
 
 from explorer_core.player import scripts
 from explorer_core.player.packing import pack
+from explorer_core.text.words import joined
 from explorer_core.trace import Trace
 
 _PAGE = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
@@ -15,7 +16,12 @@ _PAGE = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
 
 def standalone(trace: Trace, data: Mapping[str, Any] | None = None) -> str:
     """``data`` is the trace packed whole, if the caller has more to add to it."""
-    notes = [*(f"Edited: {edit}." for edit in trace.edits), *trace.notices]
+    notes = [f"Edited: {edit}." for edit in trace.edits]
+    if trace.forced:
+        notes.append(
+            f"Forced to start with “{joined(trace.output_tokens[: trace.forced]).strip()}”."
+        )
+    notes += trace.notices
     return _PAGE.substitute(
         model=escape(trace.model),
         source=escape(trace.source),
@@ -31,6 +37,6 @@ def framed(trace: Trace) -> str:
     """For a notebook. A frame of its own keeps the styles and the keys of each player apart."""
     return (
         f'<iframe srcdoc="{escape(standalone(trace))}" title="Decoding player" '
-        'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 560px; border: 0">'
+        'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 620px; border: 0">'
         "</iframe>"
     )

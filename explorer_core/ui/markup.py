@@ -15,9 +15,10 @@ class Html(str):
     """Markup that is already safe."""
 
 
-def tag(name: str, *content: str, classes: str = "", style: str = "") -> Html:
+def tag(name: str, *content: str, classes: str = "", style: str = "", **data: str) -> Html:
     inner = "".join(part if isinstance(part, Html) else escape(part) for part in content)
-    return Html(f'<{name} class="{classes}" style="{escape(style)}">{inner}</{name}>')
+    more = "".join(f' data-{key}="{escape(value)}"' for key, value in data.items())
+    return Html(f'<{name} class="{classes}" style="{escape(style)}"{more}>{inner}</{name}>')
 
 
 def literal(text: str, longest: int = 60) -> str:

@@ -72,7 +72,7 @@ def test_redirect_clamp_and_blend(visit, load):
 def test_forcing_a_runner_up_or_a_typed_prefix(visit, load):
     user, text = visit(), "The house is blue."
     page = user.open(model="en-fr-attention", text=text)
-    user.click("button", "First step")
+    page.locator('.chip[data-step="0"]').click()
     page.locator(".candidate").nth(1).click()
     model = load("en-fr-attention")
     runner_up = ex.decode(model, text).candidates[0][1][0]

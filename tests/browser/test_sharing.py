@@ -72,6 +72,8 @@ def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, la
     page = visit().open(path, text="=1 May <b>", **query)
     if path == "models":
         expect(page.locator(f"{figure} svg text").first).to_be_visible()
+    if figure == ".transport":
+        page.get_by_label("Speed and downloads").click()
     svg, png, numbers = (
         downloaded(
             page, page.locator(figure).get_by_role("button", name=f"Download as {kind}", exact=True)
@@ -90,6 +92,7 @@ def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
     user = visit()
     page = user.open()
     user.click("button", "Enlarge L0 H2")
+    page.get_by_label("Speed and downloads").click()
     text = downloaded(page, page.get_by_role("button", name="Download as CSV")).decode("utf-8-sig")
     weights = ex.decode(load("date-transformer"), "25 December 2026").cross_attention[0, 2]
     found = [float(row["weight"]) for row in csv.DictReader(io.StringIO(text))]
@@ -112,13 +115,13 @@ def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     offline.page.goto(f"{offline.address}/run.html")
     expect(offline.page.locator("p").first).to_contain_text(HOSTILE)
     expect(offline.page.locator(".chip[data-step]")).to_have_text(output)
-    offline.page.keyboard.press("Home")
+    offline.page.locator('.chip[data-step="0"]').click()
     offline.page.keyboard.press("ArrowRight")
     expect(offline.page.locator(".chip.now")).to_have_text(output[1])
 
     offline.page.set_content(trace._repr_html_() * 2)  # as a notebook shows two cells
     first, second = (offline.page.frame_locator("iframe").nth(n) for n in (0, 1))
-    first.get_by_role("button", name="First step").click()
+    first.locator('.chip[data-step="0"]').click()
     expect(first.locator(".chip.now")).to_have_text(output[0])
     expect(second.locator(".chip.now")).to_have_text(output[-1])
 
@@ -136,8 +139,8 @@ def test_the_player_works_by_keyboard_alone(visit):
                 return
         pytest.fail(f"Tab never reached {name}")
 
-    tab_to("First step")
-    for key in ("Enter", "ArrowRight", "ArrowDown"):
+    tab_to("Next step")
+    for key in ("Home", "Enter", "Enter", "ArrowRight", "ArrowRight", "ArrowDown"):
         page.keyboard.press(key)
     expect(page.locator(".counter")).to_contain_text("step 1 ")
     expect(page.locator(".map header")).to_contain_text("L1 H1")

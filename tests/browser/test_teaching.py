@@ -98,7 +98,7 @@ def test_a_pretrained_folder_of_the_hosts_works_on_every_page(visit, cold_server
     user = visit(cold_server)
     page = user.open(model="my-bart", text="a bed")
     expect(page.locator(".notice")).to_contain_text("forced_bos_token_id")
-    user.click("button", "First step")
+    page.locator('.chip[data-step="0"]').click()
     expect(page.locator(".next footer")).to_contain_text("Overruled by forced_bos_token_id")
     page.locator("[class*=st-key-words] button").last.click()
     expect(page.locator(".st-key-text input")).to_have_value("a <mask>")

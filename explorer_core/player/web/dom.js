@@ -8,11 +8,27 @@ export function el(name, attributes = {}, ...children) {
     else if (value !== null && value !== undefined && value !== false)
       node.setAttribute(key, value);
   }
-  node.append(...children.flat().filter((child) => child !== null && child !== false));
+  node.append(...children.flat(Infinity).filter((child) => child ?? false));
   return node;
 }
 
+export const svg = (name, ...rest) => el(`svg:${name}`, ...rest);
+export const range = (count) => Array.from({ length: count }, (_, index) => index);
+export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));
+export const decimal = (value, digits = 2) =>
+  value
+    .toFixed(digits)
+    .replace(/^-(?=[0.]+$)/, "")
+    .replace("-", "−");
+
+// Never 0% or 100% for what is merely close.
+export function percent(probability) {
+  if (probability < 0.001) return "< 0.1%";
+  return probability > 0.999 ? "> 99.9%" : `${(100 * probability).toFixed(1)}%`;
+}
+
 export const visible = (token) => token.trim() || "␣";
+export const quoted = (token) => `“${visible(token)}”`;
 
 // Streamlit calls a component again whenever its data changes: swap its content in place.
 export function show(parent, content) {

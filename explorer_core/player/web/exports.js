@@ -1,7 +1,7 @@
-import { el } from "./dom.js";
+import { el, svg } from "./dom.js";
 
 const LOOKS =
-  "fill fill-opacity stroke stroke-width stroke-dasharray opacity display font-family font-size font-weight text-anchor".split(
+  "fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray opacity display font-family font-size font-weight font-style text-anchor dominant-baseline paint-order".split(
     " ",
   );
 const PNG_SCALE = 2;
@@ -13,9 +13,9 @@ function save(name, blob) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
-async function toPng(svg) {
+async function toPng(file) {
   const image = new Image();
-  image.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+  image.src = `data:image/svg+xml,${encodeURIComponent(file)}`;
   await image.decode();
   const scale = Math.min(PNG_SCALE, LARGEST_CANVAS / Math.max(image.width, image.height));
   const canvas = el("canvas", {
@@ -41,27 +41,84 @@ export function svgFile(near, width, height, ...content) {
   return new XMLSerializer().serializeToString(el("svg:svg", attributes, paper, ...content));
 }
 
-// An <svg> of the page as a file: what its style sheets said is written into it.
-export function snapshot(svg, near) {
-  const copy = svg.cloneNode(true);
+// A copy of an <svg> of the page, with what its style sheets said written into it.
+function styled(original) {
+  const copy = original.cloneNode(true);
   const copies = copy.querySelectorAll("*");
-  svg.querySelectorAll("*").forEach((node, index) => {
+  original.querySelectorAll("*").forEach((node, index) => {
     const style = getComputedStyle(node);
     for (const name of LOOKS) copies[index].style.setProperty(name, style.getPropertyValue(name));
   });
-  const { width, height } = svg.getBoundingClientRect();
+  const { width, height } = original.getBoundingClientRect();
   copy.removeAttribute("style");
   copy.setAttribute("width", width);
   copy.setAttribute("height", height);
-  return svgFile(near, width, height, copy);
+  return copy;
+}
+
+export function snapshot(original, near) {
+  const { width, height } = original.getBoundingClientRect();
+  return svgFile(near, width, height, styled(original));
+}
+
+// The words of an HTML element's own text, each where the browser has put it.
+function words(node, origin) {
+  const { color, fontSize, fontWeight, fontStyle, fontFamily } = getComputedStyle(node);
+  const style = `fill: ${color}; font: ${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`;
+  const texts = [...node.childNodes].filter((child) => child instanceof Text);
+  return texts.flatMap((child) =>
+    [...child.data.matchAll(/\S+/g)].map(({ 0: word, index }) => {
+      const span = new Range();
+      span.setStart(child, index);
+      span.setEnd(child, index + word.length);
+      const { x, y, width, height } = span.getBoundingClientRect();
+      const place = { x: x - origin.x, y: y - origin.y + height / 2, textLength: width };
+      return svg(
+        "text",
+        { ...place, style, lengthAdjust: "spacingAndGlyphs", "dominant-baseline": "central" },
+        word,
+      );
+    }),
+  );
+}
+
+function redrawn(node, origin) {
+  const { x, y, width, height } = node.getBoundingClientRect();
+  if (!width) return null;
+  const place = { x: x - origin.x, y: y - origin.y, width, height };
+  if (node instanceof SVGElement) return svg("svg", place, styled(node));
+  const { backgroundColor, overflowX } = getComputedStyle(node);
+  const content = [
+    svg("rect", { ...place, rx: 5, fill: backgroundColor }),
+    words(node, origin),
+    [...node.children].map((child) => redrawn(child, origin)),
+  ];
+  const viewBox = Object.values(place).join(" ");
+  return overflowX === "visible" ? content : svg("svg", { ...place, viewBox }, content);
+}
+
+// Parts of the page that mix HTML with drawings, as one SVG file of what shows.
+export function pageSnapshot(near, parts) {
+  const origin = near.getBoundingClientRect();
+  const bottom = Math.max(...parts.map((part) => part.getBoundingClientRect().bottom));
+  return svgFile(
+    near,
+    origin.width,
+    bottom - origin.y + 6,
+    parts.map((part) => redrawn(part, origin)),
+  );
 }
 
 // Buttons that save a figure. Pictures are made here; exact numbers come from the server, if any.
-export function exportBar(name, makeSvg, askForCsv) {
+export function exportBar(name, makeSvg, askForCsv, what = "") {
   const button = (format, onclick) =>
     el(
       "button",
-      { title: `Download as ${format}`, "aria-label": `Download as ${format}`, onclick },
+      {
+        title: `Download ${what}as ${format}`,
+        "aria-label": `Download ${what}as ${format}`,
+        onclick,
+      },
       format,
     );
   return el(

@@ -1,4 +1,4 @@
-import { el } from "./dom.js";
+import { clamp, el } from "./dom.js";
 
 // A matrix as Python packs it: a byte a cell, from `low` to `high`.
 export class Grid {
@@ -13,6 +13,12 @@ export class Grid {
 
   row(index) {
     return this.levels.subarray(index * this.columns, (index + 1) * this.columns);
+  }
+
+  // The column of a row's largest value.
+  peak(index) {
+    const row = this.row(index);
+    return row.indexOf(Math.max(...row));
   }
 
   value(level) {
@@ -43,6 +49,12 @@ export class Grid {
 }
 
 const palettes = new Map();
+
+// The colour of a value from −1 to 1. One beyond them gets the nearer end's.
+export function signedColour(value, scales) {
+  const level = Math.round(127.5 * (1 + clamp(value, -1, 1)));
+  return `rgb(${palette(scales.signed)[level].slice(0, 3)})`;
+}
 
 function palette(stops) {
   if (!palettes.has(String(stops))) {

@@ -64,12 +64,8 @@ export function heatmap(grid, rows, columns, fields, onCell) {
     );
   };
   const tracks = columns ? `repeat(${columns.length}, minmax(15px, 1fr))` : "1fr";
-  const style = `grid-template: auto repeat(${rows.length}, minmax(15px, 1fr)) / auto ${tracks}`;
-  const corner = el(
-    "span",
-    { class: "corner" },
-    columns ? "source →\noutput ↓" : "unit →\noutput ↓",
-  );
+  const style = `grid-template: auto repeat(${rows.length}, minmax(12px, 1fr)) / auto ${tracks}`;
+  const corner = el("span", { class: "corner" }, columns ? "output ↓ source →" : "output ↓ unit →");
   const sheet = el(
     "div",
     { class: "sheet", style },
@@ -83,8 +79,7 @@ export function heatmap(grid, rows, columns, fields, onCell) {
   function follow(step) {
     keepInView(element, rowLabels[step], corner.offsetHeight);
     if (!columns || element.scrollWidth <= element.clientWidth) return;
-    const row = grid.row(step);
-    const peak = columnLabels[row.indexOf(Math.max(...row))];
+    const peak = columnLabels[grid.peak(step)];
     const offset = peak.getBoundingClientRect().left - element.getBoundingClientRect().left;
     if (offset < corner.offsetWidth || offset > element.clientWidth - 30)
       element.scrollLeft += offset - element.clientWidth / 2;

@@ -1,65 +1,21 @@
-import { el, keepInView, visible } from "./dom.js";
+import { decimal, el, percent, quoted, visible } from "./dom.js";
 import { Grid } from "./grids.js";
 
-// Each part of the player has an element. It may draw(step), and scroll to follow(step).
+// A panel has an element, and may draw(moment).
 
 export const panel = (name, title, ...content) =>
   el("section", { class: `panel ${name}` }, el("header", {}, title), ...content);
 
-function strip(title, tokens, attribute, describe) {
-  const byCharacter = tokens.slice(0, -1).every((token) => [...token].length === 1);
-  const chips = tokens.map((token, index) => {
-    const opensWord = !byCharacter && token.startsWith(" ");
-    const { mark = "", hint } = describe(index);
-    return el(
-      "span",
-      { class: `chip ${opensWord ? "word" : ""} ${mark}`, [attribute]: index, title: hint },
-      visible(token),
-    );
-  });
-  const box = el(
-    "div",
-    { class: tokens.length > 24 && !byCharacter ? "chips many" : "chips" },
-    chips,
-  );
-  return { chips, box, element: el("div", { class: "strip" }, el("b", {}, title), box) };
-}
-
-export function sourceStrip(data) {
-  const unseen = { mark: "unseen", hint: "Part of a word that the model never saw in training" };
-  const { chips, box, element } = strip("Source", data.source, "data-source", (at) =>
-    data.unseen[at] ? unseen : {},
-  );
-  let peak = 0;
-  function light(grid, step) {
-    const row = grid.row(step);
-    peak = row.indexOf(Math.max(...row));
-    row.forEach((level, at) => {
-      chips[at].style.background = `rgb(${grid.colours[level].slice(0, 3)})`;
-      chips[at].style.color = level > 150 ? "#111" : "#fff";
-    });
-  }
-  return { element, light, follow: () => keepInView(box, chips[peak]) };
-}
-
-export function outputStrip(data, seek) {
-  const describe = (step) => ({
-    mark: step < data.forced || data.overruled[step] ? "forced" : "",
-    hint: `${step < data.forced ? "Forced. " : ""}Probability ${data.probabilities[step].toFixed(3)}`,
-  });
-  const { chips, box, element } = strip("Output", data.output, "data-step", describe);
-  chips.forEach((chip, step) => {
-    chip.onclick = () => seek(step);
-  });
-  return { element, follow: (step) => keepInView(box, chips[step]) };
-}
+// What a word list says of the word that a step helps to write.
+export const glossAt = (data, step) =>
+  data.words.find(({ start, stop }) => start <= step && step < stop)?.gloss;
 
 export function candidatesPanel(data, force) {
   const list = el("div", { class: "candidates" });
   const note = el("footer");
   function draw(step) {
     const written = data.output[step];
-    const rows = data.candidates[step].map(([token, probability], rank) =>
+    const rows = (data.candidates[step] ?? []).map(([token, probability], rank) =>
       el(
         "button",
         {
@@ -69,50 +25,59 @@ export function candidatesPanel(data, force) {
           onclick: () => force(step, rank),
         },
         el("span", {}, visible(token)),
-        el("span", {}, probability < 0.001 ? "< 0.1%" : `${(100 * probability).toFixed(1)}%`),
+        el("span", {}, percent(probability)),
       ),
     );
     list.replaceChildren(...rows);
+    note.textContent = step < 0 ? "None yet: the encoder reads first." : remark(step, written);
+  }
+  function remark(step, written) {
+    const chance = `Written: ${quoted(written)}, at ${percent(data.probabilities[step])}.`;
+    if (data.overruled[step]) return `Overruled by ${data.overruled[step]}. ${chance}`;
     const listed = data.candidates[step].some(([token]) => token === written);
-    const chance = `Written: “${visible(written)}”, at ${(100 * data.probabilities[step]).toFixed(2)}%.`;
-    if (data.overruled[step]) note.textContent = `Overruled by ${data.overruled[step]}. ${chance}`;
-    else note.textContent = listed && force ? "Click a runner-up to force it." : chance;
+    return listed && force ? "Click a runner-up to force it." : chance;
   }
   return { element: panel("next", el("b", {}, "Next token"), list, note), draw };
 }
 
-export function gatesPanel(data) {
-  const gates = data.gates.map(({ name, grid }) => {
-    const [canvas, mean] = [el("canvas"), el("span")];
-    const values = new Grid(grid, data.scales);
+// Every unit of the last cell of the side at work, which `where(moment)` names.
+export function gatesPanel(data, where) {
+  const gates = data.gates.map(({ name, ...sides }) => {
+    const [canvas, mean] = [el("canvas"), el("span", { class: "average" })];
+    const grids = {
+      encoder: new Grid(sides.encoder, data.scales),
+      decoder: new Grid(sides.decoder, data.scales),
+    };
     const caption = el("figcaption", {}, el("b", {}, name), mean);
-    return { values, canvas, mean, element: el("figure", {}, caption, canvas, values.legend()) };
+    return {
+      sides,
+      grids,
+      canvas,
+      mean,
+      element: el("figure", {}, caption, canvas, grids.decoder.legend()),
+    };
   });
-  const units = gates[0].values.columns;
-  let columns = Math.ceil(Math.sqrt(2 * units));
-  while (units % columns && columns < units) columns++;
-  function draw(step) {
-    for (const { values, canvas, mean } of gates) {
-      const row = values.row(step);
-      values.paint(canvas, row, columns);
-      mean.textContent = `mean ${values
-        .value(row.reduce((a, b) => a + b) / units)
-        .toFixed(2)
-        .replace("-0.00", "0.00")
-        .replace("-", "−")}`;
+  const name = el("b");
+  function draw(moment) {
+    const { side, tokens } = where(moment);
+    const { columns: units } = gates[0].grids[side];
+    let columns = Math.ceil(Math.sqrt(3 * units));
+    while (units % columns && columns < units) columns++;
+    for (const { sides, grids, canvas, mean } of gates) {
+      grids[side].paint(canvas, grids[side].row(tokens.at(-1)), columns);
+      mean.textContent = `mean ${decimal(sides[side].means[tokens.at(-1)] / 100)}`;
     }
+    const cell =
+      data.network.cells[side].length > 1
+        ? ` (${side === "encoder" && !data.network.cells.encoder[0].stacked ? "leftwards" : "last layer"})`
+        : "";
+    name.textContent = `${side === "encoder" ? "Encoder" : "Decoder"} ${gates.length > 1 ? "gates" : "state"}${cell}`;
   }
-  const title = el("span", {}, el("b", {}, "Decoder gates"), ` at this step, a square a unit`);
-  return {
-    element: panel(
-      "gates",
-      title,
-      el(
-        "div",
-        { style: `--across: ${Math.ceil(gates.length / 2)}` },
-        gates.map((gate) => gate.element),
-      ),
-    ),
-    draw,
-  };
+  const title = el("span", {}, name, " now, a square a unit");
+  const figures = el(
+    "div",
+    { style: `--across: ${Math.ceil(gates.length / 2)}` },
+    gates.map((gate) => gate.element),
+  );
+  return { element: panel("gates", title, figures), draw };
 }

@@ -1,204 +1,190 @@
-import { el, show, visible } from "./dom.js";
-import { drawMap } from "./drawings.js";
-import { deliver, exportBar } from "./exports.js";
-import { Grid } from "./grids.js";
-import { heatmap } from "./heatmap.js";
-import { candidatesPanel, gatesPanel, outputStrip, panel, sourceStrip } from "./panels.js";
-import { MOST_CAPTIONED, thumbnails, tileCover } from "./thumbnails.js";
+import { clamp, el, show } from "./dom.js";
+import { deliver, exportBar, pageSnapshot } from "./exports.js";
+import { Inside } from "./inside.js";
+import { Maps } from "./maps.js";
+import { Network } from "./network.js";
+import { candidatesPanel, gatesPanel } from "./panels.js";
 import { Transport } from "./transport.js";
 
-const [LEAST_HEIGHT, USUAL_HEIGHT] = [235, 322];
+const [LEAST_HEIGHT, USUAL_HEIGHT, MOST_HEIGHT, MOST_SPARE] = [196, 250, 460, 50];
+const STEP_MILLISECONDS = 1000;
 const players = new WeakMap();
 
 // Without `send` there is no server: the player only plays.
 class Player {
-  constructor(data, send, previous) {
+  constructor(data, send, family, previous) {
     Object.assign(this, { data, send, hovered: {} });
-    const { attention } = data;
     const stood = previous?.dispose();
-    this.transport = new Transport(data.output.length, (step) => this.draw(step), stood?.speed);
-    this.source = sourceStrip(data);
-    const output = outputStrip(data, (step) => this.transport.seek(step));
-    this.output = output;
-    const side = [candidatesPanel(data, send && ((step, rank) => send("force", [step, rank])))];
-    if (data.gates.length) side.unshift(gatesPanel(data));
-    this.parts = side;
-    const picture = () =>
-      drawMap(
-        this.element,
-        `${data.model}: ${this.title}`,
-        this.grid,
-        data.output,
-        attention && data.source,
-      );
-    this.transport.element.append(
-      exportBar("decoding", picture, send && (() => send("csv", this.head ?? 0))),
-    );
-    this.main = el("div", { class: "main" });
-    this.readout = el("footer");
-    this.element = el(
-      "div",
-      {
-        class: "player",
-        style: `--model: ${data.colour}; --rows: ${data.output.length}; --columns: ${data.source.length}`,
-        onpointerover: (event) => this.hoverToken(event.target),
-        onkeydown: (event) => this.changeHead(event),
-        onpointerleave: () => this.hover(),
-      },
-      this.source.element,
-      output.element,
-      this.transport.element,
-      el(
-        "div",
-        { class: "panels" },
-        this.main,
-        attention?.tiles.length > 1 && this.headsPanel(),
-        side.map((part) => part.element),
-      ),
-    );
+    const seek = (moment) => this.transport.seek(moment);
+    this.network = new Network(data, family, seek, (moment, row) => {
+      seek(moment);
+      this.inside.change({ open: true, row });
+    });
+    const { picture } = this.network;
     const sameModel = previous?.data.model === data.model;
-    this.head =
+    const choice = sameModel
+      ? previous.inside.choice
+      : { open: previous?.inside.choice.open ?? data.inside };
+    this.inside = new Inside(this.network, send, choice, () => this.draw(this.transport.step));
+    this.transport = new Transport(data.output.length, (moment) => this.draw(moment), {
+      speed: stood?.speed,
+      first: -picture.lead,
+      countBefore: (moment) => picture.count(moment),
+      milliseconds: (moment) => (moment < 0 ? picture.milliseconds(moment) : STEP_MILLISECONDS),
+    });
+    this.maps = new Maps(data, send, {
+      onHead: () => this.showHead(),
+      onCell: (step, at) => this.hover(step, at),
+    });
+    this.parts = [candidatesPanel(data, send && ((step, rank) => send("force", [step, rank])))];
+    if (data.gates.length) this.parts.unshift(gatesPanel(data, (moment) => picture.where(moment)));
+    this.element = this.build();
+
+    const keepsHead =
       sameModel &&
-      previous.data.attention?.opening === attention?.opening &&
-      attention?.maps[previous.head]
-        ? previous.head
-        : attention?.opening;
+      previous.maps.awaited === undefined &&
+      previous.data.attention?.opening === data.attention?.opening &&
+      data.attention?.maps[previous.maps.index];
+    this.opening = keepsHead ? previous.maps.index : data.attention?.opening;
     // An edit leaves the input as it was: stay on the step, so that its effect can be seen there.
     const sameInput =
       sameModel && previous.data.input === data.input && previous.data.forced === data.forced;
     this.stood = sameInput && (previous.data.id === data.id || !data.forced) ? stood : null;
-    if (previous?.awaited !== undefined && sameModel) this.head = attention.opening;
+    this.transport.menu.open = previous?.transport.menu.open;
+  }
+
+  build() {
+    const { data, send, maps, transport, inside } = this;
+    [this.narration, this.key] = [el("div", { class: "narration" }), el("div", { class: "key" })];
+    transport.menu.before(
+      ...[el("div", { class: "captions" }, this.narration, this.key), inside.button].filter(
+        Boolean,
+      ),
+    );
+    const drawn = () =>
+      pageSnapshot(this.element, [this.network.element, this.narration, inside.element]);
+    const onchange = ({ target }) => this.showGlosses(target.checked);
+    const glosses = el("input", { type: "checkbox", checked: data.glosses, onchange });
+    if (data.words.some(({ gloss }) => gloss)) transport.offer("English glosses", glosses);
+    transport.offer("The network", exportBar("network", drawn, null, "the network "));
+    if (!data.alone)
+      transport.offer(
+        "The map",
+        exportBar(
+          "decoding",
+          () => maps.picture(this.element),
+          send && (() => send("csv", maps.index ?? 0)),
+        ),
+      );
+    this.panels = el(
+      "div",
+      { class: "panels" },
+      maps.elements,
+      this.parts.map((part) => part.element),
+      inside.element,
+    );
+    const attributes = {
+      class: `player ${data.glosses ? "" : "no-glosses"} ${data.alone ? "alone" : ""}`,
+      style: `--model: ${data.network.colour}; --rows: ${data.output.length}; --columns: ${data.source.length}`,
+      onpointerover: (event) => this.hoverToken(event.target),
+      onkeydown: (event) => this.onKey(event),
+      onpointerleave: () => this.hover(),
+    };
+    return el("div", attributes, this.network.element, transport.element, this.panels);
   }
 
   start() {
-    this.enlarge(this.head);
     const { step, forced, output } = this.data;
+    const page = this.element.getRootNode().host?.closest(".block-container") ?? document.body;
+    this.fit(page);
+    this.maps.enlarge(this.opening);
     const linked = Number.isInteger(step) ? { step, playing: false } : null;
     this.transport.begin(
-      0 < forced && forced < output.length ? forced - 1 : 0,
+      0 < forced && forced < output.length ? forced - 1 : this.transport.first,
       this.stood ?? linked,
     );
-    window.seq2seqPlayer = this;
-    const page = this.element.getRootNode().host?.closest(".block-container") ?? document.body;
-    this.watcher = new ResizeObserver(() => requestAnimationFrame(() => this.fit(page)));
+    if (!this.data.alone) window.seq2seqPlayer = this;
+    this.watcher = new ResizeObserver(() => {
+      cancelAnimationFrame(this.refit);
+      this.refit = requestAnimationFrame(() => this.fit(page) && this.draw(this.transport.step));
+    });
     for (const box of [page, document.body]) this.watcher.observe(box);
   }
 
-  // End the panels at the fold, however much stands above them; with room to spare, leave some.
+  // End the panels at the fold, however much stands above them. Returns whether anything moved.
   fit(page) {
-    const top = this.main.getBoundingClientRect().top - page.getBoundingClientRect().top;
-    const room = innerHeight - top - 8;
-    const height = Math.max(
-      LEAST_HEIGHT,
-      Math.min(room, USUAL_HEIGHT),
-      Math.min(room - 70, 2 * USUAL_HEIGHT),
-    );
-    this.element.style.setProperty("--room", `${Math.round(height)}px`);
-    this.map.follow(this.transport.step);
+    const top = this.element.getBoundingClientRect().top - page.getBoundingClientRect().top;
+    const room =
+      innerHeight - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
+    const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE));
+    const [before, height] = [
+      this.room,
+      Math.floor(clamp(room - spare, LEAST_HEIGHT, MOST_HEIGHT)),
+    ];
+    this.room = height;
+    this.element.style.setProperty("--room", `${height}px`);
+    return this.network.layOut(spare) || before !== height;
   }
 
   dispose() {
     this.watcher.disconnect();
+    cancelAnimationFrame(this.refit);
     if (window.seq2seqPlayer === this) delete window.seq2seqPlayer;
     return this.transport.dispose();
   }
 
-  // As a link writes it.
+  // As a link writes it. While the encoder reads there is no step, and a link plays from the start.
   standing() {
-    const { heads, tiles } = this.data.attention ?? {};
-    const head =
-      tiles &&
-      (tiles[this.head] ? `${Math.floor(this.head / heads)}.${this.head % heads}` : "mean");
-    return { step: this.transport.step, ...(head && { head, kind: "cross" }) };
+    const [{ step }, { head }] = [this.transport, this.maps];
+    const named = head && (head.layer === undefined ? "mean" : `${head.layer}.${head.head}`);
+    return { ...(step >= 0 && { step }), ...(head && { head: named, kind: "cross" }) };
   }
 
-  changeHead(event) {
+  onKey(event) {
+    if (event.key === "Escape") return this.inside.change({ open: false });
     const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const count = this.data.attention?.maps.length;
-    if (!move || !(count > 1) || event.target.matches("select")) return;
+    if (!move || this.data.alone || !(count > 1) || event.target.matches("select")) return;
     event.preventDefault();
-    this.enlarge((this.head + move + count) % count);
+    this.maps.enlarge((this.maps.index + move + count) % count);
   }
 
-  headsPanel() {
-    const { attention, scales } = this.data;
-    this.tiles = thumbnails(
-      attention,
-      scales,
-      (index) => this.enlarge(index),
-      this.send && ((index) => this.send("switch", index)),
-    );
-    this.coverTiles = tileCover(
-      this.tiles.element,
-      this.data.output.length,
-      this.data.source.length,
-    );
-    this.mean = el(
-      "button",
-      { class: "mean", onclick: () => this.enlarge(attention.tiles.length) },
-      "Mean of all",
-    );
-    const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
-    return panel(
-      attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads",
-      title,
-      this.tiles.element,
-    );
+  showGlosses(shown) {
+    this.data.glosses = shown;
+    this.element.classList.toggle("no-glosses", !shown);
+    this.draw(this.transport.step);
+    this.send?.("glosses", shown);
   }
 
-  enlarge(head) {
-    const { attention, context, scales, output, source, fields, readOnce } = this.data;
-    if (attention && !attention.maps[head]) {
-      this.awaited = head;
-      return this.send("need", head);
-    }
-    this.head = head;
-    const packed = attention ? attention.maps[head] : context;
-    this.grid = new Grid(packed === "tile" ? attention.tiles[head].grid : packed, scales);
-    this.map = heatmap(
-      this.grid,
-      output,
-      attention && source,
-      attention ? fields : [],
-      (step, at) => this.hover(step, at),
-    );
-    const name =
-      attention?.tiles.length > 1 ? ` ${attention.tiles[head]?.name ?? "mean of all heads"}` : "";
-    this.title = attention ? `Cross-attention${name}` : "Context vector c";
-    const note = attention
-      ? attention.tiles[head]?.off
-        ? " (switched off)"
-        : ""
-      : readOnce
-        ? " read once, as the first state"
-        : " the same at every step";
-    const title = el("span", {}, el("b", {}, this.title), note);
-    this.main.replaceChildren(
-      panel("map", [title, this.grid.legend()], this.map.element, this.readout),
-    );
-    this.tiles?.mark(head);
-    this.mean?.classList.toggle("chosen", head === attention.tiles.length);
+  showHead() {
+    const { scene, picture } = this.network;
+    Object.assign(scene, { head: this.maps.head, grid: this.maps.grid });
+    const unsure =
+      this.data.words.some((word) => word.unsure) && el("span", { class: "unsure" }, "unsure");
+    this.key.replaceChildren(el("div", {}, picture.key(), unsure));
     this.tokens = [...this.element.querySelectorAll("[data-step], [data-source]")];
     this.draw(this.transport.step);
   }
 
-  cover() {
-    this.map.cover(this.transport.step, this.hovered);
-    this.coverTiles?.(this.transport.step, this.hovered);
-  }
-
-  draw(step) {
-    this.cover();
+  draw(moment) {
+    const open = Boolean(this.inside.choice.open);
+    this.element.classList.toggle("playing", this.transport.playing);
+    this.element.style.setProperty("--speed", this.transport.speed);
+    this.panels.classList.toggle("looking", open);
+    this.network.draw(moment);
+    this.narration.textContent = this.narration.title = this.network.say(moment);
     for (const node of this.tokens) {
       if (!node.dataset.step) continue;
-      node.classList.toggle("future", Number(node.dataset.step) > step);
-      node.classList.toggle("now", Number(node.dataset.step) === step);
+      node.classList.toggle("future", Number(node.dataset.step) > moment);
+      node.classList.toggle("now", Number(node.dataset.step) === moment);
     }
-    for (const part of this.parts) part.draw(step);
-    if (this.data.attention) this.source.light(this.grid, step);
-    this.describe(step);
+    this.inside.draw();
+    this.maps.cover(moment, this.hovered);
+    this.maps.describe(moment);
+    for (const part of this.parts) part.draw(moment);
     // Last, and all together, because scrolling needs the layout that the changes above leave.
-    for (const part of [this.output, this.source, this.map]) part.follow(step);
+    this.network.settle();
+    if (!open) this.maps.map.follow(Math.max(moment, 0));
   }
 
   hoverToken(target) {
@@ -206,39 +192,30 @@ class Player {
     this.hover(step && Number(step), source && Number(source));
   }
 
+  // Without attention, the map's columns are c's units and not the source's tokens.
   hover(step, column) {
-    const source = this.data.attention || step === undefined ? column : undefined;
-    this.hovered = { step, source: this.data.attention ? source : undefined };
-    this.cover();
+    const { attention } = this.data;
+    const source = attention || step === undefined ? column : undefined;
+    const moment = this.transport.step;
+    this.hovered = { step, source: attention ? source : undefined };
+    this.maps.cover(moment, this.hovered);
     for (const node of this.tokens) {
       node.classList.toggle(
         "hovered",
         node.dataset.step === String(step) || node.dataset.source === String(source),
       );
     }
-    const shown = step !== undefined && step <= this.transport.step ? step : this.transport.step;
-    if (this.data.attention) this.source.light(this.grid, shown);
-    this.describe(shown, this.data.attention ? source : step === undefined ? undefined : column);
-  }
-
-  // The sentence under the map: about the hovered cell, or else the step's largest weight.
-  describe(step, column) {
-    const { attention, source, output } = this.data;
-    const row = this.grid.row(step);
-    const at = column ?? row.indexOf(Math.max(...row));
-    const [value, written] = [this.grid.value(row[at]).toFixed(2), visible(output[step])];
-    if (attention)
-      this.readout.textContent = `To write “${written}”, weight ${value} went to “${visible(source[at])}” (source token ${at}).`;
-    else if (column !== undefined) this.readout.textContent = `Unit ${at} of c is ${value}.`;
-    else if (this.data.readOnce && step)
-      this.readout.textContent = `To write “${written}”, the decoder has only what its own state kept.`;
-    else
-      this.readout.textContent = `No attention: to write “${written}”, the decoder has only these ${row.length} numbers.`;
+    const shown = step !== undefined && step <= moment ? step : moment;
+    this.network.hover(this.hovered, shown);
+    this.maps.describe(shown, attention || step !== undefined ? column : undefined);
   }
 }
 
 export default function mountPlayer({ data, parentElement, setTriggerValue }) {
-  const player = new Player(data, setTriggerValue, players.get(parentElement));
+  const family = getComputedStyle(parentElement.host ?? parentElement).getPropertyValue(
+    "--st-font",
+  );
+  const player = new Player(data, setTriggerValue, family, players.get(parentElement));
   players.set(parentElement, player);
   show(parentElement, player.element);
   player.start();

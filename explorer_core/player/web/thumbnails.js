@@ -80,7 +80,7 @@ export function tileCover(tiles, rows, columns) {
       const { x, y, width, height } = node.getBoundingClientRect();
       return { x: x - origin.x, y: y - origin.y, width, height };
     });
-    colour = getComputedStyle(tiles).getPropertyValue("--soft");
+    colour = getComputedStyle(canvas).color;
     if (last) draw(...last);
   }
   new ResizeObserver(measure).observe(tiles);

@@ -1,65 +1,95 @@
-import { el } from "./dom.js";
+import { clamp, el, svg } from "./dom.js";
 
-const STEP_MILLISECONDS = 650;
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const ICONS = {
-  first: "M3 3h2v10H3zM13 3v10L6 8z",
   back: "M11 3v10L4 8z",
   play: "M4 2v12l10-6z",
   pause: "M4 3h3v10H4zM9 3h3v10H9z",
   next: "M5 3v10l7-5z",
-  last: "M11 3h2v10h-2zM3 3v10l7-5z",
+  more: "M1 6.5h3v3H1zM6.5 6.5h3v3h-3zM12 6.5h3v3h-3z",
 };
-const icon = (name) => el("svg:svg", { viewBox: "0 0 16 16" }, el("svg:path", { d: ICONS[name] }));
+const OWNS_KEYS =
+  "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog], [role=menu]";
+const icon = (name) => svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: ICONS[name] }));
 
 // Play, pause, step, scrub and speed, by mouse or keyboard. Calls `draw(step)` on every move.
+// The timeline may begin at a `first` below step 0; `countBefore` names those moments.
 export class Transport {
-  constructor(steps, draw, speed = 1) {
-    Object.assign(this, { steps, draw, speed, step: 0, timer: null });
+  constructor(steps, draw, { speed = 1, first = 0, countBefore, milliseconds = () => 650 }) {
+    Object.assign(this, {
+      steps,
+      draw,
+      speed,
+      first,
+      countBefore,
+      milliseconds,
+      step: first,
+      playing: false,
+    });
     const button = (name, label, onclick) =>
       el("button", { "aria-label": label, title: label, onclick }, icon(name));
-    this.toggle = button("play", "Play", () => (this.timer ? this.pause() : this.play()));
+    this.toggle = button("play", "Play", () => (this.playing ? this.pause() : this.play()));
     this.toggle.className = "toggle";
     this.slider = el("input", {
       type: "range",
-      min: 0,
+      min: first,
       max: steps - 1,
       "aria-label": "Step",
       oninput: () => this.seek(Number(this.slider.value)),
     });
     this.counter = el("span", { class: "counter" });
-    const speeds = el(
-      "select",
-      { "aria-label": "Speed", onchange: () => (this.speed = Number(speeds.value)) },
-      SPEEDS.map((value) => el("option", { value, selected: value === speed }, `${value}×`)),
-    );
     this.element = el(
       "div",
       { class: "transport" },
-      button("first", "First step", () => this.seek(0)),
       button("back", "Previous step", () => this.seek(this.step - 1)),
       this.toggle,
       button("next", "Next step", () => this.seek(this.step + 1)),
-      button("last", "Last step", () => this.seek(steps - 1)),
       this.slider,
       this.counter,
-      speeds,
+      this.buildMenu(),
     );
-    this.onKey = (event) => this.key(event);
-    document.addEventListener("keydown", this.onKey);
+    this.listeners = new AbortController();
+    const { signal } = this.listeners;
+    document.addEventListener("keydown", (event) => this.key(event), { signal });
+    document.addEventListener("pointerdown", (event) => this.closeMenu(event), { signal });
+  }
+
+  buildMenu() {
+    const label = "Speed and downloads";
+    this.menu = el(
+      "details",
+      { class: "menu" },
+      el("summary", { "aria-label": label, title: label }, icon("more")),
+      el("div"),
+    );
+    const speeds = el(
+      "select",
+      { onchange: () => Object.assign(this, { speed: Number(speeds.value) }) },
+      SPEEDS.map((value) => el("option", { value, selected: value === this.speed }, `${value}×`)),
+    );
+    this.offer("Speed", speeds);
+    return this.menu;
+  }
+
+  // Adds a line to the menu.
+  offer(title, control) {
+    const row = control.matches("input, select") ? "label" : "div";
+    this.menu.lastChild.append(el(row, {}, title, control));
+  }
+
+  closeMenu(event) {
+    if (event.key || !event.composedPath().includes(this.menu)) this.menu.open = false;
   }
 
   key(event) {
     const target = event.composedPath()[0];
-    const ownsKeys =
-      "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog], [role=menu]";
+    if (event.key === "Escape") return this.closeMenu(event);
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const typing = target !== this.slider && target.closest?.(ownsKeys);
-    if (typing) return;
+    if (target !== this.slider && target.closest?.(OWNS_KEYS)) return;
     const to = {
       ArrowLeft: this.step - 1,
       ArrowRight: this.step + 1,
-      Home: 0,
+      Home: this.first,
       End: this.steps - 1,
     }[event.key];
     if (to !== undefined) this.seek(to);
@@ -69,9 +99,11 @@ export class Transport {
   }
 
   go(step) {
-    this.step = Math.max(0, Math.min(step, this.steps - 1));
+    this.step = clamp(step, this.first, this.steps - 1);
     this.slider.value = this.step;
-    this.counter.textContent = `step ${this.step} of 0–${this.steps - 1}`;
+    this.counter.textContent =
+      this.step < 0 ? this.countBefore(this.step) : `step ${this.step} of 0–${this.steps - 1}`;
+    this.slider.ariaValueText = this.counter.textContent;
     this.draw(this.step);
   }
 
@@ -81,43 +113,43 @@ export class Transport {
   }
 
   play() {
-    if (this.step === this.steps - 1) this.go(0);
     const tick = () => {
       if (this.step === this.steps - 1) return this.pause();
-      this.timer = setTimeout(() => {
+      const advance = () => {
         this.go(this.step + 1);
         tick();
-      }, STEP_MILLISECONDS / this.speed);
+      };
+      this.timer = setTimeout(advance, this.milliseconds(this.step) / this.speed);
     };
-    this.label("pause", "Pause");
+    this.label(true);
+    if (this.step === this.steps - 1) this.go(this.first);
     tick();
   }
 
   pause() {
     clearTimeout(this.timer);
-    this.timer = null;
-    this.label("play", "Play");
+    this.label(false);
   }
 
-  label(name, text) {
-    if (this.toggle.title === text) return;
-    this.toggle.replaceChildren(icon(name));
-    this.toggle.title = this.toggle.ariaLabel = text;
+  label(playing) {
+    if (this.playing === playing) return;
+    this.playing = playing;
+    this.toggle.replaceChildren(icon(playing ? "pause" : "play"));
+    this.toggle.title = this.toggle.ariaLabel = playing ? "Pause" : "Play";
   }
 
-  // Start a new run from `first`, or carry on where the transport that this one replaces stood.
-  begin(first, previous) {
-    this.go(previous ? previous.step : first);
+  // Start a new run at `from`, or carry on where the transport that this one replaces stood.
+  begin(from, previous) {
     const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    this.go(previous?.step ?? (still ? this.steps - 1 : from));
     if (previous ? previous.playing : !still) this.play();
-    else if (!previous) this.go(this.steps - 1);
   }
 
-  // Returns where it stood.
+  // Returns where it stood, which is the same however often it is called.
   dispose() {
-    const stood = { step: this.step, playing: this.timer !== null, speed: this.speed };
+    this.stood ??= { step: this.step, playing: this.playing, speed: this.speed };
     this.pause();
-    document.removeEventListener("keydown", this.onKey);
-    return stood;
+    this.listeners.abort();
+    return this.stood;
   }
 }

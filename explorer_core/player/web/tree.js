@@ -113,10 +113,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
       canvas.classList.toggle("done", step === columns.length - 1);
       canvas.scrollLeft = places[step].x + places[step].width + 2 * GAP - canvas.clientWidth;
     },
-    stood?.speed ?? 2,
+    { speed: stood?.speed ?? 2 },
   );
   trees.set(parentElement, { transport, id: data.id });
-  transport.element.append(
+  transport.offer(
+    "The tree",
     exportBar(
       "beam",
       () => snapshot(canvas.firstChild, canvas),

@@ -1,23 +1,27 @@
 """The player and the head gallery on a page, and what their clicks do."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import streamlit as st
 
+from explorer_core.analysis import lens
 from explorer_core.analysis.attention import Head, Maps, shrink
 from explorer_core.catalog import cards
 from explorer_core.charts.chart import CsvRow, cell_records
 from explorer_core.decoding.edits import AblateHead
-from explorer_core.decoding.inputs import read_prefix
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
-from explorer_core.player import packing
+from explorer_core.models.model import Model
+from explorer_core.player import packing, unrolling
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
-from explorer_core.ui.state import view
+from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import components, glosses
 
 MEAN = "mean"
 
@@ -41,11 +45,6 @@ def chosen_head(run: Run, kind: str = "cross", quietly: bool = False) -> Head | 
     return chosen if isinstance(chosen, tuple) else None
 
 
-def _switched_off(run: Run, kind: str) -> list[Head]:
-    ablated = (edit for edit in run.view.edits if isinstance(edit, AblateHead))
-    return [(edit.layer, edit.head) for edit in ablated if edit.kind == kind]
-
-
 def _with_head(run: Run, kind: str, act: Callable[[Head], object]) -> Callable[[int], object]:
     """The browser numbers the heads layer after layer."""
     return lambda index: act(divmod(index, run.model.sites.attention[kind][1]))
@@ -65,13 +64,24 @@ def _force(run: Run, step: int, rank: int) -> None:
     view.change(prefix=(*written, run.trace.candidates[step][rank][0]))
 
 
-def packed(run: Run, head: Head | None, whole: bool) -> dict[str, Any]:
-    return packing.pack(run.trace, head, _switched_off(run, "cross"), whole) | {
-        "id": str(hash((run.model, run.view))),
-        "colour": run.model.network.colour,
-        "unseen": unseen_tokens(run.model, run.trace.source_tokens),
-        "forced": len(read_prefix(run.model, run.view.prefix).ids),
+@results.shared(64)
+def _lens(model: Model, asked: View) -> list[list[tuple[str, float]]]:
+    return unrolling.lens(lens.follow(model, results.trace(model, asked), asked.edits))
+
+
+def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) -> dict[str, Any]:
+    """A file is ``whole``. The page's player asks for its lens when someone looks inside."""
+    model, id_ = run.model, str(hash((run.model, run.view)))
+    wants_lens = whole or with_lens or st.session_state.get("lens of") == id_
+    departures = model.network.departures
+    return packing.pack(run.trace, head, whole, terms=True) | {
+        "id": id_,
+        "unseen": unseen_tokens(model, run.trace.source_tokens),
         "fields": date_fields(run),
+        "words": list(map(asdict, glosses.words(model, run.trace))),
+        "glosses": whole or glosses.shown(),
+        "departures": [departures[part] for part in ("positions", "norm") if part in departures],
+        "lens": _lens(model, run.view) if wants_lens and model.sites.stages("decoder") else None,
     }
 
 
@@ -84,6 +94,12 @@ def _enlarged_numbers(trace: Trace, index: int) -> Iterator[CsvRow]:
     return cell_records(trace.output_tokens, trace.source_tokens, {"weight": weights})
 
 
+def embed(run: Run, key: str, inside: bool = False) -> None:
+    """The network without the maps, and with ``inside`` opened on its circuit or its layers."""
+    data = packed(run, chosen_head(run, quietly=True), whole=False, with_lens=True)
+    components.mount("player", key, data | {"alone": True, "inside": inside}, glosses=glosses.show)
+
+
 def show(run: Run) -> None:
     steps: list[int | None] = [*range(len(run.trace.output_tokens))]
     step = widgets.remembered("step", steps, None)
@@ -94,6 +110,8 @@ def show(run: Run) -> None:
         lambda index: _enlarged_numbers(run.trace, index),
         force=lambda at: _force(run, *at),
         switch=_switch_off(run, "cross"),
+        lens=lambda id_: st.session_state.update({"lens of": id_}),
+        glosses=glosses.show,
         need=_with_head(run, "cross", lambda head: widgets.remember("head", head)),
     )
 
@@ -104,7 +122,7 @@ def gallery(
     """Every head at a glance. To ``brighten`` is to scale each to its own largest weight."""
     weights = shrink(maps.weights, packing.THUMBNAIL)
     shown = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-6) if brighten else weights
-    data = packing.thumbnails(shown, _switched_off(run, kind)) | {
+    data = packing.thumbnails(shown, packing.switched_off(run.trace, kind)) | {
         "name": "heads",
         "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
         "scales": packing.SCALES,

@@ -1,0 +1,209 @@
+"""Each recurrent cell as a circuit: where its parts stand, and the value on each of its wires."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from explorer_core.trace import Array, Trace, recorded_under
+
+Values = Mapping[str, Array]  # name -> [time, unit]
+
+
+class Part(NamedTuple):
+    """A "layer" has weights, an "operation" has none, and a "value" shows the wire ``name``."""
+
+    kind: Literal["token", "layer", "operation", "value"]
+    x: int
+    y: int
+    symbol: str = ""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """On a sheet of 830 × 224."""
+
+    gates: tuple[str, ...]  # the values that lie between 0 and 1, and open or shut a path
+    parts: tuple[Part, ...]
+    wires: Mapping[str, str]  # value -> its paths, as "x,y x,y; x,y x,y"
+    products: Callable[[Values], Values]  # the wires that a trace does not hold
+    story: tuple[str, ...]  # with one unit's numbers in the braces
+
+
+GRU = Circuit(
+    gates=("reset", "update"),
+    parts=(
+        Part("token", 44, 208),
+        Part("value", 44, 24, "old h", "previous"),
+        Part("layer", 180, 148, "σ", "update"),
+        Part("value", 180, 102, "z", "update"),
+        Part("value", 180, 63, "1 − z", "keeping"),
+        Part("operation", 180, 24, "×"),
+        Part("value", 435, 24, "kept", "kept"),
+        Part("layer", 290, 148, "σ", "reset"),
+        Part("value", 378, 148, "r", "reset"),
+        Part("operation", 443, 148, "×"),
+        Part("value", 506, 148, "r × h", "seen"),
+        Part("layer", 598, 148, "tanh", "candidate"),
+        Part("value", 690, 148, "h̃", "candidate"),
+        Part("operation", 690, 102, "×"),
+        Part("value", 690, 63, "written", "written"),
+        Part("operation", 690, 24, "+"),
+        Part("value", 786, 24, "new h", "state"),
+    ),
+    wires={
+        "x": "44,208 598,208 598,148; 194,208 194,148; 304,208 304,148",
+        "previous": "44,24 180,24; 110,24 110,186 443,186 443,148; 166,186 166,148;276,186 276,148",
+        "update": "180,148 180,63; 180,102 690,102",
+        "keeping": "180,63 180,24",
+        "kept": "180,24 690,24",
+        "reset": "290,148 443,148",
+        "seen": "443,148 598,148",
+        "candidate": "598,148 690,148 690,102",
+        "written": "690,102 690,24",
+        "state": "690,24 786,24",
+    },
+    products=lambda v: {
+        "keeping": 1 - v["update"],
+        "kept": (1 - v["update"]) * v["previous"],
+        "seen": v["reset"] * v["previous"],
+        "written": v["update"] * v["candidate"],
+    },
+    story=(
+        "The reset gate shows {reset} of the old state to the candidate, {candidate}.",
+        "The update gate writes {update} of that, and keeps {keeping} of the old state.",
+        "Kept {kept} and written {written}: the state is now {state}.",
+    ),
+)
+
+LSTM = Circuit(
+    gates=("input", "forget", "output"),
+    parts=(
+        Part("token", 44, 210),
+        Part("value", 44, 176, "old h", "previous"),
+        Part("value", 44, 24, "old m", "previous_cell"),
+        Part("layer", 165, 146, "σ", "forget"),
+        Part("value", 165, 100, "f", "forget"),
+        Part("operation", 165, 24, "×"),
+        Part("value", 280, 24, "kept", "kept"),
+        Part("layer", 290, 146, "σ", "input"),
+        Part("value", 290, 100, "i", "input"),
+        Part("layer", 490, 146, "tanh", "candidate"),
+        Part("value", 490, 100, "g", "candidate"),
+        Part("operation", 390, 100, "×"),
+        Part("value", 390, 62, "written", "written"),
+        Part("operation", 390, 24, "+"),
+        Part("value", 786, 24, "new m", "cell"),
+        Part("layer", 610, 146, "σ", "output"),
+        Part("value", 610, 100, "o", "output"),
+        Part("value", 695, 62, "tanh m", "squashed"),
+        Part("operation", 695, 100, "×"),
+        Part("value", 786, 100, "new h", "state"),
+    ),
+    wires={
+        "x": "44,210 624,210 624,146; 179,210 179,146; 304,210 304,146; 504,210 504,146",
+        "previous": "44,184 596,184 596,146; 151,184 151,146; 276,184 276,146; 476,184 476,146",
+        "previous_cell": "44,24 165,24",
+        "forget": "165,146 165,24",
+        "kept": "165,24 390,24",
+        "input": "290,146 290,100 390,100",
+        "candidate": "490,146 490,100 390,100",
+        "written": "390,100 390,24",
+        "cell": "390,24 786,24; 695,24 695,62",
+        "squashed": "695,62 695,100",
+        "output": "610,146 610,100 695,100",
+        "state": "695,100 786,100",
+    },
+    products=lambda v: {
+        "kept": v["forget"] * v["previous_cell"],
+        "written": v["input"] * v["candidate"],
+        "squashed": np.tanh(v["cell"]),
+    },
+    story=(
+        "The forget gate keeps {forget} of the memory m, and the input gate adds {input} of g.",
+        "Kept {kept} and written {written}: the memory is now {cell}.",
+        "The output gate shows {output} of its tanh: the state is {state}.",
+    ),
+)
+
+PLAIN = Circuit(
+    gates=(),
+    parts=(
+        Part("token", 44, 170),
+        Part("value", 44, 54, "old h", "previous"),
+        Part("layer", 190, 54, "U", "weights"),
+        Part("value", 310, 54, "U h", "from_state"),
+        Part("layer", 190, 170, "W", "weights"),
+        Part("value", 310, 170, "W x", "from_input"),
+        Part("operation", 430, 112, "+"),
+        Part("value", 530, 112, "sum", "sum"),
+        Part("layer", 650, 112, "tanh", "squashes"),
+        Part("value", 786, 112, "new h", "state"),
+    ),
+    wires={
+        "x": "44,170 190,170",
+        "previous": "44,54 190,54",
+        "from_state": "190,54 430,54 430,112",
+        "from_input": "190,170 430,170 430,112",
+        "sum": "430,112 650,112",
+        "state": "650,112 786,112",
+    },
+    products=lambda v: {"sum": v["from_input"] + v["from_state"]} if "from_input" in v else {},
+    story=(
+        "There are no gates, and no path goes round U and the tanh.",
+        "So the state is rewritten at every token, here from {previous} to {state}.",
+    ),
+)
+
+CIRCUITS = {"GRU": GRU, "LSTM": LSTM, "Elman": PLAIN}
+
+
+def drawing(cell: str) -> dict[str, Any] | None:
+    """For the browser. A cell of a new kind has none until it is added to ``CIRCUITS``."""
+    if (circuit := CIRCUITS.get(cell)) is None:
+        return None
+    wires = [
+        {"name": name, "points": [list(map(int, point.split(","))) for point in path.split()]}
+        for name, paths in circuit.wires.items()
+        for path in paths.split(";")
+    ]
+    parts = [part._asdict() for part in circuit.parts]
+    return {"gates": circuit.gates, "parts": parts, "wires": wires, "story": circuit.story}
+
+
+def input_label(trace: Trace, side: str, index: int) -> str:
+    """What a cell reads. Braces stand for the token."""
+    if index and trace.wiring.cells[side][index][-1].isdigit():
+        return f"layer {index - 1}'s h"
+    return "“{}”, c" if side == "decoder" and trace.wiring.context != "first step" else "“{}”"
+
+
+def on_wires(trace: Trace, side: str, index: int, units: Sequence[int], terms: bool) -> Values:
+    """One cell's wires [time, unit]. A plain cell's two ``terms`` are not in a saved trace."""
+    name, circuit = trace.wiring.cells[side][index], CIRCUITS.get(trace.wiring.cell)
+    gates = trace.encoder_gates if side == "encoder" else trace.decoder_gates
+    values = {gate: every[index][:, units] for gate, every in gates.items()}
+    if circuit is None:
+        return {"state": values["state"]}
+    for carried, before in (("state", "previous"), ("cell", "previous_cell")):
+        if carried in values:
+            # The oldest saved traces lack the decoder's first state.
+            first = np.full((1, len(units)), 0.0 if side == "encoder" else np.nan)
+            if side == "decoder" and carried in trace.first_state:
+                first = trace.first_state[carried][index][None, units]
+            after, backward = values[carried], name.startswith("backward")
+            values[before] = np.concatenate([after[1:], first] if backward else [first, after[:-1]])
+    if terms:
+        sites = recorded_under(trace, f"{side}.{name}")
+        values |= {
+            site: sites[site][:, units] for site in circuit.wires.keys() & sites.keys() - {*values}
+        }
+    return values | dict(circuit.products(values))
+
+
+def whole_numbers(values: Array, digits: int = 2) -> Any:
+    """In hundredths, say, so that they are rounded once and travel light. NaN becomes None."""
+    scaled = np.rint(values.astype(np.float64) * 10**digits)
+    return np.where(np.isnan(scaled), np.array(None), np.nan_to_num(scaled).astype(int)).tolist()

@@ -1,0 +1,110 @@
+import { decimal, el, quoted } from "./dom.js";
+import { drawMap } from "./drawings.js";
+import { Grid } from "./grids.js";
+import { heatmap } from "./heatmap.js";
+import { glossAt, panel } from "./panels.js";
+import { MOST_CAPTIONED, thumbnails, tileCover } from "./thumbnails.js";
+
+// The large map, of a head or of c, and the thumbnails that choose the head.
+// Heads are numbered layer after layer, and their mean comes last.
+export class Maps {
+  constructor(data, send, { onHead, onCell }) {
+    Object.assign(this, { data, send, onHead, onCell });
+    this.main = el("div", { class: "main" });
+    this.readout = el("footer");
+    this.elements = [this.main, data.attention?.tiles.length > 1 && this.headsPanel()];
+  }
+
+  headsPanel() {
+    const { attention, scales, output, source } = this.data;
+    const onSwitch = this.send && ((index) => this.send("switch", index));
+    this.tiles = thumbnails(attention, scales, (index) => this.enlarge(index), onSwitch);
+    this.coverTiles = tileCover(this.tiles.element, output.length, source.length);
+    this.mean = el(
+      "button",
+      { class: "mean", onclick: () => this.enlarge(attention.tiles.length) },
+      "Mean of all",
+    );
+    const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
+    return panel(
+      attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads",
+      title,
+      this.tiles.element,
+    );
+  }
+
+  // The chosen head's name and place. The mean has no place.
+  get head() {
+    const { attention } = this.data;
+    if (!attention) return null;
+    const tile = attention.tiles[this.index];
+    if (!tile) return { name: "mean of all heads" };
+    const [layer, head] = [Math.floor(this.index / attention.heads), this.index % attention.heads];
+    return { name: tile.name, off: tile.off, layer, head };
+  }
+
+  enlarge(index) {
+    const { attention, context, scales, output, source, fields, network } = this.data;
+    if (attention && !attention.maps[index]) {
+      this.awaited = index;
+      return this.send("need", index);
+    }
+    this.index = index;
+    const packed = attention ? attention.maps[index] : context;
+    this.grid = new Grid(packed === "tile" ? attention.tiles[index].grid : packed, scales);
+    this.map = heatmap(
+      this.grid,
+      output,
+      attention && source,
+      attention ? fields : [],
+      this.onCell,
+    );
+    const name = attention?.tiles.length > 1 ? ` ${this.head.name}` : "";
+    this.title = attention ? `Cross-attention${name}` : "Context vector c";
+    const notes = {
+      "every step": " the same at every step",
+      "first step": " read once, as the first state",
+    };
+    const note = this.head?.off ? " (switched off)" : notes[network.context];
+    const title = el("span", {}, el("b", {}, this.title), note);
+    this.main.replaceChildren(
+      panel("map", title, this.readout, this.grid.legend(), this.map.element),
+    );
+    this.tiles?.mark(index);
+    this.mean?.classList.toggle("chosen", index === attention.tiles.length);
+    this.onHead();
+  }
+
+  picture(near) {
+    const { model, output, attention, source } = this.data;
+    return drawMap(near, `${model}: ${this.title}`, this.grid, output, attention && source);
+  }
+
+  cover(step, hovered) {
+    this.map.cover(Math.max(step, -1), hovered);
+    this.coverTiles?.(Math.max(step, -1), hovered);
+  }
+
+  // The sentence by the map: about the hovered cell, or else the step's largest weight.
+  describe(step, column) {
+    this.readout.textContent =
+      step < 0 ? "A row for each token that is written." : this.reading(step, column);
+    this.readout.title = this.readout.textContent;
+  }
+
+  reading(step, column) {
+    const { attention, source, output, network } = this.data;
+    const [row, at] = [this.grid.row(step), column ?? this.grid.peak(step)];
+    const [value, gloss] = [
+      decimal(this.grid.value(row[at])),
+      this.data.glosses && glossAt(this.data, step),
+    ];
+    const written = `${quoted(output[step])}${gloss ? ` (${gloss})` : ""}`;
+    if (attention)
+      return `For ${written}, ${value} went to ${quoted(source[at])} (source token ${at}).`;
+    if (column !== undefined) return `Unit ${at} of c is ${value}.`;
+    return network.context === "first step" && step
+      ? "Now only the state carries it."
+      : `All ${row.length} numbers.`;
+  }
+}

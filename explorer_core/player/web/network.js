@@ -1,0 +1,146 @@
+import { BRIDGES } from "./bridges.js";
+import { el, quoted, svg } from "./dom.js";
+import { Lane } from "./lane.js";
+import { Recurrent } from "./recurrent.js";
+import { Stacks } from "./stacks.js";
+import { CHIP, GLOSS, outputTokens, sourceTokens } from "./tokens.js";
+
+const LEAST_BRIDGE = { "every step": 58, "first step": 42, attention: 60 };
+
+// What the drawings ask: the moment, the chosen head and its map, and where edits act.
+// A moment from 0 up is the decoder's step; the encoder's moments are the numbers below.
+class Scene {
+  constructor(data, lookInside) {
+    Object.assign(this, { data, lookInside, moment: 0, hovered: {}, head: null, grid: null });
+  }
+
+  // A null or an empty name, on either side, stands for every one.
+  edits(part, { token, layer, head, cell } = {}) {
+    const meets = (theirs, ours) => (theirs ?? "") === "" || (ours ?? "") === "" || theirs === ours;
+    return this.data.network.edits.filter(
+      (edit) =>
+        edit.part === part &&
+        meets(edit.layer, layer) &&
+        meets(edit.head, head) &&
+        meets(edit.cell, cell) &&
+        (token === undefined || (edit.tokens?.includes(token) ?? true)),
+    );
+  }
+}
+
+// The model unrolled over its tokens: the encoder above, the decoder below, a bridge between.
+export class Network {
+  constructor(data, family, seek, lookInside) {
+    const scene = new Scene(data, lookInside);
+    const picture = new (data.network.cell ? Recurrent : Stacks)(data, scene);
+    Object.assign(this, { data, scene, picture, top: picture.encoder.height });
+    const glossed = data.words.some(({ gloss }) => gloss);
+    picture.decoder.height = picture.decoder.tokens + CHIP + 2 + GLOSS * glossed;
+    const output = outputTokens(data, picture.decoder.tokens, family, seek);
+    const moved = () => this.drawBridge();
+    this.encoder = new Lane("encoder", sourceTokens(data, family), picture.encoder, moved);
+    this.decoder = new Lane("decoder", output, picture.decoder, moved);
+    this.bridge = svg("svg", { class: "bridge" });
+    this.lanes = el(
+      "div",
+      { class: "lanes" },
+      this.encoder.element,
+      this.decoder.element,
+      this.bridge,
+    );
+    this.element = el("div", { class: "network" }, this.roles(), this.lanes);
+    this.leastHeight = this.top + LEAST_BRIDGE[data.network.context] + picture.decoder.height;
+  }
+
+  // The names at the left. An edit's description takes the place of the usual one.
+  roles() {
+    const { source, encoder, bridge, decoder } = this.picture.roles();
+    const role = (title, note, height, ...parts) => {
+      const edits = parts.flatMap((part) => this.scene.edits(part)).map(({ label }) => label);
+      const said = edits.length ? `✎ ${edits.join("; ")}` : note;
+      const style = height ? `flex: 0 0 ${height}px` : "flex: 1 1 0";
+      const name = `role ${edits.length ? "edited" : ""} ${height && height < 30 ? "short" : ""}`;
+      return el(
+        "div",
+        { class: name, style, title: said },
+        el("b", {}, title),
+        el("span", {}, said),
+      );
+    };
+    const { tokens, height } = this.picture.decoder;
+    return el(
+      "div",
+      { class: "roles" },
+      role("Source", source, CHIP, "positions"),
+      role("Encoder", encoder, this.top - CHIP, "encoder"),
+      role(...bridge, 0, "context", "cross"),
+      role("Decoder", decoder, tokens, "decoder"),
+      role("Output", "is fed back", CHIP),
+      height > tokens + CHIP + 2 && el("div", { class: "role gloss" }, "a dictionary's English"),
+    );
+  }
+
+  // Returns whether anything moved. `spare` is height that the bridge may take.
+  layOut(spare) {
+    const [room, height] = [this.lanes.clientWidth, this.leastHeight + spare];
+    if (room === this.encoder.room && height === this.height) return false;
+    [this.height, this.bottom] = [height, height - this.picture.decoder.height];
+    this.element.style.height = `${height}px`;
+    for (const lane of [this.encoder, this.decoder]) lane.layOut(room);
+    return true;
+  }
+
+  drawBridge() {
+    const drawn = BRIDGES[this.data.network.context](this);
+    this.bridge.replaceChildren(svg("g", {}, drawn));
+  }
+
+  // The source token that the encoder's lane should keep in sight.
+  focus() {
+    const { moment, grid } = this.scene;
+    if (moment >= 0 && this.data.attention) return grid.peak(moment);
+    return this.picture.where?.(Math.min(moment, -1)).tokens[0] ?? 0;
+  }
+
+  draw(moment) {
+    this.scene.moment = moment;
+    this.encoder.follow(this.focus());
+    this.decoder.follow(Math.max(moment, 0) + 1);
+    this.decoder.tokens.reveal(moment);
+    this.encoder.draw();
+    this.decoder.draw();
+    this.drawBridge();
+    this.light(moment);
+  }
+
+  // Tint the source by what is being read, or by where a step's attention went.
+  light(moment) {
+    const { grid } = this.scene;
+    const row = moment >= 0 && this.data.attention ? grid.row(moment) : null;
+    const read = new Set(this.picture.reading(moment));
+    this.encoder.tokens.chips.forEach((chip, at) => {
+      const share = Math.round(row ? 70 * grid.value(row[at]) : 45 * read.has(at));
+      if (chip.share !== share) chip.style.setProperty("--share", `${share}%`);
+      chip.share = share;
+    });
+  }
+
+  hover(hovered, moment) {
+    this.scene.hovered = hovered;
+    this.encoder.draw();
+    this.light(moment);
+  }
+
+  settle() {
+    this.encoder.settle();
+    this.decoder.settle();
+  }
+
+  say(moment) {
+    const { output, forced } = this.data;
+    if (moment < 0) return this.picture.sayEncoding(moment);
+    const read = moment ? `its own ${quoted(output[moment - 1])}` : "a start token";
+    const verb = moment < forced ? "is made to write" : "writes";
+    return `${this.picture.sayReading(read)} ${verb} ${quoted(output[moment])}.`;
+  }
+}

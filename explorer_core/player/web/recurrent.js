@@ -1,0 +1,209 @@
+import { decimal, el, quoted, svg, visible } from "./dom.js";
+import { across, box, down, fedBack, mosaic, phaseOf } from "./shapes.js";
+import { CHIP, START } from "./tokens.js";
+
+const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [7, 9, 11, 18];
+const READING_MILLISECONDS = 4000;
+const HANDED_OVER = {
+  "every step": (size) =>
+    `The last state is handed over as c. These ${size} numbers are all that the decoder gets of the source.`,
+  "first step": () => "The last states are handed over once, as c, and become the decoder's first.",
+  attention: () => "Every token keeps its own state, and the decoder may look back at any of them.",
+};
+const WRITTEN = {
+  "every step": (read) => `From its state, the same c and ${read}, the decoder`,
+  "first step": (read) => `From its own state and ${read} alone, the decoder`,
+  attention: (read) =>
+    `The decoder weighs the encoder's states into a new c. From that and ${read}, it`,
+};
+
+// A recurrent model: a cell for each token. Before step 0 come a moment for each source token,
+// and one in which the encoder hands over.
+export class Recurrent {
+  constructor(data, scene) {
+    const { cells, circuit } = data.network;
+    Object.assign(this, { data, scene, cells, gates: circuit?.gates ?? [] });
+    this.lead = data.source.length + 1;
+    this.side = cells.encoder.length > 1 ? 24 : 28;
+    [this.width, this.height] = [this.side + 6 + BAR * this.gates.length, this.side + 6];
+    const depth = (side) => cells[side].length * (this.height + BETWEEN) - BETWEEN + 2;
+    const narrowest = this.width + 17;
+    this.encoder = {
+      narrowest,
+      height: CHIP + BELOW_TOKEN + depth("encoder") + 1,
+      margin: data.network.context === "first step" ? 30 * cells.encoder.length + 12 : 0,
+      state: (at) => cells.encoder.map((cell) => this.phase(cell, at)).join(),
+      draw: (at, lane) => this.drawReading(at, lane),
+    };
+    this.decoder = {
+      narrowest: narrowest + 12,
+      tokens: depth("decoder") + ABOVE_TOKEN,
+      state: (column) => phaseOf(column - 1, scene.moment),
+      draw: (column, lane) => (column ? this.drawWriting(column - 1, lane) : []),
+    };
+  }
+
+  // The middle of a row of cells, from the top of its lane.
+  y(side, row) {
+    const top = side === "encoder" ? CHIP + BELOW_TOKEN : 2;
+    return top + row * (this.height + BETWEEN) + this.height / 2;
+  }
+
+  // A token's turn in a cell's reading or, equally, the token that it reads at a turn.
+  turn(cell, index) {
+    return cell.backward ? this.data.source.length - 1 - index : index;
+  }
+
+  phase(cell, at) {
+    return phaseOf(this.turn(cell, at), this.scene.moment + this.lead);
+  }
+
+  // The side, and the token of each of its cells, that a moment is about.
+  where(moment) {
+    if (moment >= 0) return { side: "decoder", tokens: this.cells.decoder.map(() => moment) };
+    const turn = Math.min(moment + this.lead, this.lead - 2);
+    return { side: "encoder", tokens: this.cells.encoder.map((cell) => this.turn(cell, turn)) };
+  }
+
+  reading(moment) {
+    return moment < -1 ? this.where(moment).tokens : [];
+  }
+
+  drawCell(side, row, at, x, phase) {
+    const { width, height, scene } = this;
+    const [cell, y] = [this.cells[side][row], this.y(side, row)];
+    const edited = scene.edits(side, { token: at, cell: cell.name }).length > 0;
+    const moment = side === "encoder" ? this.turn(cell, at) - this.lead : at;
+    const attributes = {
+      class: `cell ${phase} ${edited ? "edited" : ""}`,
+      "data-row": row,
+      onclick: () => scene.lookInside(moment, row),
+    };
+    const group = svg("g", attributes, box(x, y, width, height, { class: "body" }));
+    if (phase === "future") return group;
+    const left = x - width / 2 + 3;
+    const openings = this.gates.map((gate) => cell.openings[gate][at] / 100);
+    const bars = openings.map((opening, index) => {
+      const bar = (share, classes) =>
+        svg("rect", {
+          x: left + this.side + BAR * index + 2,
+          y: y + this.side * (0.5 - share),
+          width: BAR - 2,
+          height: this.side * share,
+          class: classes,
+        });
+      return [bar(1, "track"), bar(opening, `opening gate-${index}`)];
+    });
+    const said = this.gates.map(
+      (gate, index) => `The ${gate} gate is ${decimal(openings[index])} open on average.`,
+    );
+    const state = mosaic(
+      cell.wires.state[at],
+      left + this.side / 2,
+      y,
+      this.side,
+      this.data.scales,
+    );
+    group.append(
+      svg("g", { class: "values" }, state, bars),
+      svg("title", {}, [...said, "Click to look inside."].join("\n")),
+    );
+    return group;
+  }
+
+  drawReading(at, lane) {
+    const [x, half, rows] = [lane.x(at), this.height / 2, this.cells.encoder];
+    const phases = rows.map((cell) => this.phase(cell, at));
+    const drawn = rows.map((cell, row) => {
+      const [y, way] = [this.y("encoder", row), cell.backward ? -1 : 1];
+      const [from, edge] = [lane.x(at - way), (way * this.width) / 2];
+      return [
+        from === undefined ? null : across(from + edge, x - edge, y, phases[row]),
+        row && cell.stacked ? down(x, y - half - BETWEEN, y - half, phases[row]) : null,
+        this.drawCell("encoder", row, at, x, phases[row]),
+      ];
+    });
+    const [top, bottom] = [this.y("encoder", 0) - half, this.y("encoder", rows.length - 1) + half];
+    const phase = ["now", "past", "future"].find((one) => phases.includes(one));
+    // Cells side by side read the same token, and their states are used as one.
+    const joined = !rows[0].stacked && rows.length > 1;
+    const frame =
+      joined && box(x, (top + bottom) / 2, this.width + 5, bottom - top + 5, { class: "joined" });
+    return [frame, down(x, CHIP, top - 2 * joined, phase), drawn];
+  }
+
+  drawWriting(step, lane) {
+    const [x, half, edge] = [lane.x(step + 1), this.height / 2, this.width / 2];
+    const phase = phaseOf(step, this.scene.moment);
+    const drawn = this.cells.decoder.map((_, row) => {
+      const y = this.y("decoder", row);
+      const next = row + 1 < this.cells.decoder.length ? y + half + BETWEEN : this.decoder.tokens;
+      return [
+        step ? across(lane.x(step) + edge, x - edge, y - 5, phase) : null,
+        down(x, y + half, next, `writes ${phase}`),
+        this.drawCell("decoder", row, step, x, phase),
+      ];
+    });
+    const from = [lane.x(step) + lane.tokens.half(step), this.decoder.tokens + CHIP / 2];
+    const read = visible(this.data.output[step - 1] ?? START);
+    return [fedBack(read, from, [x - edge, this.y("decoder", 0) + 8], phase), drawn];
+  }
+
+  roles() {
+    const { cell, context, cSize } = this.data.network;
+    const [first, ...more] = this.cells.encoder;
+    const cells = (side) =>
+      this.cells[side][0].stacked
+        ? `${this.cells[side].length} layers of ${cell}`
+        : `one ${cell} cell`;
+    const way = first.backward ? "right to left" : "left to right";
+    const both = more.length > 0 && !first.stacked;
+    return {
+      encoder: both ? `two ${cell} cells, one reading each way` : `${cells("encoder")}, ${way}`,
+      bridge: {
+        "every step": ["Context c", `${cSize} numbers, the same at every step`],
+        "first step": ["Context c", "handed over just once"],
+        attention: ["Attention", "a new mix of the states at every step"],
+      }[context],
+      decoder: cells("decoder"),
+    };
+  }
+
+  key() {
+    const { units, size, wires } = this.cells.encoder[0];
+    const sample = svg(
+      "svg",
+      { width: 12, height: 12 },
+      mosaic(wires.state[0], 6, 6, 12, this.data.scales),
+    );
+    const gates = this.gates.map((gate, index) =>
+      el("span", {}, el("i", { class: `gate-${index}` }), `${gate} gate`),
+    );
+    return [
+      el("span", {}, sample, `state: ${units.length} of ${size} units, blue −1 to red 1`),
+      gates,
+      gates.length > 0 && el("span", {}, "(how far open, on average)"),
+    ];
+  }
+
+  milliseconds(moment) {
+    return moment < -1 ? Math.min(330, READING_MILLISECONDS / this.lead) : 1200;
+  }
+
+  count(moment) {
+    return moment < -1 ? `read ${moment + this.lead + 1} of ${this.lead - 1}` : "handing over";
+  }
+
+  sayEncoding(moment) {
+    const { source, network } = this.data;
+    if (moment === -1) return HANDED_OVER[network.context](network.cSize);
+    const [first, other] = [...new Set(this.reading(moment))].map((at) => quoted(source[at]));
+    if (other)
+      return `Two cells read at once, ${first} coming from the left and ${other} from the right.`;
+    return `The encoder reads ${first} and folds it into the state that the last token left.`;
+  }
+
+  sayReading(read) {
+    return WRITTEN[this.data.network.context](read);
+  }
+}

@@ -1,0 +1,30 @@
+"""An output word by word, for a reader who does not know its language."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from explorer_core.text.glossary import french_words, gloss
+from explorer_core.text.words import is_special, joined, word_groups
+from explorer_core.trace import Trace
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str  # with the space before it, if there is one
+    start: int  # the steps that wrote it
+    stop: int
+    gloss: str
+    unsure: bool
+
+
+def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[Word]:
+    """A word is unsure when the product of its pieces' probabilities is below ``threshold``."""
+    found = []
+    for group in word_groups(trace.output_tokens):
+        text = joined(trace.output_tokens[group.start : group.stop])
+        if not is_special(text):
+            unsure = bool(french_words(text) and np.exp(trace.log_probs[group].sum()) < threshold)
+            found.append(Word(text, group.start, group.stop, gloss(glossary, text), unsure))
+    return found

@@ -1,0 +1,33 @@
+"""A recurrent cell's circuit, with one unit's numbers on its wires."""
+
+from explorer_core.player import circuits, packing
+from explorer_core.text.tokenizer import START_LABEL
+from explorer_core.text.words import visible
+from explorer_core.trace import Trace
+from explorer_core.ui.widgets import components
+
+DIGITS = 3
+
+
+def show(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
+    """``index`` counts the side's cells. A kind of cell that has no circuit shows nothing."""
+    if (drawing := circuits.drawing(trace.wiring.cell)) is None:
+        return
+    cell = trace.wiring.cells[side][index]
+    read = trace.source_tokens if side == "encoder" else [START_LABEL, *trace.output_tokens]
+    wires = circuits.on_wires(trace, side, index, [unit], terms=True)
+    data = {
+        "circuit": drawing,
+        "wires": {name: circuits.whole_numbers(on[token], DIGITS) for name, on in wires.items()},
+        "picked": 0,
+        "digits": DIGITS,
+        "input": circuits.input_label(trace, side, index).replace("{}", visible(read[token])),
+        "held": [
+            place.gate
+            for place in trace.edit_places
+            if (place.part, place.cell or cell) == (side, cell)
+            and (place.tokens is None or token in place.tokens)
+        ],
+        "scales": packing.SCALES,
+    }
+    components.mount("circuit", "circuit", data)

@@ -1,0 +1,59 @@
+"""English under French words, from the word list that is stored with a model."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from explorer_core.catalog import cards
+from explorer_core.models.model import Model
+from explorer_core.player import wording
+from explorer_core.text.glossary import gloss
+from explorer_core.trace import Trace
+from explorer_core.ui import widgets
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.state import results
+
+NOTE = "The English under each word is a dictionary's, not the model's."
+
+
+@results.shared(32)
+def glossary(model: Model) -> Mapping[str, str]:
+    return cards.read(model, "glossary").get("words", {})
+
+
+@results.shared(32)
+def _threshold(model: Model) -> float:
+    return cards.read(model, "metrics").get("unsure", {}).get("threshold", 0.0)
+
+
+def shown() -> bool:
+    return widgets.remembered("glosses", (False, True), True)
+
+
+def show(wanted: object) -> None:
+    widgets.remember("glosses", bool(wanted))
+
+
+def words(model: Model, trace: Trace) -> list[wording.Word]:
+    """Empty for a model that has neither a word list nor a measured threshold."""
+    if not glossary(model) and not _threshold(model):
+        return []
+    return wording.words(trace, glossary(model), _threshold(model))
+
+
+def of(model: Model, french: str) -> str:
+    """The gloss of some words, or "" if there is none or glosses are switched off."""
+    return gloss(glossary(model), french) if shown() else ""
+
+
+def under(model: Model, pieces: Iterable[tuple[str, bool]]) -> Html:
+    """Pieces of French, highlighted or not, with each word over its gloss."""
+    drawn: list[str] = []
+    for piece, is_marked in pieces:
+        for word in re.split(r"(\s+)", piece):
+            if word.strip():
+                french, english = tag("mark", word) if is_marked else word, of(model, word)
+                # The gloss is drawn by the style sheet, so that copying the text leaves it out.
+                drawn.append(tag("span", french, classes="glossed", gloss=english))
+            else:
+                drawn.append(word)
+    return tag("span", *drawn)

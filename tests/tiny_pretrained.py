@@ -55,13 +55,19 @@ def marian(folder):
     return hf.MarianTokenizer(*map(str, files)), hf.MarianMTModel(config), settings
 
 
+def byt5(folder):
+    sizes = {"d_model": 16, "d_kv": 4, "d_ff": 24, "num_layers": 2, "num_heads": 4}
+    config = hf.T5Config(vocab_size=384, decoder_start_token_id=0, **sizes)
+    return hf.ByT5Tokenizer(), hf.T5ForConditionalGeneration(config), {}
+
+
 KINDS = {"t5": t5, "bart": bart, "marian": marian}
 
 
 def write(kind, folder):
     folder.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(1)
-    tokenizer, module, settings = KINDS[kind](folder)
+    tokenizer, module, settings = (KINDS | {"byt5": byt5})[kind](folder)
     module.generation_config.update(**settings)
     module.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

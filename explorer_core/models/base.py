@@ -59,6 +59,7 @@ class Network(nn.Module):
     sites: Sites
     batch_tokens = 3000  # a batch of more would take too much memory
     rules: Mapping[str, object] = MappingProxyType({})  # generation settings that may bar a token
+    unapplied: Mapping[str, object] = MappingProxyType({})  # those that our loop does not follow
 
     def start(self, source: Tensor, probe: Probe) -> State:
         """Encode ``source`` [row, time], padded on the right."""

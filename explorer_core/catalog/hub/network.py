@@ -11,7 +11,7 @@ import transformers
 from torch import Tensor, nn
 from transformers import DynamicCache, EncoderDecoderCache
 
-from explorer_core.catalog.hub import attention, rules, store, weights
+from explorer_core.catalog.hub import attention, kinds, rules, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Network, Ruling, State
@@ -68,7 +68,9 @@ class Pretrained(Network):
         self._output_scale = config.d_model**-0.5 if scaled else 1.0
         self._size = loaded.size
         self.batch_tokens = min(_LOGITS_A_BATCH // len(theirs), Network.batch_tokens)
+        self._settings.decoder_start_token_id = rules.start_token(self._settings, config)
         self.rules = rules.in_force(self._settings)
+        self.unapplied = rules.unapplied(self._settings)
         with torch.inference_mode(False):
             self._theirs = torch.tensor(theirs)
             self._ours = self._theirs.argsort()
@@ -141,7 +143,7 @@ def _read(folder: Path) -> Any:
 
 def open_model(name: str, folder: Path, evictable: bool) -> Model:
     """An evictable model gives up its weights when others have been used since."""
-    store.check_kind(name, folder)
+    kinds.check_kind(name, folder)
     loaded = weights.resident(_read, folder) if evictable else _read(folder)
     vocabulary = HubVocabulary(weights.read_tokenizer(folder), loaded.config.vocab_size)
     module = partial(weights.resident, _read, folder) if evictable else lambda: loaded

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from explorer_core.catalog.hub import failures, kinds
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_TOKENS
 
 HUB_VARIABLE = "SEQ2SEQ_EXPLORER_HUB"
 T5 = "google-t5/t5-small"
@@ -22,7 +22,6 @@ MEGABYTES = {
 }
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt"]
 _WEIGHTS = ["model.safetensors", "model-*.safetensors"]
-_TOKENIZERS = ("tokenizer.json", "spiece.model", "vocab.json")
 
 
 class NotDownloaded(InputError):
@@ -45,16 +44,6 @@ def is_pretrained_folder(folder: Path) -> bool:
         return False  # the reader of our own folders names the fault
 
 
-def check_kind(name: str, folder: Path) -> None:
-    config = json.loads((folder / "config.json").read_bytes())
-    if (kind := config.get("model_type")) not in ("t5", "bart", "marian"):
-        raise InputError(f"{name} is a {kind} model. Only T5, BART and Marian can be opened.")
-    if not config.get("share_encoder_decoder_embeddings", True):
-        raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
-    if config.get("max_position_embeddings", MAX_TOKENS) < MAX_TOKENS:
-        raise InputError(f"{name} has fewer than the {MAX_TOKENS} positions that an input needs.")
-
-
 def offered() -> list[str]:
     """The encoder-decoders in the picker: three of our choice, then the host's ids and folders."""
     added = (name.strip() for name in os.environ.get(HUB_VARIABLE, "").split(","))
@@ -68,16 +57,6 @@ def _cache(name: str) -> Path:
     return Path(HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
 
 
-def has_weights(folder: Path) -> bool:
-    index = folder / "model.safetensors.index.json"
-    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ()
-    return all((folder / file).is_file() for file in shards or ["model.safetensors"])
-
-
-def has_tokenizer(folder: Path) -> bool:
-    return any((folder / file).exists() for file in _TOKENIZERS)
-
-
 def _snapshot(name: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
@@ -88,33 +67,20 @@ def _snapshot(name: str) -> Path | None:
 def on_disk(name: str) -> Path | None:
     """The folder of a hub id's files, if all have been downloaded. Never uses the network."""
     folder = _snapshot(name)
-    return folder if folder and has_weights(folder) and has_tokenizer(folder) else None
+    return folder if folder and kinds.has_weights(folder) and kinds.has_tokenizer(folder) else None
 
 
 def _from_hub(name: str, patterns: list[str], dry_run: bool = False) -> int:
     """Fetch the matching files or, on a dry run, give their size in bytes."""
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import HfHubHTTPError
 
     try:
         files = snapshot_download(
             name, allow_patterns=patterns, ignore_patterns="*/*", dry_run=dry_run
         )
     except Exception as error:  # the hub, its client and the disk each fail in their own way
-        causes = (error, error.__cause__)
-        if any(isinstance(cause, HfHubHTTPError) for cause in causes):
-            raise InputError(f"The hub has no model {name}, or does not share it.") from error
-        if isinstance(error, OSError) and error.errno and error.filename:
-            raise InputError(f"{name} could not be saved: {error.strerror}.") from error
-        raise _offline(name) from error
+        raise failures.explain(name, error, is_transfer=not dry_run) from error
     return 0 if isinstance(files, str) else sum(file.file_size or 0 for file in files)
-
-
-def _offline(name: str) -> InputError:
-    return InputError(
-        f"{name} could not be downloaded: this computer is offline, or the hub is out of reach. "
-        "The bundled models work without it."
-    )
 
 
 def megabytes(name: str) -> int:
@@ -124,16 +90,17 @@ def megabytes(name: str) -> int:
 
 def download(name: str) -> Path:
     """The small files come first, so that no weights are fetched for a model that cannot open."""
+    size = _from_hub(name, _WEIGHTS, dry_run=True)
     _from_hub(name, _SMALL_FILES)
-    if not _from_hub(name, _WEIGHTS, dry_run=True):
-        raise InputError(f"{name} has no safetensors weights, and no other kind is opened.")
-    if (folder := _snapshot(name)) is None or not has_tokenizer(folder):
+    if (folder := _snapshot(name)) is None or not kinds.has_tokenizer(folder):
         raise InputError(f"{name} lacks its config.json or its tokenizer files.")
     if name not in MEGABYTES:
-        check_kind(name, folder)
+        kinds.check_kind(name, folder)
+    if not size:
+        raise kinds.no_safetensors(name)
     _from_hub(name, _WEIGHTS)
-    if not has_weights(folder):
-        raise _offline(name)
+    if not kinds.has_weights(folder):
+        raise InputError(f"{name} arrived without all of its weights. Try again.")
     return folder
 
 

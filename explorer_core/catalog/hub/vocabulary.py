@@ -8,6 +8,7 @@ from typing import Any
 from tokenizers.decoders import ByteLevel
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
+from explorer_core.catalog.hub.kinds import BY_BYTE
 from explorer_core.text.tokenizer import (
     END,
     END_LABEL,
@@ -21,7 +22,15 @@ from explorer_core.text.tokenizer import (
     Vocabulary,
 )
 
-_BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}
+
+def _byte_alphabet(tokenizer: Any) -> dict[str, int]:
+    """Character of a piece -> the byte that it stands for. Empty if pieces are plain text."""
+    if type(tokenizer).__name__ == BY_BYTE:
+        return {chr(byte): byte for byte in range(256)}
+    backend = getattr(tokenizer, "backend_tokenizer", None)
+    if isinstance(getattr(backend, "decoder", None), ByteLevel):
+        return {character: byte for byte, character in bytes_to_unicode().items()}
+    return {}
 
 
 def _renumbering(size: int, fixed: dict[int, int]) -> list[int]:
@@ -48,8 +57,8 @@ class HubVocabulary(Vocabulary):
         }
         self.theirs = _renumbering(size, fixed)
         self.ours = sorted(range(size), key=self.theirs.__getitem__)
-        backend = getattr(tokenizer, "backend_tokenizer", None)
-        self._by_byte = isinstance(getattr(backend, "decoder", None), ByteLevel)
+        self._byte_of = _byte_alphabet(tokenizer)
+        self.keeps_spelling = type(tokenizer).__name__ == BY_BYTE
         # What the tokenizer puts before every text: BART's <s>.
         self._opening = tuple(self.ours[id_] for id_ in tokenizer("").input_ids[:-1])
         self._special = {PAD: PAD_LABEL, UNKNOWN: UNKNOWN_LABEL, END: END_LABEL}
@@ -67,8 +76,8 @@ class HubVocabulary(Vocabulary):
             return self._special[id_].encode()
         if id_ in self._typed:  # <mask> and <extra_id_0> stand for words
             return f" {piece.strip()}".encode()
-        if self._by_byte and all(character in _BYTE_OF for character in piece):
-            return bytes(map(_BYTE_OF.__getitem__, piece))
+        if self._byte_of and all(character in self._byte_of for character in piece):
+            return bytes(map(self._byte_of.__getitem__, piece))
         return piece.replace("▁", " ").encode()
 
     def source(self, text: str) -> Tokens:
@@ -84,7 +93,7 @@ class HubVocabulary(Vocabulary):
             return self._tokens(pieces)
 
     def _ids(self, pieces: Sequence[str]) -> list[int]:
-        bare = [piece.strip(" ") for piece in pieces]  # <mask> comes with the space before it
+        bare = [piece.strip(" ") or piece for piece in pieces]  # <mask> brings the space before it
         return [self.ours[id_] for id_ in self._tokenizer.convert_tokens_to_ids(bare)]
 
     def _tokens(self, pieces: Sequence[str]) -> Tokens:

@@ -10,7 +10,7 @@ import torch
 import transformers
 from cachetools import LRUCache, cached
 
-from explorer_core.catalog.hub import store
+from explorer_core.catalog.hub import kinds
 from explorer_core.errors import InputError
 
 MOST_RESIDENT = 3  # the Families page runs three at once
@@ -35,8 +35,8 @@ def _quietly() -> Iterator[None]:
 
 def read_module(kind: Any, folder: Path, attention: str) -> Any:
     """``kind`` is a class of transformers'. Safetensors only, and none of the model's own code."""
-    if not store.has_weights(folder):
-        raise InputError(f"{folder.name} has no model.safetensors, and no other kind is opened.")
+    if not kinds.has_weights(folder):
+        raise kinds.no_safetensors(str(folder))
     # Weights made in inference mode could never take part in a gradient.
     with _LOADING, _quietly(), torch.inference_mode(False):
         module, report = kind.from_pretrained(
@@ -54,7 +54,7 @@ def read_module(kind: Any, folder: Path, attention: str) -> Any:
 
 
 def read_tokenizer(folder: Path) -> Any:
-    if not store.has_tokenizer(folder):  # transformers would make an empty one
+    if not kinds.has_tokenizer(folder):  # transformers would make an empty one
         raise InputError(f"{folder.name} has no tokenizer files.")
     return transformers.AutoTokenizer.from_pretrained(
         folder, trust_remote_code=False, local_files_only=True, model_max_length=10**9

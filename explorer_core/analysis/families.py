@@ -6,6 +6,7 @@ import numpy as np
 
 from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
+from explorer_core.text.normalize import normalize
 from explorer_core.trace import Array
 
 MOST_CHARACTERS = 200
@@ -45,7 +46,7 @@ USES = {
 
 def around_gap(sentence: str) -> tuple[str, str]:
     """The text before and after its gap. With none marked, the last word is the gap."""
-    if len(sentence := clean(sentence)) > MOST_CHARACTERS:
+    if len(sentence := normalize(clean(sentence))) > MOST_CHARACTERS:
         raise InputError(
             f"The sentence has {len(sentence):,} characters. Here the limit is {MOST_CHARACTERS}."
         )

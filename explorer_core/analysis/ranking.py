@@ -1,7 +1,7 @@
 """Files and lists of pairs, scored and ranked."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sacrebleu.metrics.chrf import CHRF
 
@@ -10,14 +10,14 @@ from explorer_core.decoding.inputs import read_source, read_target
 from explorer_core.decoding.scoring import replay
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.text.tables.files import Row, Table
+from explorer_core.text.tables.table import Row, Table
 
 CHUNK = 32
 
 
 def usable_rows(table: Table, models: Sequence[Model]) -> Table:
     """The rows that every model can read. The others join the problems."""
-    usable = Table(problems=list(table.problems))
+    usable = replace(table, rows=[], left_out=list(table.left_out))
     for row in table.rows:
         try:
             for model in models:
@@ -25,7 +25,7 @@ def usable_rows(table: Table, models: Sequence[Model]) -> Table:
                 read_target(model, row.target)
             usable.rows.append(row)
         except InputError as error:
-            usable.leave_out(row.line, str(error)[0].lower() + str(error)[1:])
+            usable.leave_out(row.line, str(error))
     return usable
 
 
@@ -45,12 +45,17 @@ def check_weight(rows: Sequence[Row], weight: float) -> None:
 class Result:
     output: str
     confidence: float  # the mean log p of the output's tokens
-    chrf: float | None  # against the row's target, if it has one
+    chrf: float | None  # against all the targets that its source has, if any
 
 
 def run_rows(
-    model: Model, rows: Sequence[Row], beam: int, progress: Callable[[float], object]
+    model: Model,
+    table: Table,
+    beam: int,
+    length_penalty: float,
+    progress: Callable[[float], object],
 ) -> list[Result]:
+    rows, references = table.rows, table.references()
     sources = [read_source(model, row.source).ids for row in rows]
     order = sorted(range(len(rows)), key=lambda index: len(sources[index]))
     chrf, results = CHRF(), {}
@@ -58,10 +63,11 @@ def run_rows(
         progress(first / len(rows))
         chunk = order[first : first + CHUNK]
         inputs = [sources[index] for index in chunk]
-        outputs = translate_ids(model, inputs, beam)
+        outputs = translate_ids(model, inputs, beam, length_penalty=length_penalty)
         replays = replay(model.network, list(zip(inputs, outputs, strict=True)))
         for index, ids, forced in zip(chunk, outputs, replays, strict=True):
-            text, target = model.tokenizer.text(ids), rows[index].target
-            quality = chrf.sentence_score(text, [target]).score if target else None
+            text, written = model.tokenizer.text(ids), references.get(rows[index].source, ())
+            targets = list(map(model.tokenizer.normalize, written))
+            quality = chrf.sentence_score(text, targets).score if targets else None
             results[index] = Result(text, float(forced.log_probs.mean()), quality)
     return [results[index] for index in range(len(rows))]

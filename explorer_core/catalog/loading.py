@@ -2,25 +2,30 @@
 
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
+from uuid import uuid4
 
 import safetensors.torch
 import torch
 
 from explorer_core.catalog.hub import store
+from explorer_core.catalog.shapes import build_for
 from explorer_core.errors import InputError
 from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.models.base import Network, Trainable
 from explorer_core.models.model import Model
-from explorer_core.text.lexicon import Lexicon
+from explorer_core.text.lexicon import WORD, Lexicon
+from explorer_core.text.scripts import WHOLE_WORD
 from explorer_core.text.tokenizer import Tokenizer
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 1  # of the cards
+CONFIG_VERSION = 2  # adds keeps_spelling, which a reader of format 1 would overlook
 MODELS_VARIABLE = "SEQ2SEQ_EXPLORER_MODELS"
 ARCHITECTURES: dict[str, type[Trainable]] = {
     "elman": resolve_name("explorer_core.models.elman:Elman"),
@@ -75,24 +80,30 @@ def load(name: str | os.PathLike[str]) -> Model:
         )
     if store.is_pretrained_folder(folder):
         return load_pretrained(folder.resolve().name, folder)
+    return _load_ours(folder)
+
+
+def _load_ours(folder: Path) -> Model:
     with reading(folder / "config.json") as path:
-        config = read_json(path, FORMAT_VERSION)
-        architecture = ARCHITECTURES[config["architecture"]]
-        network = architecture(architecture.Sizes(**config["sizes"]))
+        config = read_json(path, CONFIG_VERSION)
         task = str(config["task"])
         longest = int(config["longest_source"]), int(config["longest_length"])
         slack = int(config.get("output_slack", OUTPUT_SLACK))
         unit, source_case = config["unit"], config["source_case"]
+        keeps_spelling = config["format_version"] > 1 and bool(config["keeps_spelling"])
+    with reading(folder / "model.safetensors") as path:
+        weights = safetensors.torch.load_file(path)
+        if not all(tensor.isfinite().all() for tensor in weights.values()):
+            raise ValueError("some weights are not numbers")
+    with reading(folder / "config.json"):
+        network = build_for(ARCHITECTURES[config["architecture"]], config["sizes"], weights)
     with reading(folder / "words.txt") as path:
-        lexicon = Lexicon(path.read_text("utf-8").split()) if unit == "piece" else None
+        word = WHOLE_WORD if keeps_spelling else WORD
+        lexicon = Lexicon(path.read_text("utf-8").split(), word) if unit == "piece" else None
     with reading(folder / "tokenizer.model") as path:
-        tokenizer = Tokenizer(path.read_bytes(), unit, source_case, lexicon)
+        tokenizer = Tokenizer(path.read_bytes(), unit, source_case, lexicon, keeps_spelling)
         if len(tokenizer) != network.sizes.vocabulary:
             raise ValueError("its vocabulary is not the size that config.json states")
-    with reading(folder / "model.safetensors") as path:
-        network.load_state_dict(safetensors.torch.load_file(path))
-        if not all(weights.isfinite().all() for weights in network.parameters()):
-            raise ValueError("some weights are not numbers")
     with reading(folder / "samples.json") as path:
         pairs = read_json(path, FORMAT_VERSION)["pairs"] if path.exists() else ()
         samples = tuple((source, target) for source, target in pairs)
@@ -127,7 +138,7 @@ def save(model: Model, folder: Path) -> None:
     assert isinstance(network, Trainable) and isinstance(tokenizer, Tokenizer)
     folder.mkdir(parents=True, exist_ok=True)
     config = {
-        "format_version": FORMAT_VERSION,
+        "format_version": CONFIG_VERSION if tokenizer.keeps_spelling else 1,
         "architecture": architecture_name(network),
         "sizes": asdict(network.sizes),
         "task": model.task,
@@ -136,6 +147,8 @@ def save(model: Model, folder: Path) -> None:
         "longest_source": model.longest_source,
         "longest_length": model.longest_length,
     }
+    if tokenizer.keeps_spelling:
+        config["keeps_spelling"] = True
     if model.output_slack != OUTPUT_SLACK:
         config["output_slack"] = model.output_slack
     write_json(folder / "config.json", config)
@@ -159,7 +172,23 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    """Replace the file in one move, so that a reader never finds half of it."""
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
-    draft.replace(path)
+    replace_file(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def replace_file(path: Path, text: str) -> None:
+    """In one move, so that neither a reader nor a full disk ever leaves half a file."""
+    target = path.resolve()
+    draft = target.with_name(f".{uuid4().hex}.draft")
+    try:
+        with draft.open("x", encoding="utf-8") as file:
+            if target.exists():
+                target.open("a").close()  # a write-protected file stays so
+                shutil.copymode(target, draft)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

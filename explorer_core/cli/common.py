@@ -3,12 +3,18 @@
 import argparse
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeAlias
 
-from explorer_core.text.tables.files import Table
+from tqdm import tqdm
+
+from explorer_core.text.tables.columns import Want
+from explorer_core.text.tables.files import read_files
+from explorer_core.text.tables.table import Table
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 MODEL_HELP = "a name (see the models command), a model's folder or a hub id"
+LARGE_FILE_BYTES = 5_000_000
 
 
 def command(
@@ -19,7 +25,7 @@ def command(
     return parser
 
 
-def add_columns(parser: argparse.ArgumentParser) -> None:
+def add_file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--columns",
         type=lambda text: [column.strip() for column in text.split(",")],
@@ -27,8 +33,26 @@ def add_columns(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE,TARGET",
         help="which columns to read, by heading or by number from 1",
     )
+    parser.add_argument(
+        "--encoding",
+        default="",
+        metavar="NAME",
+        help="such as cp1251 or gbk; default: by a byte-order mark, else utf-8, else windows-1252",
+    )
 
 
-def report_problems(table: Table) -> None:
-    for problem in table.problems:
-        print(problem, file=sys.stderr)
+def say(*sentences: str) -> None:
+    """On stderr, clear of any progress bar."""
+    for sentence in sentences:
+        tqdm.write(sentence, sys.stderr)
+
+
+def read(paths: list[Path], want: Want, options: argparse.Namespace) -> Table:
+    for path in paths:
+        if path.is_file() and (size := path.stat().st_size) > LARGE_FILE_BYTES:
+            say(f"Reading {path.name} ({size / 1e6:,.0f} MB).")
+    return read_files(paths, want, options.columns, options.encoding)
+
+
+def report_reading(table: Table) -> None:
+    say(*table.account("name another encoding with --encoding"), *table.problems)

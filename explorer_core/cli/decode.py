@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections import deque
 from pathlib import Path
 
 from tqdm import tqdm
@@ -9,18 +10,30 @@ from tqdm import tqdm
 from explorer_core.analysis import attribution, ranking
 from explorer_core.catalog import loading
 from explorer_core.cli import trace_report
-from explorer_core.cli.common import MODEL_HELP, Commands, add_columns, command, report_problems
-from explorer_core.decoding import generation, scoring
+from explorer_core.cli.common import (
+    MODEL_HELP,
+    Commands,
+    add_file_options,
+    command,
+    read,
+    report_reading,
+    say,
+)
+from explorer_core.decoding import generation, notices, scoring
 from explorer_core.decoding.edit_syntax import parse_edit
 from explorer_core.decoding.inputs import clean, read_target
 from explorer_core.errors import InputError
+from explorer_core.limits import FILE_LIMITS
 from explorer_core.models.model import Model
 from explorer_core.player import saving
 from explorer_core.text.tables import files
+from explorer_core.text.tables.columns import Want
 from explorer_core.text.tables.spreadsheet import to_csv
+from explorer_core.text.tables.table import Row, Table
 from explorer_core.text.words import visible
 from explorer_core.trace import Trace
 
+LINES_A_BATCH = 200
 _EDIT_HELP = """repeatable: 'ablate layer=1 head=2', 'redirect step=8 source=12',
 'clamp side=encoder gate=update value=0', 'blend other="4 July 1776" share=0.5',
 'shift plus="1 July 2000" minus="1 March 2000"', 'stop-encoder after_layer=0', 'positions-off'"""
@@ -41,8 +54,11 @@ def register(commands: Commands) -> None:
         parser.add_argument("--beam", type=int, default=1)
         parser.add_argument("--length-penalty", type=float, default=1.0)
     for parser in (translating, scorer):
-        parser.add_argument("--file", type=Path, help="lines of text, or a TSV or CSV table")
-        add_columns(parser)
+        parser.add_argument("--file", type=Path, help="lines, or a table (docs/own-data.md)")
+        add_file_options(parser)
+    translating.add_argument(
+        "--keep-empty", action="store_true", help="write an empty line for each empty one"
+    )
     tracing.add_argument("--prefix", default="", help="force the start of the output")
     tracing.add_argument("--target", help="force the whole output")
     tracing.add_argument("--json", action="store_true", help="print every array instead of a table")
@@ -56,14 +72,14 @@ def register(commands: Commands) -> None:
     scorer.add_argument("--weight", type=float, default=0.0, help="of the score column, 0 to 1")
 
 
-def _table(options: Namespace, model: Model, need_target: bool) -> files.Table:
+def _table(options: Namespace, model: Model, want: Want) -> Table:
     if options.file:
-        table = files.read_files([options.file], need_target, options.columns)
+        table = read([options.file], want, options)
     elif sys.stdin.isatty():
         raise InputError("Give a text, or a file with --file.")
     else:
-        lines = files.split_lines(sys.stdin.buffer.read(), "The input")
-        table = files.read_table(lines, "The input", need_target, options.columns)
+        content = sys.stdin.buffer.read(FILE_LIMITS.unpacked_bytes + 1)
+        table = files.read_table(content, "standard input", want, options.columns, options.encoding)
     return ranking.usable_rows(table, [model])
 
 
@@ -82,35 +98,50 @@ def _decode(model: Model, options: Namespace) -> Trace:
     )
 
 
-def _report_notices(result: Trace) -> None:
-    for notice in result.notices:
-        print(notice, file=sys.stderr)
-
-
 def translate(options: Namespace) -> None:
     """Translate a text, or each row of a file."""
     model = _load(options)
     if options.text is not None:
         result = _decode(model, options)
-        _report_notices(result)
+        say(*result.notices)
         print(result.text)
-        return
-    table = _table(options, model, need_target=False)
-    if table.problems:  # a missing line would shift every later output against its input
-        raise InputError(table.problems[0].replace("is left out", "cannot be translated"))
-    for first in tqdm(range(0, len(table.rows), 200), delay=1, leave=False, disable=None):
-        texts = [row.source for row in table.rows[first : first + 200]]
-        outputs = generation.translate(
-            model, texts, options.beam, edits=options.edits, length_penalty=options.length_penalty
+    else:
+        _translate_file(model, options)
+
+
+def _translate_file(model: Model, options: Namespace) -> None:
+    generation.check_search(options.beam, options.length_penalty)
+    table = _table(options, model, "sources")
+    if table.left_out:  # a missing line would shift every later output against its input
+        line, cause = min(table.left_out)
+        raise InputError(f"Line {line} cannot be translated: {cause}. {table.form}")
+    report_reading(table)
+    if table.empty_lines and not options.keep_empty:
+        say(
+            f"Empty lines are skipped, the first at line {table.empty_lines[0]}, so outputs and "
+            "lines do not line up. --keep-empty writes an empty output for each."
         )
-        print(*outputs, sep="\n")
+    say(*notices.about_model(model))
+    empty = deque(table.empty_lines if options.keep_empty else ())
+    for first in tqdm(range(0, len(table.rows), LINES_A_BATCH), delay=1, leave=False, disable=None):
+        rows = table.rows[first : first + LINES_A_BATCH]
+        outputs = generation.translate_with_notices(
+            model, [row.source for row in rows], options.beam, options.edits, options.length_penalty
+        )
+        for row, (output, found) in zip(rows, outputs, strict=True):
+            while empty and empty[0] < row.line:
+                empty.popleft()
+                print()
+            say(*(f"Line {row.line}: {notice}" for notice in found))
+            print(output)
+    print("\n" * len(empty), end="")
 
 
 def trace(options: Namespace) -> None:
     """Show a decode step by step; with edits, beside the untouched run."""
     model = _load(options)
     result = _decode(model, options)
-    _report_notices(result)
+    say(*result.notices)
     if options.save:
         saving.save_trace(result, options.save)
     maps = attribution.attribute(model, result) if options.attribution else {}
@@ -136,12 +167,12 @@ def score(options: Namespace) -> None:
     """Score pairs with log p(target | source), and rank each source's candidates. Prints TSV."""
     model = _load(options)
     if options.text is None:
-        table = _table(options, model, need_target=True)
-        report_problems(table)
+        table = _table(options, model, "candidates")
+        report_reading(table)
         rows = table.rows
     else:
         candidates = enumerate(options.candidates, 1)
-        rows = [files.Row(line, clean(options.text), clean(y, "target")) for line, y in candidates]
+        rows = [Row(line, clean(options.text), clean(y, "target")) for line, y in candidates]
     if not rows:
         raise InputError("There is no candidate to score.")
     ranking.check_weight(rows, options.weight)

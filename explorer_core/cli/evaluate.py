@@ -8,11 +8,19 @@ from pathlib import Path
 from explorer_core import tasks
 from explorer_core.analysis.ranking import usable_rows
 from explorer_core.catalog import loading
-from explorer_core.cli.common import MODEL_HELP, Commands, add_columns, command, report_problems
+from explorer_core.cli.common import (
+    MODEL_HELP,
+    Commands,
+    add_file_options,
+    command,
+    read,
+    report_reading,
+    say,
+)
 from explorer_core.decoding.generation import check_search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.text.tables.files import read_files
+from explorer_core.text.tables.table import Table
 from explorer_core.training import evaluation
 from explorer_core.training.measures import Metrics
 
@@ -24,7 +32,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora (docs/training.md)")
     parser.add_argument("--pairs", type=Path, nargs="+", metavar="FILE", help="a test set of yours")
-    add_columns(parser)
+    add_file_options(parser)
     parser.add_argument("--beam", type=int, help="default: 4, but 1 for dates")
     parser.add_argument("--split", choices=("test", "dev"), default="test")
 
@@ -38,9 +46,12 @@ def evaluate(options: Namespace) -> None:
                 raise InputError(f"Give the corpora to evaluate {model.name} on, with --data DIR.")
             if not tasks.of(model).bundled:
                 raise InputError(f"Give the pairs to evaluate {model.name} on, with --pairs FILE.")
+    pairs = None
+    if options.pairs:  # read once, since a pipe can only be
+        pairs = read(options.pairs, "pairs", options)
     results = {}
     for model in models:
-        results[model.name] = metrics = _measure(model, options)
+        results[model.name] = metrics = _measure(model, pairs, options)
         # A bundled task's card holds its standard test set and nothing else.
         standard = options.split == "test" and not options.pairs and options.beam is None
         if model.folder and (standard or not tasks.of(model).bundled):
@@ -49,17 +60,19 @@ def evaluate(options: Namespace) -> None:
     print(json.dumps(results, indent=1, ensure_ascii=False))
 
 
-def _measure(model: Model, options: Namespace) -> Metrics:
+def _measure(model: Model, pairs: Table | None, options: Namespace) -> Metrics:
     task = tasks.of(model)
     beam = task.test_beam if options.beam is None else options.beam
     check_search(beam, 1.0)
-    if options.pairs:
-        table = usable_rows(read_files(options.pairs, True, options.columns), [model])
-        report_problems(table)
+    if pairs:
+        table = usable_rows(pairs, [model])
+        report_reading(table)
         if not table.rows:
             raise InputError("There is no pair to evaluate on.")
-        pairs = [(row.source, row.target) for row in table.rows]
-        return evaluation.evaluate_pairs(model, pairs, options.pairs[0].name, beam)
+        if several := sum(len(targets) > 1 for targets in table.references().values()):
+            say(f"Sources with several references, each scored against all of them: {several:,}.")
+        tests = [(row.source, row.target) for row in table.rows]
+        return evaluation.evaluate_pairs(model, tests, options.pairs[0].name, beam)
     if not task.needs_corpora:
         return evaluation.evaluate_generated(model, options.split, beam)
     return evaluation.evaluate_sentences(model, options.data, options.split, beam)

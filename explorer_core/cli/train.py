@@ -10,11 +10,10 @@ from pathlib import Path
 import torch
 
 from explorer_core.catalog import loading
-from explorer_core.cli.common import Commands, add_columns, command, report_problems
+from explorer_core.cli.common import Commands, add_file_options, command, read, report_reading
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks import BUNDLED
-from explorer_core.text.tables.files import read_files
 from explorer_core.training import own_data, run, tasks
 from explorer_core.training.recipe import SIZES, Budget, Recipe, Stage
 from explorer_core.training.sentences.stages import sentence_recipe, sentence_stages
@@ -25,9 +24,9 @@ def register(commands: Commands) -> None:
     parser.add_argument("--arch", choices=list(loading.ARCHITECTURES), required=True)
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
     parser.add_argument(
-        "--pairs", type=Path, nargs="+", metavar="FILE", help="a TSV or CSV, or two aligned files"
+        "--pairs", type=Path, nargs="+", metavar="FILE", help="a table, or two aligned files"
     )
-    add_columns(parser)
+    add_file_options(parser)
     parser.add_argument("--task", choices=list(BUNDLED), help="a bundled recipe instead")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora, for --task en-fr")
     parser.add_argument("--start", metavar="MODEL", help="carry on from this model's weights")
@@ -102,11 +101,11 @@ def _stages(options: Namespace) -> list[Stage]:
         recipe = _as_asked(sentence_recipe(options.arch), options)
         work = options.out.resolve().with_name("teacher.checkpoint")
         return sentence_stages(options.data, recipe, work)
-    table = read_files(options.pairs, need_target=True, columns=options.columns)
+    table = read(options.pairs, "pairs", options)
     try:
         data = own_data.own_data(table, options.pairs[0].name, options.unit)
     finally:
-        report_problems(table)
+        report_reading(table)
     print(data.description, file=sys.stderr)
     return [(data, _as_asked(own_data.own_recipe(options.arch), options))]
 
@@ -120,6 +119,7 @@ def _command_line(options: Namespace) -> str:
     settings = {name: getattr(options, name) for name in ("arch", "unit", "size", "seed")}
     settings |= {name: getattr(options, name) for name in ("minutes", "steps", "tokens")}
     settings |= {"columns": ",".join(options.columns), "data": options.data and "data"}
+    settings |= {"encoding": options.encoding}
     settings |= {"start": options.start and Path(options.start).name}
     for name, value in (settings | {"out": options.out.resolve().name}).items():
         if value:

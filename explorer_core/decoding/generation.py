@@ -7,8 +7,8 @@ from numbers import Integral, Real
 
 from explorer_core.decoding import notices, recordings
 from explorer_core.decoding.edits import ModelEdit, bind_all, listed
-from explorer_core.decoding.inputs import Forced, clean, read_prefix, read_source, read_target
-from explorer_core.decoding.search import CANDIDATES, Round, Search
+from explorer_core.decoding.inputs import Forced, as_read, read_prefix, read_source, read_target
+from explorer_core.decoding.search import CANDIDATES, Hypothesis, Round, Search
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
 from explorer_core.models.base import Network
@@ -38,6 +38,20 @@ def _forced(model: Model, prefix: Forced, target: Forced | None) -> Tokens:
 def _candidates(model: Model, done: Round, row: int) -> Candidates:
     labels = model.tokenizer.labels
     return tuple((labels[id_], math.exp(p)) for id_, p, _ in done.top[row][:CANDIDATES])
+
+
+def _overruled(winner: Hypothesis) -> dict[int, str]:
+    return {at: node.overruled_by for at, node in enumerate(winner.path()) if node.overruled_by}
+
+
+def _notices(
+    model: Model, text: str, source: Tokens, forced: Tokens, winner: Hypothesis
+) -> list[str]:
+    return [
+        *notices.about_source(model, text, source),
+        *notices.about_output(winner.ids(), forced),
+        *notices.about_settings(_overruled(winner)),
+    ]
 
 
 def decode(
@@ -85,8 +99,7 @@ def watched_decode(
         probes = [Probe(bound, record=True)]
         recordings.forced_pass(model.network, source.ids, ids, probes[0])
     found = recordings.gather(probes)
-    sites, text = model.sites, clean(text)
-    overruled = {at: node.overruled_by for at, (_, node) in enumerate(path) if node.overruled_by}
+    sites, text = model.sites, as_read(model, text)
     return Trace(
         source=text,
         text=model.tokenizer.text(ids),
@@ -100,13 +113,9 @@ def watched_decode(
         decoder_attention=recordings.weights(found, sites, "decoder"),
         encoder_gates=recordings.gates(found, sites, "encoder"),
         decoder_gates=recordings.gates(found, sites, "decoder"),
-        notices=[
-            *notices.about_source(model, text, source),
-            *notices.about_output(ids, forced),
-            *notices.about_settings(overruled),
-        ],
+        notices=[*_notices(model, text, source, forced, winner), *notices.about_model(model)],
         model=model.name,
-        overruled=overruled,
+        overruled=_overruled(winner),
         edits=[edit.describe() for edit in edits],
         wiring=model.network.wiring,
         edit_places=tuple(edit.place() for edit in edits),
@@ -160,6 +169,18 @@ def translate(
     return [model.tokenizer.text(ids) for ids in outputs]
 
 
+def translate_with_notices(
+    model: Model, texts: Sequence[str], beam: int, edits: Iterable[ModelEdit], length_penalty: float
+) -> Iterator[tuple[str, list[str]]]:
+    """Each output, with the notices that its trace would have about this text."""
+    sources = [read_source(model, text) for text in texts]
+    winners = dict(_winners(model, [source.ids for source in sources], beam, edits, length_penalty))
+    for text, source in zip(texts, sources, strict=True):
+        winner = winners[source.ids]
+        found = _notices(model, as_read(model, text), source, Tokens((), ()), winner)
+        yield model.tokenizer.text(winner.ids()), found
+
+
 def translate_ids(
     model: Model,
     sources: Sequence[tuple[int, ...]],
@@ -167,17 +188,28 @@ def translate_ids(
     edits: Iterable[ModelEdit] = (),
     length_penalty: float = 1.0,
 ) -> list[list[int]]:
+    winners = _winners(model, sources, beam, edits, length_penalty)
+    outputs = {source: winner.ids() for source, winner in winners}
+    return [outputs[source] for source in sources]
+
+
+def _winners(
+    model: Model,
+    sources: Sequence[tuple[int, ...]],
+    beam: int,
+    edits: Iterable[ModelEdit],
+    length_penalty: float,
+) -> Iterator[tuple[tuple[int, ...], Hypothesis]]:
+    """Each distinct source with its best hypothesis, in no particular order."""
     if not sources:
-        return []
+        return
     bound = bind_all(edits, model, min(map(len, sources)))
     distinct = list(dict.fromkeys(sources))
-    outputs = {}
     for batch in similar_lengths(model.network, [len(source) * beam for source in distinct]):
         search = Search(model, [distinct[index] for index in batch], beam, edits=bound)
         deque(search, maxlen=0)
         for index, result in zip(batch, search.beams, strict=True):
-            outputs[distinct[index]] = result.ranked(length_penalty)[0].ids()
-    return [outputs[source] for source in sources]
+            yield distinct[index], result.ranked(length_penalty)[0]
 
 
 def similar_lengths(network: Network, lengths: Sequence[int]) -> Iterator[list[int]]:

@@ -5,20 +5,27 @@ from collections.abc import Sequence
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_CHARACTERS, MAX_TOKENS
 from explorer_core.models.model import Model
-from explorer_core.text.normalize import normalize
+from explorer_core.text.normalize import as_written
 from explorer_core.text.tokenizer import END, Tokens
 
 Forced = str | Sequence[str]  # text, or output tokens exactly as a trace lists them
 
 
 def clean(text: str, what: str = "input") -> str:
+    """Checked and tidied, with nothing lost that any model could read."""
     if not isinstance(text, str):
         raise InputError(f"The {what} must be text, not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"The {what} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}."
         )
-    return normalize(text)
+    return as_written(text)
+
+
+def as_read(model: Model, text: str, what: str = "input") -> str:
+    """In the spelling that this model was trained on."""
+    clean(text, what)
+    return model.tokenizer.normalize(text)
 
 
 def _within_limit(tokens: Tokens, what: str) -> Tokens:
@@ -31,14 +38,14 @@ def _within_limit(tokens: Tokens, what: str) -> Tokens:
 
 
 def read_source(model: Model, text: str) -> Tokens:
-    if not (text := clean(text)):
+    if not (text := as_read(model, text)):
         raise InputError("Type something for the model to read.")
     return _within_limit(model.tokenizer.source(text), "input")
 
 
 def read_prefix(model: Model, prefix: Forced, what: str = "prefix") -> Tokens:
     if isinstance(prefix, str):
-        return _within_limit(model.tokenizer.target(clean(prefix, what)), what)
+        return _within_limit(model.tokenizer.target(as_read(model, prefix, what)), what)
     ids = model.tokenizer.unspell(prefix)
     if END in ids[:-1]:
         raise InputError(f"The {what} goes on after its end token.")

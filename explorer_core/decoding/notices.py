@@ -54,6 +54,12 @@ def about_output(ids: Sequence[int], forced: Tokens) -> list[str]:
     return notices
 
 
+def about_model(model: Model) -> list[str]:
+    settings = ", ".join(f"{name} = {value}" for name, value in model.network.unapplied.items())
+    differs = "so transformers' generate() may write something else"
+    return [f"Not applied here: the model's {settings}, {differs}."] if settings else []
+
+
 def about_settings(overruled: Mapping[int, str]) -> list[str]:
     notices = []
     for setting in dict.fromkeys(overruled.values()):

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.catalog.loading import read_json, reading
+from explorer_core.catalog.loading import read_json, reading, replace_file
 from explorer_core.errors import InputError
 from explorer_core.player.page import standalone
 from explorer_core.player.saved_setup import read_places, read_wiring
@@ -33,9 +33,7 @@ def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".json", ".html"):
         raise InputError(f"Name the file .json or .html, not {path.name}.")
-    path.write_text(
-        as_json(trace) if path.suffix.lower() == ".json" else standalone(trace), "utf-8"
-    )
+    replace_file(path, as_json(trace) if path.suffix.lower() == ".json" else standalone(trace))
 
 
 def load_trace(path: str | os.PathLike[str]) -> Trace:

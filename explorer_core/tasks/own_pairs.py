@@ -18,9 +18,13 @@ class OwnPairs(Task):
         self.name, self.title = name, name.removeprefix(TASK_PREFIX)
         self._sources = tuple(dict.fromkeys(source for source, _ in samples))
         self.lines = self._sources[:8]
+        references: dict[str, list[str]] = {x: [] for x in self._sources[:MOST_HARD_CASES]}
+        for source, target in samples:
+            if source in references:
+                references[source].append(target)
         self.hard_cases = tuple(
-            HardCase(source, target, rf"\A{re.escape(target)}\Z")
-            for source, target in samples[:MOST_HARD_CASES]
+            HardCase(source, targets[0], rf"\A({'|'.join(map(re.escape, targets))})\Z")
+            for source, targets in references.items()
         )
 
     def examples(self, page: str = "decoding") -> tuple[str, ...]:

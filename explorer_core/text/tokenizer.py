@@ -10,6 +10,8 @@ import sentencepiece
 
 from explorer_core.errors import InputError
 from explorer_core.text.lexicon import Lexicon
+from explorer_core.text.normalize import PLAIN_QUOTES, as_written, normalize
+from explorer_core.text.scripts import count_words
 
 PAD, UNKNOWN, START, END = range(4)
 START_LABEL, END_LABEL = "⟨start⟩", "⟨end⟩"
@@ -78,7 +80,9 @@ def learn_pieces(texts: Iterable[str], unit: Unit, size: int, whole: Sequence[st
 
 
 class Vocabulary:
-    """One for both sides of a model. Takes text that ``normalize`` has already cleaned."""
+    """One for both sides of a model. Takes text that its ``normalize`` has already cleaned."""
+
+    keeps_spelling = False  # it reads superscripts, joiners and the like as they are written
 
     def __init__(self, labels: tuple[str, ...], unit: Unit, lexicon: Lexicon | None) -> None:
         self.labels = labels
@@ -89,13 +93,19 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.labels)
 
+    def normalize(self, text: str) -> str:
+        """The text as this model reads it."""
+        return as_written(text) if self.keeps_spelling else normalize(text)
+
     @property
     def length_unit(self) -> str:
         return "characters" if self.unit == "character" else "words"
 
     def length(self, text: str) -> int:
         """As a reader would count it, in ``length_unit``."""
-        return len(text if self.unit == "character" else text.split())
+        if self.unit == "character":
+            return len(text)
+        return count_words(text) if self.keeps_spelling else len(text.split())
 
     def source(self, text: str) -> Tokens:
         raise NotImplementedError
@@ -122,14 +132,29 @@ class Tokenizer(Vocabulary):
     """The vocabulary of a model that we trained."""
 
     def __init__(
-        self, pieces: bytes, unit: Unit, source_case: SourceCase, lexicon: Lexicon | None
+        self,
+        pieces: bytes,
+        unit: Unit,
+        source_case: SourceCase,
+        lexicon: Lexicon | None,
+        keeps_spelling: bool = False,
     ) -> None:
         self.pieces = pieces
+        self.keeps_spelling = keeps_spelling
         self.source_case = source_case
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=pieces)
         learned = range(len(_SPECIAL_LABELS), self._processor.get_piece_size())
         labels = (self._processor.id_to_piece(id_).replace("▁", " ") for id_ in learned)
         super().__init__((*_SPECIAL_LABELS, *labels), unit, lexicon)
+        self._plain_quotes = {
+            curly: plain
+            for curly, plain in PLAIN_QUOTES.items()
+            if chr(curly) not in self.id_of and chr(plain) in self.id_of
+        }
+
+    def normalize(self, text: str) -> str:
+        """Keyboards curl quotes unasked, so a model that knows only straight ones gets those."""
+        return super().normalize(text.translate(self._plain_quotes))
 
     def source_ids(self, text: str) -> list[int]:
         return self.target_ids(fold_case(text, self.source_case, self.lexicon))

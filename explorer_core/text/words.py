@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from explorer_core.text.scripts import MARK, UNSPACED
 from explorer_core.text.tokenizer import END_LABEL, OPENING_LABEL, START_LABEL, UNFINISHED
 
 
@@ -16,16 +17,26 @@ def visible(token: str) -> str:
 
 
 def _in_word(character: str) -> bool:
-    return character.isalnum() or character in ("'", UNFINISHED)
+    return character.isalnum() or character in ("'", "’", UNFINISHED) or bool(MARK.match(character))
+
+
+def _continues_word(previous: str, token: str) -> bool:
+    if MARK.match(token):  # a vowel sign or a joiner belongs to whatever it follows
+        return bool(previous) and not is_special(previous)
+    is_unspaced = UNSPACED.match(previous[-1:]) or UNSPACED.match(token)
+    return _in_word(previous[-1:]) and _in_word(token[:1]) and not is_unspaced
 
 
 def word_groups(tokens: Sequence[str]) -> list[range]:
-    """The tokens of each word. Punctuation stands alone; a bare space joins what follows it."""
+    """The tokens of each word. Punctuation stands alone; a bare space joins what follows it.
+
+    In a script without spaces, such as Chinese, nothing shows where a word ends: tokens stay apart.
+    """
     groups: list[range] = []
     for index, token in enumerate(tokens):
         previous = tokens[index - 1] if index else ""
         follows_on = (previous == " " or previous.endswith(UNFINISHED)) and not is_special(token)
-        if follows_on or (_in_word(previous[-1:]) and _in_word(token[:1])):
+        if follows_on or _continues_word(previous, token):
             groups[-1] = range(groups[-1].start, index + 1)
         else:
             groups.append(range(index, index + 1))

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from explorer_core.models.base import Trainable, pad, shifted_right
 from explorer_core.probe import PASS_THROUGH
+from explorer_core.text.progress import counted
 from explorer_core.text.tokenizer import PAD, Tokenizer
 from explorer_core.training.recipe import Pair
 
@@ -27,7 +28,9 @@ class Batch:
 def make_batches(pairs: Iterable[Pair], tokenizer: Tokenizer, size: int, seed: int) -> list[Batch]:
     """Shuffled batches of about ``size`` target tokens, each of similar lengths."""
     rng = random.Random(seed)
-    examples = [(tokenizer.source_ids(source), tokenizer.target_ids(y)) for source, y in pairs]
+    examples = [
+        (tokenizer.source_ids(x), tokenizer.target_ids(y)) for x, y in counted(pairs, "Batching")
+    ]
     rng.shuffle(examples)
     examples.sort(key=_length_order)
     groups: list[list[Example]] = [[]]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -15,8 +16,9 @@ from explorer_core.decoding.generation import translate_ids
 from explorer_core.decoding.inputs import read_source
 from explorer_core.models.model import Model
 from explorer_core.text.dates import generator
+from explorer_core.text.tables.table import with_references
 from explorer_core.training import alignment, measures
-from explorer_core.training.measures import Metrics
+from explorer_core.training.measures import Metrics, Reference
 from explorer_core.training.recipe import Pair
 from explorer_core.training.sentences import augment, corpora, doubt, packages
 
@@ -25,7 +27,9 @@ MOST_JOINED = 8
 JOINED_SENTENCES = 840  # divisible by every run length, so each length uses the very same ones
 SMALLEST_BAND = 30
 
-Measure = Callable[[Sequence[str], Sequence[str]], Metrics]
+Measure = Callable[[Sequence[str], Sequence[Reference]], Metrics]
+Test = tuple[str, Reference]
+Wanted = TypeVar("Wanted", bound=Reference)
 
 
 class Translator:
@@ -35,7 +39,9 @@ class Translator:
         self.model, self.beam = model, beam
         self._known: dict[tuple[int, ...], str] = {}
 
-    def __call__(self, pairs: Sequence[Pair], name: str) -> tuple[list[str], list[str]]:
+    def __call__(
+        self, pairs: Sequence[tuple[str, Wanted]], name: str
+    ) -> tuple[list[str], list[Wanted]]:
         """The outputs and the references."""
         sources = [read_source(self.model, source).ids for source, _ in pairs]
         new = sorted(set(sources) - self._known.keys(), key=lambda ids: (len(ids), ids))
@@ -45,16 +51,16 @@ class Translator:
             self._known |= zip(chunk, map(self.model.tokenizer.text, outputs), strict=True)
         return [self._known[ids] for ids in sources], [target for _, target in pairs]
 
-    def point(self, pairs: Sequence[Pair], measure: Measure, name: str) -> Metrics:
+    def point(self, pairs: Sequence[Test], measure: Measure, name: str) -> Metrics:
         length = np.mean([self.model.tokenizer.length(source) for source, _ in pairs])
         return {"length": round(float(length), 1)} | measure(*self(pairs, name))
 
-    def by_length(self, pairs: Sequence[Pair], measure: Measure, band: int) -> list[Metrics]:
+    def by_length(self, pairs: Sequence[Test], measure: Measure, band: int) -> list[Metrics]:
         """Bands of source length. One with too few pairs joins its neighbour."""
-        bands: dict[int, list[Pair]] = {}
+        bands: dict[int, list[Test]] = {}
         for pair in pairs:
             bands.setdefault((self.model.tokenizer.length(pair[0]) - 1) // band, []).append(pair)
-        groups: list[list[Pair]] = []
+        groups: list[list[Test]] = []
         for index in sorted(bands):
             if groups and min(len(groups[-1]), len(bands[index])) < SMALLEST_BAND:
                 groups[-1] += bands[index]
@@ -74,13 +80,16 @@ class Translator:
 
 
 def evaluate_pairs(model: Model, pairs: Sequence[Pair], name: str, beam: int) -> Metrics:
-    translator = Translator(model, beam)
-    both = translator(pairs, name)
+    """Pairs that share a source are one test, with several references."""
+    translator, as_read = Translator(model, beam), model.tokenizer.normalize
+    tests = with_references((as_read(source), as_read(target)) for source, target in pairs)
+    both = translator(tests, name)
     scores = {"exact match": measures.exact_match(*both)} | measures.standard_scores(*both)
     by_word = model.tokenizer.unit == "piece"
-    measure = measures.bleu if by_word else measures.exact_match
-    longest = max(model.tokenizer.length(source) for source, _ in pairs)
-    curve = translator.by_length(pairs, measure, max(longest // 8, 1))
+    bleu = partial(measures.bleu, splitting=measures.splitting_for(both[1]))
+    measure: Measure = bleu if by_word else measures.exact_match
+    longest = max(model.tokenizer.length(source) for source, _ in tests)
+    curve = translator.by_length(tests, measure, max(longest // 8, 1))
     return translator.record(
         "BLEU" if by_word else "exact match", {name: scores}, {"natural": curve}
     )

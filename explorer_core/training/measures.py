@@ -1,16 +1,34 @@
 """Corpus scores with bootstrap intervals."""
 
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
+from explorer_core.text.scripts import HAN, KANA, LETTER, UNSPACED
 from explorer_core.trace import Array
 
 RESAMPLES = 1000
 Metrics = dict[str, Any]
+Reference = str | tuple[str, ...]  # several are all right for one source
+
+
+def _each(reference: Reference) -> tuple[str, ...]:
+    return (reference,) if isinstance(reference, str) else reference
+
+
+def splitting_for(references: Sequence[Reference]) -> str:
+    """The name of sacreBLEU's tokeniser for their script. Its default needs spaces."""
+    text = "".join(_each(reference)[0] for reference in references[:2000])
+    letters, unspaced, han, kana = (
+        len(kind.findall(text)) for kind in (LETTER, UNSPACED, HAN, KANA)
+    )
+    if unspaced <= letters / 4:
+        return "13a"
+    return "zh" if han > unspaced / 2 and kana < han / 20 else "char"
 
 
 def _with_interval(statistics: Array, score: Callable[[Array], float]) -> Metrics:
@@ -30,14 +48,19 @@ def share(hits: Sequence[bool]) -> Metrics:
     )
 
 
-def exact_match(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
-    return share([a == b for a, b in zip(outputs, references, strict=True)])
+def exact_match(outputs: Sequence[str], references: Sequence[Reference]) -> Metrics:
+    return share([a in _each(b) for a, b in zip(outputs, references, strict=True)])
 
 
-def bleu(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
-    """sacreBLEU's default BLEU, resampled by sentence."""
-    counter = BLEU(effective_order=True)  # only its counts are used, which the option leaves alone
-    sentences = (counter.sentence_score(a, [b]) for a, b in zip(outputs, references, strict=True))
+def bleu(
+    outputs: Sequence[str], references: Sequence[Reference], splitting: str = "13a"
+) -> Metrics:
+    """sacreBLEU's BLEU, resampled by sentence."""
+    # Only its counts are used, which the effective order leaves alone.
+    counter = BLEU(tokenize=splitting, effective_order=True)
+    sentences = (
+        counter.sentence_score(a, _each(b)) for a, b in zip(outputs, references, strict=True)
+    )
     statistics = np.array([[*s.counts, *s.totals, s.sys_len, s.ref_len] for s in sentences])
 
     def score(sums: Array) -> float:
@@ -47,17 +70,18 @@ def bleu(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
     return _with_interval(statistics, score)
 
 
-def standard_scores(outputs: Sequence[str], references: Sequence[str]) -> Metrics:
-    """BLEU and chrF with sacreBLEU's defaults and signatures."""
-    found = {}
-    for name, metric in (("BLEU", BLEU(force=True)), ("chrF", CHRF())):
-        value = round(metric.corpus_score(outputs, [references]).score, 2)
+def standard_scores(outputs: Sequence[str], references: Sequence[Reference]) -> Metrics:
+    """BLEU and chrF with sacreBLEU's defaults for the script, and its signatures."""
+    found, splitting = {}, splitting_for(references)
+    streams = list(zip_longest(*map(_each, references)))
+    for name, metric in (("BLEU", BLEU(force=True, tokenize=splitting)), ("chrF", CHRF())):
+        value = round(metric.corpus_score(outputs, streams).score, 2)
         found[name] = {
             "value": value,
             "count": len(outputs),
             "signature": str(metric.get_signature()),
         }
-    found["BLEU"] |= bleu(outputs, references)
+    found["BLEU"] |= bleu(outputs, references, splitting)
     return found
 
 

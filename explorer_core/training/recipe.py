@@ -12,8 +12,13 @@ Pair = tuple[str, str]
 SIZES = ("small", "base")  # each architecture's presets
 
 
-def fingerprint(pairs: Iterable[Pair]) -> str:
-    return hashlib.sha256(repr(list(pairs)).encode()).hexdigest()
+def fingerprint(items: Iterable[Pair | str]) -> str:
+    """The SHA-256 of their list's ``repr``, which is never held whole."""
+    digest = hashlib.sha256(b"[")
+    for index, item in enumerate(items):
+        digest.update(f"{', ' if index else ''}{item!r}".encode())
+    digest.update(b"]")
+    return digest.hexdigest()
 
 
 @dataclass(frozen=True)

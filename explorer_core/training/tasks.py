@@ -1,4 +1,4 @@
-"""Data and a recipe for a generated task, and the tokenizer that users' models share with it."""
+"""Data, a recipe and a tokenizer for a generated task."""
 
 from explorer_core.tasks import Task
 from explorer_core.text.lexicon import Lexicon

@@ -7,16 +7,6 @@ import pytest
 import explorer_core as ex
 from explorer_core.catalog.hub.store import MEGABYTES
 from explorer_core.catalog.loading import BUNDLED
-from explorer_core.cli import main
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        status = main(list(map(str, arguments)))
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def test_models_lists_the_bundled_ones_past_a_damaged_one(run, tmp_path, monkeypatch):
@@ -36,11 +26,9 @@ def test_translate_puts_results_on_stdout_and_notices_on_stderr(run):
 
 def test_translate_a_file(run, tmp_path):
     (tmp_path / "d.txt").write_text("March 3, 2026\n14 juillet 1789\n", "utf-16")
-    assert run("translate", "date-gru", "--file", tmp_path / "d.txt") == (
-        0,
-        "2026-03-03\n1789-07-14\n",
-        "",
-    )
+    status, out, err = run("translate", "date-gru", "--file", tmp_path / "d.txt")
+    assert (status, out) == (0, "2026-03-03\n1789-07-14\n")
+    assert err.startswith("Read d.txt as plain lines, in utf-16")
     (tmp_path / "d.txt").write_text("March 3, 2026\n" + "1" * 600)
     status, out, err = run("translate", "date-gru", "--file", tmp_path / "d.txt")
     assert (status, out) == (2, "")

@@ -11,6 +11,7 @@ from explorer_core import InputError
 from explorer_core.text.normalize import normalize
 from explorer_core.text.tables import files
 from explorer_core.text.tables.spreadsheet import to_csv
+from explorer_core.text.tables.table import Row
 
 PAIRS = [
     ("Hello, world.", "Bonjour ; à tous."),
@@ -25,8 +26,8 @@ def saved(rows, delimiter=",", encoding="utf-8", **options):
     return text.getvalue().encode(encoding)
 
 
-def read(content, name="pairs.csv", need_target=True, columns=()):
-    return files.read_table(files.split_lines(content, name), name, need_target, columns)
+def read(content, name="pairs.csv", want="candidates", columns=()):
+    return files.read_table(content, name, want, columns)
 
 
 def pairs_of(table):
@@ -63,7 +64,7 @@ def test_unquoted_tsv_keeps_its_quotation_marks_and_drops_a_note_column():
 
 def test_columns_are_found_by_heading_or_chosen():
     content = b"id;Score;Translation;English\n1;-1,5;oui;yes\n"
-    assert read(content).rows == [files.Row(2, "yes", "oui", -1.5)]
+    assert read(content).rows == [Row(2, "yes", "oui", -1.5)]
     assert pairs_of(read(content, columns=["translation", "english"])) == [("oui", "yes")]
     assert pairs_of(read(content, columns=["3", "1"])) == [("oui", "1")]
 
@@ -78,11 +79,11 @@ def test_an_unknown_header_is_told_from_its_column():
 
 def test_a_little_utf_8_is_not_taken_for_another_encoding():
     content = "source,target,score\n1er août 2001,2001-08-01,−1.5\n".encode()
-    assert read(content).rows == [files.Row(2, "1er août 2001", "2001-08-01", -1.5)]
+    assert read(content).rows == [Row(2, "1er août 2001", "2001-08-01", -1.5)]
 
 
 def test_plain_lines_keep_their_commas():
-    table = read(b"March 3, 2026\r\n\r\nJuly 4, 1776\r\n", "dates.txt", need_target=False)
+    table = read(b"March 3, 2026\r\n\r\nJuly 4, 1776\r\n", "dates.txt", want="sources")
     assert [(row.line, row.source) for row in table.rows] == [
         (1, "March 3, 2026"),
         (3, "July 4, 1776"),
@@ -118,14 +119,24 @@ def test_aligned_files(tmp_path):
     paths = tmp_path / "a.en", tmp_path / "a.fr"
     paths[0].write_text("one\n\nthree\n\n")
     paths[1].write_text("un\ndeux\ntrois")
-    table = files.read_files(paths, need_target=True)
+    table = files.read_files(paths, "pairs")
     assert pairs_of(table) == [("one", "un"), ("three", "trois")]
     assert table.problems == ["Line 2 is left out: it has no source."]
     paths[1].write_text("un")
     with pytest.raises(InputError, match=r"has 3 lines.*has 1"):
-        files.read_files(paths, need_target=True)
+        files.read_files(paths, "pairs")
 
 
 def test_formulas_stay_text_in_a_csv():
     rows = [{"text": text, "score": -1.5} for text in ("=1+1", "@SUM(A1)", "plain")]
     assert to_csv(rows) == "text,score\n'=1+1,-1.5\n'@SUM(A1),-1.5\nplain,-1.5\n"
+
+
+@pytest.mark.parametrize("text", ["-", "+", "=", "@", "--", "-5", "+1.5", "a-b"])
+def test_what_no_spreadsheet_runs_is_not_guarded(text):
+    assert to_csv([{"token": text}]) == f"token\n{text}\n"
+
+
+@pytest.mark.parametrize("text", ["-1+2", "-ci", "+A1", " =1", "\t=1", "= 1", "＝1+1", "-(1)"])
+def test_what_a_spreadsheet_runs_is_guarded(text):
+    assert to_csv([{"token": text}]) == f"token\n'{text}\n"

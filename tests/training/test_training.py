@@ -121,7 +121,7 @@ def test_a_damaged_folder_names_the_file(trained, tmp_path, file, damage):
 
 def test_a_newer_format_is_refused(trained, tmp_path):
     path = shutil.copytree(trained, tmp_path / "m") / "config.json"
-    loading.write_json(path, json.loads(path.read_text()) | {"format_version": 2})
+    loading.write_json(path, json.loads(path.read_text()) | {"format_version": 99})
     with pytest.raises(ex.InputError, match="newer release"):
         ex.load(tmp_path / "m")
 

@@ -1,126 +1,163 @@
-"""Users' files as rows: TSV or CSV as spreadsheets save them, plain lines, or two aligned files.
+"""The one reader of users' files, for training, evaluation, scoring, translation and uploads."""
 
-One reader serves training, evaluation, scoring and uploads.
-"""
-
-import gzip
-import re
-import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_CHARACTERS
-from explorer_core.text.normalize import normalize
-from explorer_core.text.tables.cells import find_delimiter, records
-from explorer_core.text.tables.columns import find_layout, number
+from explorer_core.limits import FILE_LIMITS
+from explorer_core.text.normalize import as_written
+from explorer_core.text.progress import counted
+from explorer_core.text.tables.cells import ONE_COLUMN, Record
+from explorer_core.text.tables.columns import Layout, Want, find_layout, listing, number, quoted
+from explorer_core.text.tables.lines import Text, read_bytes, read_text, unpack
+from explorer_core.text.tables.sheets import FORMS, Sheet, open_sheet
+from explorer_core.text.tables.table import Table
 
 
-@dataclass(frozen=True)
-class Row:
-    line: int
-    source: str
-    target: str = ""
-    score: float | None = None  # from another system
-
-
-@dataclass
-class Table:
-    rows: list[Row] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)  # one for each row that was left out
-
-    def add(self, row: Row, need_target: bool) -> None:
-        if not row.source:
-            self.leave_out(row.line, "it has no source")
-        elif need_target and not row.target:
-            self.leave_out(row.line, "it has no target")
-        elif max(len(row.source), len(row.target)) > MAX_CHARACTERS:
-            self.leave_out(row.line, f"it is over the limit of {MAX_CHARACTERS:,} characters")
-        else:
-            self.rows.append(row)
-
-    def leave_out(self, line: int, cause: str) -> None:
-        self.problems.append(f"Line {line} is left out: {cause.rstrip('.')}.")
-
-
-def split_lines(content: bytes, name: str) -> list[str]:
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{name} is a workbook or an archive. Save it as CSV or TSV.")
-    # A byte-order mark decides, then the first that fits. Statistical guesses garble short files.
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InputError(f"{name} is not a text file. Save it as CSV or TSV, in UTF-8.")
-    return re.split(r"\r*\n|\r", text)
+def _text_of(path: Path, encoding: str = "") -> Text:
+    return read_text(unpack(read_bytes(path), path.name), path.name, encoding)
 
 
 def read_lines(path: Path) -> list[str]:
-    try:
-        content = path.read_bytes()
-        return split_lines(gzip.decompress(content) if path.suffix == ".gz" else content, path.name)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"Cannot read {path}: {getattr(error, 'strerror', '') or error}."
-        ) from None
+    return _text_of(path).lines
 
 
-def read_aligned(source_file: Path, target_file: Path) -> Table:
-    sides = [list(map(normalize, read_lines(path))) for path in (source_file, target_file)]
-    for lines in sides:
-        while lines and not lines[-1]:
+def read_files(
+    paths: Sequence[Path], want: Want, columns: Sequence[str] = (), encoding: str = ""
+) -> Table:
+    """One table, or two line-aligned files."""
+    if len(paths) > 2:
+        raise InputError("Give one table, or two line-aligned files.")
+    if len(paths) == 1:
+        return read_table(read_bytes(paths[0]), paths[0].name, want, columns, encoding)
+    if columns:
+        raise InputError("Line-aligned files have no columns. Give the sources' file first.")
+    return read_aligned(paths[0], paths[1], encoding)
+
+
+def read_aligned(source_file: Path, target_file: Path, encoding: str = "") -> Table:
+    sources, targets = _text_of(source_file, encoding), _text_of(target_file, encoding)
+    for lines in (sources.lines, targets.lines):
+        while lines and not as_written(lines[-1]):
             lines.pop()
-    if len(sides[0]) != len(sides[1]):
+    notes = sources.notes + targets.notes
+    if len(sources.lines) != len(targets.lines):
         raise InputError(
-            f"{source_file.name} has {len(sides[0]):,} lines and {target_file.name} has "
-            f"{len(sides[1]):,}. Line-aligned files need the same number."
+            f"{source_file.name} has {len(sources.lines):,} lines and {target_file.name} has "
+            f"{len(targets.lines):,}. Line-aligned files need the same number. {' '.join(notes)}"
         )
-    table = Table()
-    for line, (source, target) in enumerate(zip(*sides, strict=True), 1):
-        if source or target:
-            table.add(Row(line, source, target), need_target=True)
+    table = Table(
+        f"Read as line-aligned files: sources from {source_file.name}, in {sources.encoding}, "
+        f"and targets from {target_file.name}, in {targets.encoding}.",
+        notes=notes,
+        encoding_guessed=sources.guessed or targets.guessed,
+    )
+    pairs = zip(sources.lines, targets.lines, strict=True)
+    for line, (source, target) in enumerate(counted(pairs, "Reading", len(sources.lines)), 1):
+        if source.strip() or target.strip():
+            table.add(line, source, target, None, need_target=True)
+        else:
+            table.empty_lines.append(line)
     return _not_empty(table, source_file.name)
 
 
-def read_files(paths: Sequence[Path], need_target: bool, columns: Sequence[str] = ()) -> Table:
-    """One table, or two line-aligned files."""
-    if len(paths) > 2:
-        raise InputError("Give one TSV or CSV file, or two line-aligned files.")
-    if len(paths) == 2:
-        return read_aligned(*paths)
-    return read_table(read_lines(paths[0]), paths[0].name, need_target, columns)
-
-
 def read_table(
-    lines: list[str], name: str, need_target: bool, columns: Sequence[str] = ()
+    content: bytes, name: str, want: Want, columns: Sequence[str] = (), encoding: str = ""
 ) -> Table:
-    """Rows of source, target and score. ``columns`` picks them by heading or by number, from 1."""
-    delimiter = find_delimiter(lines, name, need_target)
-    filled = [
-        (line, cells)
-        for line, cells in records(lines, delimiter)
-        if cells is None or (any(cells) and not (line == 1 and cells[0].startswith("sep=")))
-    ]
-    layout, table = find_layout(filled, name, columns), Table()
-    for line, cells in filled[: max(layout.header, 0)]:
-        if cells and sum(map(bool, cells)) > 1:  # more than a title
-            table.leave_out(line, "it stands above the header")
-    for line, cells in filled[layout.header + 1 :]:
-        if cells is None:
-            table.leave_out(line, "a quotation mark is out of place, or a cell is far too long")
-        elif any(cells[layout.width :]) and delimiter != "\t":
-            table.leave_out(line, f"it has too many cells. Put text with “{delimiter}” in quotes")
+    """For the commands, whose user settles a doubt with ``--columns``."""
+    sheet = open_sheet(content, name, bool(columns) or _needs_target(want), encoding)
+    layout = find_layout(sheet, want, columns)
+    if layout.doubt:
+        how = "by heading if the first row is a header, or else by number"
+        raise InputError(
+            f"Which columns of {name} are to be read? They are {listing(layout)}, and "
+            f"{layout.doubt}. Give --columns SOURCE{'' if want == 'sources' else ',TARGET'}, "
+            f"{'by heading or by number' if layout.has_header else how}."
+        )
+    if _needs_target(want) and not layout.targets and layout.top.cells:
+        if layout.chosen:
+            raise InputError("Give two columns, as in --columns SOURCE,TARGET.")
+        raise InputError(f"No second column was found in {name}, so it has no targets. {FORMS}")
+    return read_rows(sheet, layout, _needs_target(want))
+
+
+def _needs_target(want: Want) -> bool:
+    return want in ("pairs", "candidates")
+
+
+def read_rows(
+    sheet: Sheet, layout: Layout, need_target: bool, most_rows: int = FILE_LIMITS.lines
+) -> Table:
+    text = sheet.text
+    table = Table(
+        _form(sheet, layout),
+        notes=[*sheet.notes, *(text.notes if text else ())],
+        encoding_guessed=bool(text and text.guessed),
+    )
+    taken = {layout.source, *layout.targets, layout.score}
+    if unused := [column for column in layout.filled if column not in taken]:
+        table.notes.append(f"Not used: column {listing(layout, unused)}.")
+    notes: dict[str, int] = {}  # each with the first line that it is about
+    header: list[str] = []
+    for record in counted(sheet.records(), "Reading", text and len(text.lines)):
+        if layout.has_header and record.line <= layout.top.line:
+            header = record.cells
+            if record.line < layout.top.line and not record.is_empty():
+                notes.setdefault("What stands above the header is skipped", record.line)
+        elif record.is_empty():
+            table.empty_lines.append(record.line)
+        elif record.cells == header and len(header) > 1:
+            notes.setdefault("A repeat of the header is skipped", record.line)
         else:
-            found = {role: cells[at] for role, at in layout.columns.items() if at < len(cells)}
-            score = number(found.get("score", ""))
-            if found.get("score") and score is None:
-                table.leave_out(line, f"its score, “{found['score'][:20]}”, is not a number")
-            else:
-                table.add(
-                    Row(line, found.get("source", ""), found.get("target", ""), score), need_target
-                )
-    return _not_empty(table, name)
+            if "\n" in "".join(record.cells):
+                notes.setdefault("A line break inside a cell is read as a space", record.line)
+            _add(table, record, sheet.separator, layout, need_target)
+            if len(table.rows) + len(table.left_out) > most_rows:
+                raise InputError(f"{sheet.name} is over the limit of {most_rows:,} rows.")
+    table.notes += [f"{note} (line {line:,})." for note, line in notes.items()]
+    return _not_empty(table, sheet.name)
+
+
+def _form(sheet: Sheet, layout: Layout) -> str:
+    opening = f"Read {sheet.name} as {sheet.form}"
+    opening += f", in {sheet.text.encoding}" if sheet.text else ""
+    if sheet.is_plain:
+        return f"{opening}."
+    if not sheet.has_keys:
+        opening += (
+            f", under the header on line {layout.top.line}"
+            if layout.has_header
+            else ", with no header"
+        )
+    roles = [("source", layout.source), *(("target", at) for at in layout.targets)]
+    columns = [
+        f"{role} {layout.label(at) if layout.has_header else at + 1}"
+        for role, at in [*roles, ("score", layout.score)]
+        if at is not None
+    ]
+    return f"{opening}. Columns: {', '.join(columns)}."
+
+
+def _add(table: Table, record: Record, separator: str, layout: Layout, need_target: bool) -> None:
+    line, cells, fault = record
+
+    def cell(column: int | None) -> str:
+        return cells[column] if column is not None and column < len(cells) else ""
+
+    # Someone who picks columns of a TSV file knows that it has more; a comma may always be text.
+    may_overflow = separator in ("", ONE_COLUMN) or (separator == "\t" and layout.chosen)
+    written_score = as_written(cell(layout.score)[:100])
+    score = number(written_score) if written_score else None
+    if fault:
+        table.leave_out(line, fault)
+    elif not may_overflow and "".join(cells[layout.filled[-1] + 1 :]).strip():
+        inside = "a tab" if separator == "\t" else f"“{separator}”"
+        table.leave_out(line, f"it has too many cells. Put text with {inside} in quotes")
+    elif written_score and score is None:
+        table.leave_out(line, f"its score, {quoted(written_score, 20)}, is not a number")
+    else:
+        for target in [text for text in map(cell, layout.targets) if text.strip()] or [""]:
+            table.add(line, cell(layout.source), target, score, need_target)
 
 
 def _not_empty(table: Table, name: str) -> Table:

@@ -42,7 +42,7 @@ def tatoeba(folder: Path, split: Split) -> list[Sentence]:
 def multi30k(folder: Path, split: Split) -> list[Sentence]:
     stem = folder / "multi30k" / _MULTI30K_FILES[split]
     table = read_aligned(stem.with_suffix(".en.gz"), stem.with_suffix(".fr.gz"))
-    return [Sentence(row.source, (row.target,)) for row in table.rows]
+    return [Sentence(normalize(row.source), (normalize(row.target),)) for row in table.rows]
 
 
 def typed(folder: Path, split: Split) -> list[Sentence]:

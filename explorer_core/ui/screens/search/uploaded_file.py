@@ -7,10 +7,13 @@ import streamlit as st
 
 from explorer_core.analysis import ranking
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS
+from explorer_core.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, UPLOAD_LIMITS
 from explorer_core.models.model import Model
 from explorer_core.text.tables import files
+from explorer_core.text.tables.columns import find_layout
+from explorer_core.text.tables.sheets import open_sheet
 from explorer_core.text.tables.spreadsheet import to_csv
+from explorer_core.text.tables.table import Row, Table
 from explorer_core.ui import frame, markup
 from explorer_core.ui.state import library, view
 
@@ -22,26 +25,21 @@ class Upload:
     name: str
     content: bytes
     results: dict[tuple[Model, int], list[ranking.Result]] = field(default_factory=dict)
-    _read: tuple[list[Model], files.Table] | None = None
+    _read: tuple[list[Model], Table] | None = None
 
-    def table(self, models: list[Model]) -> files.Table:
+    def table(self, models: list[Model]) -> Table:
         if not self._read or self._read[0] != models:
             self._read = models, self._parse(models)
         return self._read[1]
 
-    def _parse(self, models: list[Model]) -> files.Table:
+    def _parse(self, models: list[Model]) -> Table:
         if len(self.content) > MAX_UPLOAD_BYTES:
             raise InputError(f"{self.name} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB.")
-        lines = [
-            line if line.strip() else "" for line in files.split_lines(self.content, self.name)
-        ]
-        # Counted loosely first, so that a huge file is refused before it is parsed.
-        count = sum(map(bool, lines))
-        if count <= 20 * MAX_UPLOAD_ROWS:
-            table = files.read_table(lines, self.name, need_target=False)
-            count = len(table.rows)
-        if count > MAX_UPLOAD_ROWS:
-            raise InputError(f"{self.name} has {count:,} rows. The limit is {MAX_UPLOAD_ROWS:,}.")
+        sheet = open_sheet(self.content, self.name, expect_table=False, limits=UPLOAD_LIMITS)
+        layout = find_layout(sheet, "any")
+        if layout.doubt:
+            raise InputError(f"Head two columns “source” and “target”: {layout.doubt}.")
+        table = files.read_rows(sheet, layout, need_target=False, most_rows=MAX_UPLOAD_ROWS)
         return ranking.usable_rows(table, models)
 
 
@@ -74,7 +72,7 @@ def show() -> None:
     )
 
 
-def _results(upload: Upload, rows: list[files.Row], chosen: Model, family: list[Model]) -> None:
+def _results(upload: Upload, rows: list[Row], chosen: Model, family: list[Model]) -> None:
     beam, judged = view.get().beam, any(row.target for row in rows)
     upload.results = {
         key: done for key, done in upload.results.items() if key[0] in family and key[1] == beam
@@ -84,8 +82,9 @@ def _results(upload: Upload, rows: list[files.Row], chosen: Model, family: list[
             if (model, beam) not in upload.results:
                 upload.results[model, beam] = ranking.run_rows(
                     model,
-                    rows,
+                    Table(rows=rows),
                     beam,
+                    1.0,
                     lambda share, index=index: report((index + share) / len(family)),  # type: ignore[misc]
                 )
     own = upload.results[chosen, beam]

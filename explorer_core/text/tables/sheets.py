@@ -1,0 +1,167 @@
+"""Each form of file as numbered rows of cells: lines, separated text, JSON Lines, a workbook."""
+
+import io
+import json
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from functools import partial
+from itertools import islice
+from pathlib import PurePath
+from typing import Any
+
+from explorer_core.errors import InputError
+from explorer_core.limits import FILE_LIMITS, MAX_LINE_CHARACTERS, FileLimits
+from explorer_core.text.tables import cells
+from explorer_core.text.tables.cells import Record
+from explorer_core.text.tables.lines import Text, check_lines, check_size, read_text, unpack
+
+FORMS = (
+    "The forms that are read are text separated by tabs, commas, semicolons or “|”, JSON Lines, "
+    "an .xlsx workbook and, after --pairs, two line-aligned files."
+)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    form: str  # in words, to follow "read as"
+    records: Callable[[], Iterator[Record]]
+    text: Text | None = None  # a workbook has none
+    separator: str = ""
+    is_plain: bool = False  # lines have no quoting, header or separator
+    has_keys: bool = False  # the first record is a header that the form itself provides
+    notes: Sequence[str] = ()
+
+
+def open_sheet(
+    content: bytes,
+    name: str,
+    expect_table: bool,
+    encoding: str = "",
+    limits: FileLimits = FILE_LIMITS,
+) -> Sheet:
+    """Unless a table is expected, or the name or the content shows one, the file is plain lines."""
+    content = unpack(content, name, limits)
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _workbook(content, name, limits)
+    text = read_text(content, name, encoding, limits)
+    lines, suffix = text.lines, PurePath(name.lower().removesuffix(".gz")).suffix
+    first = next(filter(str.strip, lines), "").lstrip()
+    if suffix in (".jsonl", ".ndjson", ".json") or (expect_table and first.startswith('{"')):
+        return _json_lines(text, name)
+    if first.startswith("<?xml") and expect_table:
+        raise InputError(f"No second column was found in {name}, which is XML. {FORMS}")
+    if not (expect_table or suffix in (".csv", ".tsv") or cells.is_plainly_a_table(lines)):
+        return Sheet(name, "plain lines", partial(_whole_lines, lines), text, is_plain=True)
+    if stated := re.fullmatch(r'"?sep=(.)"?\1*', first, re.IGNORECASE):
+        separator = stated[1]
+        lines[next(at for at, line in enumerate(lines) if line.strip())] = ""
+    else:
+        separator = cells.find_separator(lines)
+    if separator == cells.ONE_COLUMN:
+        form = "a table of one column"
+    else:
+        form = f"{cells.SEPARATORS.get(separator, f'“{separator}”')}-separated text"
+    # Only CSV insists on its quoting: elsewhere a sentence may well begin with a quotation mark.
+    is_csv = suffix == ".csv" or separator != cells.ONE_COLUMN
+    quoted = cells.is_quoted(lines, separator if is_csv else "\t")
+    return Sheet(name, form, partial(cells.records, lines, separator, quoted), text, separator)
+
+
+def _whole_lines(lines: list[str]) -> Iterator[Record]:
+    return (Record(number, [line]) for number, line in enumerate(lines, 1))
+
+
+def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Nested values, named by their path: "translation.en", "references.2"."""
+    if isinstance(value, dict | list):
+        for name, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _fields(inner, f"{path}.{name}" if path else str(name))
+    else:
+        yield path, "" if value is None else value if isinstance(value, str) else json.dumps(value)
+
+
+def _json_object(line: str) -> dict[str, str] | None:
+    try:
+        value = json.loads(line, parse_float=str, parse_int=str)  # numbers stay as written
+        return dict(_fields(value)) if isinstance(value, dict) else None
+    except (ValueError, RecursionError):
+        return None
+
+
+def _json_lines(text: Text, name: str) -> Sheet:
+    short = (line for line in text.lines if 0 < len(line) <= MAX_LINE_CHARACTERS)
+    sample = filter(None, map(_json_object, islice(short, cells.SNIFFED_LINES)))
+    keys = list(dict.fromkeys(key for fields in sample for key in fields))
+    if not keys:
+        raise InputError(
+            f"{name} is not JSON Lines, which has one whole object on each line, of up to "
+            f"{MAX_LINE_CHARACTERS:,} characters."
+        )
+
+    def records() -> Iterator[Record]:
+        yield Record(0, keys)
+        for number, line in enumerate(text.lines, 1):
+            if not line.strip():
+                yield Record(number, [])
+            elif len(line) > MAX_LINE_CHARACTERS:
+                yield Record(number, [], cells.TOO_LONG)
+            elif fields := _json_object(line):
+                yield Record(number, [fields.get(key, "") for key in keys])
+            else:
+                yield Record(number, [], "it is not a JSON object with fields")
+
+    return Sheet(name, "JSON Lines", records, text, has_keys=True)
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return f"{value:.15g}"  # as many digits as a spreadsheet keeps
+    # A workbook spells a control character, such as half of a Windows line break, as _x000D_.
+    return "" if value is None else re.sub("_x00[01][0-9A-F]_", " ", str(value))
+
+
+def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
+    """The first visible sheet that holds anything."""
+    import openpyxl  # slow to import
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            check_size(sum(part.file_size for part in archive.infolist()), name, limits)
+        with warnings.catch_warnings(action="ignore"):  # about styles that it cannot keep
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            for sheet in visible:
+                sheet.reset_dimensions()  # some programs state too few rows
+                rows = list(islice(sheet.values, limits.lines + 1))
+                if any(value is not None for row in rows for value in row):
+                    break
+        check_lines(len(rows), name, limits)
+    except InputError:
+        raise
+    except Exception:  # each damaged part fails in its own way
+        raise InputError(
+            f"{name} is an archive, or a workbook that is damaged, locked or not .xlsx. "
+            "Save it as .xlsx, CSV or TSV."
+        ) from None
+    notes = []
+    if others := [f"“{other.title}”" for other in visible if other is not sheet]:
+        notes.append(f"Other sheets are not read: {', '.join(others)}.")
+    if any(not isinstance(value, str | None) for row in rows for value in row):
+        notes.append(
+            "Numbers and dates are read by their value, as 7 or 2026-12-25, however the sheet "
+            "shows them. Format their cells as text to keep another spelling."
+        )
+
+    def records() -> Iterator[Record]:
+        return (Record(number, list(map(_cell_text, row))) for number, row in enumerate(rows, 1))
+
+    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", records, notes=notes)

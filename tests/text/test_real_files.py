@@ -1,0 +1,267 @@
+"""Files as corpora come: each is read rightly and says how, or gets a question or a refusal."""
+
+import gzip
+import io
+import json
+from datetime import date
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from explorer_core import InputError
+from explorer_core.limits import FileLimits
+from explorer_core.text.normalize import as_written
+from explorer_core.text.tables import files
+from explorer_core.text.tables.sheets import open_sheet
+
+PAIRS = [
+    ("The lamp is off.", "La lampe est basse."),
+    ("My kite is torn.", "Mon cerf-volant est déchiré."),
+    ("We row at dawn.", "Nous ramons à l'aube."),
+    ("She mends nets.", "Elle répare des filets."),
+    ("Snow hides the path.", "La neige cache le sentier."),
+]
+
+
+def table_of(header, row, separator=","):
+    """``row`` is a template of the row's number n, its English x and its French y."""
+    rows = [row.format(n=n, x=x, y=y) for n, (x, y) in enumerate(PAIRS)]
+    return "".join(f"{line}\n" for line in [header, *rows] if line).replace(",", separator)
+
+
+def read(content, name="pairs.csv", want="pairs", **options):
+    content = content.encode() if isinstance(content, str) else content
+    return files.read_table(content, name, want, **options)
+
+
+def pairs_of(table):
+    return [(row.source, row.target) for row in table.rows]
+
+
+def account(table):
+    return " ".join(table.account("name another"))
+
+
+def workbook(*sheets):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"Sheet {number + 1}", number)
+        for row in rows:
+            sheet.append(row)
+    book.remove(book["Sheet"])
+    book.save(content)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ['"The lamp is off.', "We row at dawn.", 'She mends nets."', "Snow hides the path."],
+        ["Hello", "French", "Good night"],
+        ["text", "Date", "Good night"],
+        ["English, French", "are two languages", "that we teach"],
+        ["We row\tat dawn.", "She mends nets."],
+        ["We row\tat dawn."],
+        ['"Quoted"', "a;b", "c;d", "sep=;"],
+    ],
+)
+def test_plain_lines_are_lines(lines):
+    table = read("\n".join(lines), "lines.txt", "sources")
+    assert [row.source for row in table.rows] == [line.replace("\t", " ") for line in lines]
+    assert "plain lines" in account(table)
+
+
+@given(st.lists(st.text('ab ",;|\x0b\x0c\x85\u2028', max_size=8).map("x{}".format), min_size=1))
+def test_each_plain_line_is_one_row(lines):
+    table = read("\r\n".join(lines), "lines.txt", "sources")
+    assert [(row.line, row.source) for row in table.rows] == [*enumerate(map(as_written, lines), 1)]
+
+
+@pytest.mark.parametrize("content", [table_of("", "{x},{y}", "\t"), table_of("src,tgt", "{x},{y}")])
+def test_a_table_is_still_one_on_standard_input(content):
+    table = read(content, "standard input", "sources")
+    assert [row.source for row in table.rows] == [x for x, _ in PAIRS]
+    assert "Not used: column 2" in account(table)
+
+
+def test_a_stray_carriage_return_shifts_nothing(tmp_path):
+    paths = tmp_path / "a.en", tmp_path / "a.fr"
+    for path, side, word in zip(paths, zip(*PAIRS, strict=True), ("kite", "neige"), strict=True):
+        path.write_bytes("\n".join(side).replace(f"{word} ", f"{word}\r").encode())
+    table = files.read_files(paths, "pairs")
+    assert pairs_of(table) == PAIRS
+    assert "(a.en, line 2)" in account(table)
+    assert pairs_of(read(table_of("", "{x},{y}").replace("\n", "\r"))) == PAIRS
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("source,english_sentence,french_sentence", "blog,{x},{y}"),
+        ("Date,English,French", "2026-01-1{n},{x},{y}"),
+        ("id,source,hypothesis,reference", "{n},{x},Autre chose.,{y}"),
+        ("source,translation,reference", "{x},Autre chose.,{y}"),
+        ("Original,Translation", "{x},{y}"),
+        ("Sentence,Meaning", "{x},{y}"),
+        ("English words/sentences,French words/sentences", "{x},{y}"),
+        ("en,it", "{x},{y}"),
+        ("id,before,after", "{n},{x},{y}"),
+        ("en_GB,fr-CA", "{x},{y}"),
+        (",eng,fra", "{n},{x},{y}"),
+        ("Target text (required),Source text", "{y},{x}"),
+        ("Exported by,Ada\n\nEnglish,Deutsch", "{x},{y}"),
+    ],
+)
+def test_headings_name_the_columns(header, row, separator):
+    table = read(table_of(header, row, separator))
+    assert (pairs_of(table), table.problems) == (PAIRS, [])
+    assert "under the header" in account(table)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "answer"),
+    [
+        ("", "s{n},{x},{y}", "2,3"),
+        ("", "blog,{x},{y}", "2,3"),
+        ("", "10{n},{x},90{n},{y}", "2,4"),
+        ("source,text,translation", "blog,{x},{y}", "text,translation"),
+        ("German,English,French", "Nein.,{x},{y}", "english,3"),
+        ("row,before,after", "{n},{x},{y}", "before,after"),
+        ("label,text", "{y},{x}", "2,1"),
+    ],
+)
+def test_columns_in_doubt_get_a_question_that_lists_them(header, row, answer):
+    content = table_of(header, row)
+    first_cell = content.partition(",")[0]
+    with pytest.raises(InputError, match=f"They are 1 “{first_cell}”, 2 .*--columns"):
+        read(content)
+    assert pairs_of(read(content, columns=answer.split(","))) == PAIRS
+
+
+@pytest.mark.parametrize("word", ["English\tanglais", "date\tdatte", "no\tnon", "he\tit"])
+def test_a_word_list_loses_no_word_to_a_header(word):
+    words = ["cat\tchat", "owl\thibou", word, "sea\tmer"]
+    assert len(read("\n".join(words), "words.tsv").rows) == 4
+    try:
+        assert len(read("\n".join(words[2:] + words[:2]), "words.tsv").rows) == 4
+    except InputError as error:
+        assert "line 1 may be a header or a pair" in str(error)
+    assert len(read("\n".join(words[2:] + words[:2]), "w.tsv", columns=["1", "2"]).rows) == 4
+
+
+def test_the_account_gives_the_form_the_columns_the_counts_and_the_first_pair():
+    table = read("row\trowed\tV;PST\n\nrow\trows\tV;3;SG\nmend\n", "verbs.tsv")
+    assert table.account("") == [
+        "Read verbs.tsv as tab-separated text, in utf-8, with no header. "
+        "Columns: source 1, target 2.",
+        "Rows: 2 used, 1 left out, 1 empty. The first, on line 1: “row” → “rowed”.",
+        "Not used: column 3 “V;PST”.",
+    ]
+
+
+def test_a_stray_tab_in_a_table_is_reported_and_quotes_beside_tabs_stay():
+    table = read('"Go."\t"Va."\nSay "hi".\tDis salut.\nWe row\tat dawn.\tNous ramons.\n', "a.tsv")
+    assert pairs_of(table) == [('"Go."', '"Va."'), ('Say "hi".', "Dis salut.")]
+    assert table.left_out[0][0] == 3
+
+
+def test_a_sep_line_is_obeyed():
+    table = read("sep=,\nsit; stay,assis ; reste\ngo; run,va ; cours\n")
+    assert pairs_of(table) == [("sit; stay", "assis ; reste"), ("go; run", "va ; cours")]
+
+
+def test_columns_of_references_belong_to_one_source():
+    table = read("source,ref1,ref2\nYou row.,Tu rames.,Vous ramez.\nGo.,Va.,\n")
+    assert table.references() == {"You row.": ("Tu rames.", "Vous ramez."), "Go.": ("Va.",)}
+
+
+@pytest.mark.parametrize(("target", "encoding"), [("Снег идёт.", "cp1251"), ("下雪了。", "gbk")])
+def test_a_guessed_encoding_is_shown_and_another_can_be_named(target, encoding):
+    content = f"Go.\tVa.\nIt snows.\t{target}\n".encode(encoding)
+    assert "windows-1252" in account(read(content))
+    assert f"Check line 2: “It snows.” → “{read(content).rows[1].target}”" in account(read(content))
+    table = read(content, encoding=encoding)
+    assert table.rows[1].target == target
+    assert "guess" not in account(table)
+
+
+def test_one_bad_byte_shows_and_costs_one_row():
+    content = table_of("", "{x},{y}").encode() + b"Cut.,Coup\xc3"
+    assert "dÃ©chirÃ©" in account(read(content))
+    table = read(content, encoding="utf-8")
+    assert (pairs_of(table), [line for line, _ in table.left_out]) == (PAIRS, [6])
+    with pytest.raises(InputError, match="no encoding “klingon”"):
+        read(content, encoding="klingon")
+
+
+@pytest.mark.parametrize("name", ["pairs.jsonl", "train.json", "pairs.jsonl.gz"])
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda x, y: {"id": 7, "translation": {"en": x, "fr": y}},
+        lambda x, y: {"target": y, "source": x, "tags": ["a", "b"]},
+        lambda x, y: {"question": x, "answer": y},
+    ],
+)
+def test_json_lines(name, record):
+    content = "".join(json.dumps(record(x, y)) + "\n" for x, y in PAIRS).encode() + b'{"cut'
+    table = read(gzip.compress(content) if name.endswith(".gz") else content, name)
+    assert (pairs_of(table), [line for line, _ in table.left_out]) == (PAIRS, [6])
+
+
+def test_json_fields_are_chosen_by_their_last_name():
+    content = json.dumps({"translation": {"en": "Go.", "fr": "Va."}})
+    assert pairs_of(read(content, "a.jsonl", columns=["fr", "en"])) == [("Va.", "Go.")]
+
+
+def test_a_workbook_reads_as_its_csv_would():
+    assert pairs_of(read(workbook(PAIRS), "pairs.xlsx")) == PAIRS
+    rows = [["My list"], [], [None, "Input", "Output"], [None, 42.0, date(2026, 12, 25)]]
+    table = read(workbook([], rows, PAIRS), "pairs.xlsx")
+    assert pairs_of(table) == [("42", "2026-12-25")]
+    assert all(words in account(table) for words in ("sheet “Sheet 2”", "“Sheet 3”", "by their"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<?xml version="1.0"?>\n<tmx>\n<tu><seg>Go, now.</seg></tu>\n</tmx>\n',
+        "IN: skip twice OUT: SKIP SKIP\nIN: skip OUT: SKIP\n",
+        "lamp L AE1 M P\nkite K AY1 T\n",
+    ],
+)
+def test_a_form_that_is_not_read_is_told_which_are(content):
+    with pytest.raises(InputError, match=r"No second column was found.*tabs, commas.*JSON Lines"):
+        read(content, "corpus.txt")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a," * 2_500_000, "limit of 100,000 characters"),
+        ("a," * 5_000, "limit of 200 columns"),
+        (gzip.compress(b"a,b\n")[:-6], "Cannot unpack"),
+    ],
+    ids=["one line", "wide", "cut"],
+)
+def test_a_file_past_a_limit_names_it(content, message):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (gzip.compress(b"a" * 3_000_000), "limit of 1 MB, unpacked"),
+        (workbook([[f"{n}" + "a" * 30_000] for n in range(50)]), "limit of 1 MB, unpacked"),
+        (b"\n" * 101, "limit of 100 lines"),
+        (workbook([["a"]] * 101), "limit of 100 lines"),
+    ],
+    ids=["gzip", "workbook", "lines", "rows"],
+)
+def test_packing_hides_nothing_from_the_limits(content, message):
+    with pytest.raises(InputError, match=message):
+        open_sheet(content, "big", expect_table=True, limits=FileLimits(1_000_000, 100))

@@ -3,14 +3,12 @@
 import streamlit as st
 
 from explorer_core import tasks
-from explorer_core.catalog import cards
 from explorer_core.charts import diagram
 from explorer_core.ui import frame, markup
 from explorer_core.ui.screens.models import model_card
 from explorer_core.ui.widgets import figures
 
 model, family = frame.chosen()
-training, metrics = cards.read(model, "training"), cards.read(model, "metrics")
 network = model.network
 
 about, measured = st.columns(2, gap="medium")
@@ -21,20 +19,15 @@ with about:
     chart = diagram.flow(network.diagram(), network.colour, upright=elsewhere)
     figures.show(chart, "diagram", "The data flow", height=440 if elsewhere else 130)
     model_card.training_curves(family)
-    if training:
-        markup.caption("Data.", f"{training['data']} {training['terms']}")
-        markup.caption(
-            "Training.",
-            f"{training['tokens']:,} target tokens in {training['steps']:,} steps. To reproduce "
-            "it:",
-        )
-        st.code(training["command"], "bash", wrap_lines=True)
+    model_card.training(model)
+    model_card.departures(model)
 with measured:
     if elsewhere:
         model_card.pretrained(model)
     else:
         model_card.scores(family)
-    model_card.contest(family)
+    if contest := model_card.contest(family):
+        markup.notices([contest], "hint")
     model_card.failures(model)
 
 markup.how_to_read(

@@ -1,5 +1,6 @@
 """The measured parts of a model's card."""
 
+from math import isclose
 from typing import Any
 
 import streamlit as st
@@ -19,22 +20,47 @@ HEADLINE_ROWS = 4
 
 
 def training_curves(family: list[Model]) -> None:
+    """Held-out loss if every model has it; else the training loss, so that like meets like."""
+    recorded = {
+        library.title(model): cards.read(model, "training").get("curve", ()) for model in family
+    }
+    held_out = all("dev_loss" in point for curve in recorded.values() for point in curve)
+    loss = "dev_loss" if held_out else "train_loss"
     points = [
-        {
-            "series": library.title(model),
-            "x": point["tokens"] / 1e6,
-            "y": point.get("dev_loss", point["train_loss"]),
-        }
-        for model in family
-        for point in cards.read(model, "training").get("curve", ())
+        {"series": name, "x": point["tokens"] / 1e6, "y": point[loss]}
+        for name, curve in recorded.items()
+        for point in curve
     ]
-    if points:
-        markup.caption(
-            "Learning curves.", "The loss on held-out pairs as training went on: lower is better."
-        )
+    pairs = "held-out pairs" if held_out else "the training pairs themselves"
+    if any(len(curve) > 1 for curve in recorded.values()):
+        markup.caption("Learning.", f"The loss on {pairs} as training went on: lower is better.")
         titles = "target tokens seen, millions", "loss, nats a token"
         chart = curves.lines(points, library.colours(family), titles, 225)
         figures.show(chart, "learning", "Loss during training")
+    elif points:
+        losses = ", ".join(f"{point['series']} {point['y']:.2f}" for point in points)
+        markup.caption("Too short a run for a curve.", f"The loss on {pairs}: {losses}.")
+
+
+def training(model: Model) -> None:
+    if not (record := cards.read(model, "training")):
+        return
+    earlier = sum(run["tokens"] for run in record.get("earlier", ()))
+    after = f", carrying on from weights that had seen {earlier:,}" if earlier else ""
+    markup.caption(
+        "Training.",
+        f"{record['tokens']:,} target tokens in {record['steps']:,} steps{after}. {record['data']}",
+    )
+    with st.expander("Sources, terms and the command"):
+        markup.caption("", record["terms"])
+        st.code(record["command"], "bash", wrap_lines=True)
+
+
+def departures(model: Model) -> None:
+    if found := model.network.departures:
+        with st.expander(f"Where it departs from the paper ({len(found)})"):
+            for part, text in found.items():
+                markup.caption(f"{part.capitalize()}.", text)
 
 
 def _figure(figure: dict[str, Any] | None) -> str:
@@ -59,11 +85,16 @@ def scores(family: list[Model]) -> None:
         [f"{test}: {name}", *(_figure(some.get(test, {}).get(name)) for some in found)]
         for test, name in keys
     ]
+    # One figure for each test set leads: the first of those that are no variation of another.
+    leading = {test: name for test, name in reversed(keys) if ", " not in test}
+    first = [row for row, key in zip(rows, keys, strict=True) if key in leading.items()]
+    first = rows if len(rows) <= HEADLINE_ROWS else first
+    rest = [row for row in rows if row not in first]
     markup.caption("Scores, out of 100.", "Small figures are 95% bootstrap intervals.")
-    st.html(markup.table([head, *rows[:HEADLINE_ROWS]]))
-    if rows[HEADLINE_ROWS:]:
-        with st.expander("Careless typing, names and numbers"):
-            st.html(markup.table([head, *rows[HEADLINE_ROWS:]]))
+    st.html(markup.table([head, *first]))
+    if rest:
+        with st.expander(f"{len(rest)} more figures"):
+            st.html(markup.table([head, *rest]))
             signatures = (
                 figure.get("signature")
                 for some in found
@@ -73,33 +104,40 @@ def scores(family: list[Model]) -> None:
             markup.notices(list(dict.fromkeys(filter(None, signatures))), "hint list")
 
 
-def contest(family: list[Model]) -> None:
-    """Say so where the older attention model beats the Transformer."""
-    bleu = {
-        model.sites.additive: {
-            test: found["BLEU"]["value"]
-            for test, found in list(cards.read(model, "metrics").get("scores", {}).items())[:2]
-            if "BLEU" in found
-        }
-        for model in family
-        if model.sites.attention
-    }
-    ahead = [
-        test
-        for test, value in bleu.get(True, {}).items()
-        if value > bleu.get(False, {}).get(test, 100)
-    ]
-    if ahead:
-        markup.notices(
-            [
-                f"The attention model beats the Transformer on {' and '.join(ahead)}. A likely "
-                "reason: a recurrent network has word order and nearness built in, while a "
-                "Transformer must learn them from examples, and these models are small and saw "
-                "few. The Transformer's edge is that it trains in parallel, and so can be scaled "
-                "up."
-            ],
-            "hint",
+def _budget(model: Model) -> tuple[object, int]:
+    record = cards.read(model, "training")
+    runs = [*record.get("earlier", ()), record] if record else []
+    return record.get("data"), sum(run["tokens"] for run in runs)
+
+
+def _bleu(model: Model) -> dict[str, float]:
+    """By test set, without their careless retypings."""
+    found = cards.read(model, "metrics").get("scores", {})
+    return {test: some["BLEU"]["value"] for test, some in found.items() if "chrF" in some}
+
+
+def contest(family: list[Model]) -> str:
+    """What to say where the older attention model beats the Transformer."""
+    by_kind = {model.sites.additive: model for model in family if model.sites.attention}
+    if len(by_kind) < 2:
+        return ""
+    older, newer = _bleu(by_kind[True]), _bleu(by_kind[False])
+    if not (ahead := [test for test in older if older[test] > newer.get(test, 100)]):
+        return ""
+    result = f"The attention model beats the Transformer on {' and '.join(ahead)}."
+    (data, tokens), (other_data, other_tokens) = _budget(by_kind[True]), _budget(by_kind[False])
+    if data != other_data or not isclose(tokens, other_tokens, rel_tol=0.05):
+        return (
+            f"{result} That says little about the two designs, because they were not trained "
+            f"alike: on {tokens:,} and {other_tokens:,} target tokens"
+            f"{'' if data == other_data else ', of different data'}."
         )
+    return (
+        f"{result} Both had the same data and budget. A likely reason: a recurrent network has "
+        "word order and nearness built in, while a Transformer must learn them from examples, and "
+        "these models are small and saw few. The Transformer's edge is that it trains in "
+        "parallel, and so can be scaled up."
+    )
 
 
 def failures(model: Model) -> None:

@@ -80,12 +80,13 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session")
 def downloaded():
-    """Tests never download. Only CI insists on a model, and only on t5-small."""
+    """Tests never download. Only CI insists on a model, and only on those it fetches."""
 
     def folder(name):
         if found := store.on_disk(name):
             return found
-        give_up = pytest.fail if os.environ.get("CI") and name == store.T5 else pytest.skip
+        fetched = name in (store.T5, store.ENCODER, store.DECODER)
+        give_up = pytest.fail if os.environ.get("CI") and fetched else pytest.skip
         give_up(f"needs: seq2seq-explorer models --download {name}")
 
     return folder

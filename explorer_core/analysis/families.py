@@ -56,6 +56,14 @@ def around_gap(sentence: str) -> tuple[str, str]:
     return sentence[: gaps[0].start()].rstrip(), sentence[gaps[0].end() :]
 
 
+def hidden_word(sentence: str) -> str:
+    """The word that ``around_gap`` takes for the gap, or nothing if the sentence marks its own."""
+    sentence, (before, after) = clean(sentence), around_gap(sentence)
+    return (
+        "" if _GAP.search(sentence) else sentence[len(before) : len(sentence) - len(after)].strip()
+    )
+
+
 def mask(queries: int, keys: int, open_keys: int) -> Array:
     """[query, key], 1 where looking is allowed: at the first ``open_keys``, and never ahead."""
     return np.maximum(np.tri(queries, keys), np.arange(keys) < open_keys)

@@ -175,17 +175,17 @@ def token_map(
     return Chart(figure([trace], layout, height), numbers)
 
 
-def mask(allowed: Array, height: int) -> Chart:
-    """``allowed`` [query, key] is 1 or 0."""
+def mask(allowed: Array, titles: tuple[str, str], colour: str, height: int) -> Chart:
+    """``allowed`` [query, key] is 1, in ``colour``, or 0. ``titles`` name the two sequences."""
     trace = cells(allowed, 0, 1, "query %{y}, key %{x}: %{z}") | {"showscale": False}
-    trace |= {"xgap": 1, "ygap": 1}
+    trace |= {"xgap": 1, "ygap": 1, "colorscale": colour_scale([style.WEIGHT_COLOURS[0], colour])}
     axis = {"type": "category", "showticklabels": False, "showgrid": False, "fixedrange": True}
     axis |= {"constrain": "domain", "automargin": True}
     layout = {
-        "xaxis": axis | {"title": {"text": "key", "font": {"size": 13}}},
+        "xaxis": axis | {"title": {"text": f"keys: {titles[1]}", "font": {"size": 13}}},
         "yaxis": axis
         | {
-            "title": {"text": "query", "font": {"size": 13}},
+            "title": {"text": f"queries: {titles[0]}", "font": {"size": 13}},
             "autorange": "reversed",
             "scaleanchor": "x",
         },

@@ -26,6 +26,7 @@ _EXAMPLES = {
         "25 December 2026", "March 14th, 1879", "12/25/2026", "25/12/2026", "22 February 2022",
     ),
     "search": ("03/04/2026", "25 December 2026", "March 2026", "3 March 26"),
+    "lab": ("25 December 2026", "July 4, 1776", "14 Mar 1879", "9 November 1989"),
 }  # fmt: skip
 _LINES = (
     "1/2/1999", "25/12/2026", "25 Dec 2026", "4 July 1776", "25 December 2026",

@@ -16,6 +16,7 @@ from explorer_core.models.transformer import Transformer, TransformerSizes
 from explorer_core.probe import PASS_THROUGH
 from explorer_core.text.dates import generator
 from explorer_core.text.dates.calendar_words import month_names
+from explorer_core.text.dates.reading import read_date
 from explorer_core.text.tokenizer import PAD, Tokenizer
 from explorer_core.training.recipe import Pair
 from explorer_core.training.tasks import learn_tokenizer
@@ -26,19 +27,28 @@ SNAPSHOT_EVERY = 25
 BATCH = 32
 PADDED_LENGTH = 24  # ISO dates all have 11 tokens, so only a fixed length brings padding in
 HELD_OUT = 50
+YEARS = range(1000, 3000)
 FORMS = ("{day} {month} {year}", "{month} {day}, {year}", "{day} {short} {year}")
+
+
+def _spellings(day: date) -> list[str]:
+    month, short = month_names("en", day.month)[:2]
+    return [form.format(day=day.day, month=month, short=short, year=day.year) for form in FORMS]
+
+
+def is_taught(text: str) -> bool:
+    """Whether ``text`` is a date of the years and in one of the forms that the lab trains on."""
+    day = read_date(text).day
+    return bool(day and day.year in YEARS and text.lower() in map(str.lower, _spellings(day)))
 
 
 def _pairs(count: int, split: generator.Split, rng: random.Random) -> list[Pair]:
     pairs: list[Pair] = []
     while len(pairs) < count:
-        day = date.fromordinal(
-            rng.randint(date(1000, 1, 1).toordinal(), date(2999, 12, 31).toordinal())
-        )
+        first, last = date(YEARS[0], 1, 1), date(YEARS[-1], 12, 31)
+        day = date.fromordinal(rng.randint(first.toordinal(), last.toordinal()))
         if generator.split_of(day) == split:
-            month, short = month_names("en", day.month)[:2]
-            text = rng.choice(FORMS).format(day=day.day, month=month, short=short, year=day.year)
-            pairs.append((text, day.isoformat()))
+            pairs.append((rng.choice(_spellings(day)), day.isoformat()))
     return pairs
 
 

@@ -63,6 +63,30 @@ def test_teacher_forcing_shows_the_users_own_pair(visit, load):
     assert rows[2][:9] == [*"2000-06", "⟨end⟩", "⟨pad⟩"]
     (scores,) = ex.score(load("date-transformer"), [("1 May 2000", "2000-06")])
     assert rows[4][6] == f"{-scores[6]:.2f}"
+    hidden = page.locator(".st-key-plot-masks .js-plotly-plot").evaluate(
+        "plot => plot._fullData[0].z.map(row => Array.from(row).lastIndexOf(1))"
+    )
+    assert hidden == [*range(9), 8, 8]  # the rows of padding still look, but at no padding
+    expect(page.get_by_text("runs every step at once")).to_be_attached()
+    user.open("lab", model="date-gru")
+    expect(page.get_by_text("one after another")).to_be_attached()
+    expect(page.get_by_text("at once")).to_have_count(0)
+
+
+def test_the_three_families_run_on_their_real_models(visit, downloaded):
+    from transformers import pipeline
+
+    encoder, *_ = map(downloaded, (store.ENCODER, store.DECODER, store.T5))
+    sentence, user = "The capital of Italy is [MASK].", visit()
+    guess, *_ = pipeline("fill-mask", str(encoder))(sentence)
+    page = user.open("families", sentence=sentence)
+    outputs = page.locator(".card .output")
+    expect(outputs.first).to_contain_text(f"{guess['token_str']} {guess['score']:.0%}")
+    expect(outputs.last).to_contain_text("Italie")
+    user.type("We study the history of France.", ".st-key-own-sentence input")
+    expect(page.locator(".notice")).to_contain_text("guess “France”")
+    expect(outputs.last).to_contain_text("France")
+    expect(page.locator(".st-key-plot-cross-mask")).to_contain_text("keys: source")
 
 
 def test_the_gates_page_shows_whichever_gates_a_model_declares(visit):

@@ -9,8 +9,9 @@ from torch.utils.flop_counter import FlopCounterMode
 import explorer_core as ex
 from explorer_core.analysis import families
 from explorer_core.models.gru import GRUCell
-from explorer_core.models.transformer import MultiHeadAttention, TransformerSizes
+from explorer_core.models.multi_head import Pass, SelfAttention
 from explorer_core.probe import PASS_THROUGH
+from explorer_core.tasks import BUNDLED
 from explorer_core.training import lab
 from explorer_core.ui.screens.lab import lab_queue
 
@@ -30,6 +31,24 @@ def test_the_healthy_run_learns_dates_and_their_alignment():
     peaks = trace.cross_attention.mean(axis=(0, 1)).argmax(axis=-1)
     assert trace.text == "2026-12-25"
     assert peaks[8] < 3 <= peaks[5] < 12 <= peaks[1]
+
+
+def test_the_healthy_run_gets_the_pages_own_examples_right():
+    examples = BUNDLED["dates"].examples("lab")
+    outputs = ex.translate(trained(lab.HEALTHY, lab.STEPS)[-1].model, examples)
+    assert outputs == ["2026-12-25", "1776-07-04", "1879-03-14", "1989-11-09"]
+    assert all(map(lab.is_taught, [*examples, "3 MARCH 2026"]))
+    assert not any(map(lab.is_taught, ["12/25/2026", "1er août 2001", "3 March 3010", "hello"]))
+
+
+def test_only_a_finished_run_starts_again():
+    bench = lab_queue.Bench()
+    first = bench.experiment(lab.HEALTHY)
+    bench.start_again(lab.HEALTHY)
+    assert bench.experiment(lab.HEALTHY) is first
+    first.steps = 0
+    bench.start_again(lab.HEALTHY)
+    assert not bench.experiment(lab.HEALTHY).done
 
 
 @pytest.mark.parametrize(("mistake", "steps"), [(lab.NO_SHIFT, 100), (lab.NO_MASK, 400)])
@@ -63,9 +82,9 @@ def test_one_visitor_trains_at_a_time_and_a_run_is_shared(monkeypatch):
 def test_the_cost_chart_equals_pytorchs_count():
     n, d = 12, 8
     x, counted = torch.zeros(1, n, d), {}
-    layer = MultiHeadAttention("encoder.0", TransformerSizes(1, d, 2, 1, 1, 1))
+    layer = SelfAttention("encoder", 0, d, 2)
     with FlopCounterMode(display=False) as counter:
-        layer(x, *layer.keys_and_values(x, PASS_THROUGH), 0, PASS_THROUGH)
+        layer(x, torch.zeros(n, n), Pass(PASS_THROUGH, 0, {}))
     counted["Self-attention"] = counter.get_total_flops() // 2
     with FlopCounterMode(display=False) as counter:
         GRUCell("encoder", d, d).read(x, torch.ones(1, n, dtype=bool), PASS_THROUGH)
@@ -79,6 +98,8 @@ def test_a_gap_is_found_however_it_is_typed(gap):
 
 def test_no_gap_means_the_last_word_and_two_are_refused():
     assert families.around_gap("The cat sleeps.") == ("The cat", ".")
+    assert families.hidden_word("The cat  sleeps.") == "sleeps"
+    assert families.hidden_word("The [MASK] sleeps.") == ""
     for sentence in ("[MASK] and [MASK]", "", "a " * 200):
         with pytest.raises(ex.InputError):
             families.around_gap(sentence)

@@ -51,7 +51,7 @@ def _column(
     family: str, name: str, output: str, weights: Array, rows: list[str], columns: list[str]
 ) -> None:
     """``weights`` [head, query, key]"""
-    said, mean = tag("p", output, classes="output long line"), weights.mean(axis=0)
+    said, mean = tag("p", output, classes="output long two-lines"), weights.mean(axis=0)
     note = name.rpartition("/")[2]
     markup.card_row([markup.card(family.capitalize(), COLOURS[family], said, note=note)])
     limits = style.up_to_peak(mean)
@@ -61,26 +61,28 @@ def _column(
     figures.show(chart, f"{family.replace('–', '-')}-attention", f"The {family}'s attention")
 
 
-def _guide() -> None:
+def _guide(hidden: str) -> None:
     markup.caption(
         "Real attention, above its mask.",
-        "A row shows where one token looked, as the mean over the layer's heads. In a mask, bright "
-        "is allowed.",
+        "A row shows where one token looked, as the mean over the layer's heads. In a mask, dark "
+        "is forbidden.",
     )
     markup.caption("The encoder", "fills the gap from the words on both sides.")
     markup.caption("The decoder", "has only the words before the gap, and goes on from there.")
+    reads = "the sentence as you typed it" if hidden else "it with the encoder's word in the gap"
     markup.caption(
-        "The encoder–decoder",
-        "reads it all, with the encoder's word in the gap, and translates it. This is its "
-        "cross-attention, by word.",
+        "The encoder–decoder", f"translates {reads}. This is its cross-attention, by word."
     )
 
 
-def _three_models(encoder: Path, decoder: Path, before: str, after: str, layer: int) -> None:
+def _three_models(encoder: Path, decoder: Path, sentence: str, layer: int) -> None:
+    (before, after), hidden = families.around_gap(sentence), families.hidden_word(sentence)
     with st.spinner("Running three models."):
         filled, continued = _halves(encoder, decoder, before, after)
-        whole = f"{T5_PREFIX}{before} {filled.guesses[0][0]}{after}"
-        translated = results.trace(library.model(store.T5), View(store.T5, whole))
+        whole = sentence if hidden else f"{before} {filled.guesses[0][0]}{after}"
+        translated = results.trace(library.model(store.T5), View(store.T5, T5_PREFIX + whole))
+    no_gap = f"The sentence has no [MASK], so the encoder and the decoder guess “{hidden}”."
+    markup.notices([no_gap, *translated.notices] if hidden else translated.notices)
     cross = attention.maps(translated, "cross", words=True)
     first, second, third, aside = st.columns(COLUMNS)
     with first:
@@ -93,7 +95,7 @@ def _three_models(encoder: Path, decoder: Path, before: str, after: str, layer: 
         labels = cross.rows.labels, cross.columns.labels
         _column("encoder–decoder", store.T5, translated.text, cross.weights[layer], *labels)
     with aside:
-        _guide()
+        _guide(hidden)
     _masks(len(filled.tokens), len(continued.tokens), *map(len, labels))
 
 
@@ -107,7 +109,7 @@ def side_by_side() -> None:
         layer = widgets.pick_index("Layer", [f"layer {n}" for n in range(6)], "layer", 2, 110)
         sharing.copy_link()
     if encoder and decoder and t5:
-        _three_models(encoder, decoder, *families.around_gap(sentence), layer)
+        _three_models(encoder, decoder, sentence, layer)
     else:
         downloads.offer([name for name, folder in folders.items() if not folder])
         _masks(10, 10, 6, 10)
@@ -121,16 +123,24 @@ def side_by_side() -> None:
 
 
 def _masks(read: int, continued: int, written: int, source: int) -> None:
+    itself = "input", "input"
     masks = {
-        "Full": ("all see all.", read, read, read),
-        "Causal": ("none sees ahead.", continued, continued, 0),
-        "Cross": ("each step sees the whole source.", written, source, source),
-        "Prefix-LM": ("full, then causal.", read, read, read // 2),
+        "Full": ("all see all.", families.mask(read, read, read), itself),
+        "Causal": ("none sees ahead.", families.mask(continued, continued, 0), itself),
+        "Cross": (
+            "the output sees all of the source.",
+            families.mask(written, source, source),
+            ("output", "source"),
+        ),
+        "Prefix-LM": ("full, then causal.", families.mask(read, read, read // 2), itself),
     }
-    for place, (name, (reading, *shape)) in zip(st.columns(COLUMNS), masks.items(), strict=True):
+    for place, (name, (reading, allowed, axes)) in zip(
+        st.columns(COLUMNS), masks.items(), strict=True
+    ):
         with place:
             markup.caption(f"{name} mask:", reading)
-            chart = heatmaps.mask(families.mask(*shape), 125)
+            colour = COLOURS["encoder–decoder"] if name == "Cross" else style.WEIGHT_COLOURS[-1]
+            chart = heatmaps.mask(allowed, axes, colour, 125)
             figures.show(chart, f"{name.lower()}-mask", f"{name} mask")
 
 

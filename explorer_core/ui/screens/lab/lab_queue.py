@@ -26,6 +26,12 @@ class Bench:
                 self._experiments[mistake].advance()
             return self._experiments[mistake]
 
+    def start_again(self, mistake: str) -> None:
+        """Forget a finished run. One under way stays, since another visitor may be watching it."""
+        with self._making:
+            if mistake in self._experiments and self._experiments[mistake].done:
+                del self._experiments[mistake]
+
     def train(self, visitor: object, experiment: Experiment) -> bool:
         """Advance for a moment. False if it is another visitor's turn."""
         if not self._training.acquire(blocking=False):

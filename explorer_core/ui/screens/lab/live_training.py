@@ -17,7 +17,9 @@ from explorer_core.ui.state import view
 from explorer_core.ui.widgets import figures
 
 DATE = "25 December 2026"
+TAUGHT = "“3 March 2026”, “March 3, 2026” and “3 Mar 2026”"
 LONGEST = 40  # characters
+LONGEST_OUTPUT = 24  # shown, of a model that never stops
 RUNS = {
     lab.HEALTHY: (
         "Healthy",
@@ -67,8 +69,15 @@ def _loss_chart(experiments: list[Experiment], step: int, height: int) -> None:
 
 def _state(experiment: Experiment, snapshot: Snapshot, text: str, width: int) -> None:
     trace = decode(snapshot.model, text)
-    output = tag("p", trace.text or "(nothing: it ends at once)", classes="output long line")
-    note = f"{snapshot.exact:.0%} of {lab.HELD_OUT} new dates right"
+    right = read_date(text).verdict(trace.text)
+    sign, classes = ("✓ right", "verdict") if right else ("✗ wrong", "verdict wrong")
+    verdict = tag("span", sign, classes=classes)
+    said = trace.text or "(nothing: it ends at once)"
+    said = said if len(said) <= LONGEST_OUTPUT else f"{said[:LONGEST_OUTPUT]}…"
+    output = tag("p", said, "" if right is None else verdict, classes="output long line")
+    note = (
+        f"new dates in its 3 forms: {round(snapshot.exact * lab.HELD_OUT)} of {lab.HELD_OUT} right"
+    )
     title = f"{RUNS[experiment.mistake][0]}, step {snapshot.step}"
     markup.card_row([markup.card(title, _colour(experiment), output, note=note)])
     if day := read_date(text).day:  # the same rows in every snapshot
@@ -108,6 +117,11 @@ def _live(experiments: list[Experiment], text: str) -> None:
     view.visit()["waiting"] = not BENCH.train(view.visit(), unfinished)
 
 
+def _train_again(mistake: str) -> None:
+    BENCH.start_again(mistake)
+    view.visit()["training"] = True
+
+
 def show() -> None:
     run, visit = frame.current(), view.visit()
     own = bool(run.task.fields(run.trace.source)) and len(run.trace.source) <= LONGEST
@@ -117,11 +131,17 @@ def show() -> None:
         experiments = [BENCH.experiment(name) for name in dict.fromkeys([lab.HEALTHY, mistake])]
         done = all(experiment.done for experiment in experiments)
         training = not done and visit.get("training", False)
-        if not done:
+        if done:
+            st.button("Train again", on_click=_train_again, args=(mistake,))
+        else:
             label = "Stop training" if training else "Train"
             st.button(label, type="primary", on_click=lambda: visit.update(training=not training))
         with st.container():
             markup.caption("", RUNS[mistake][1])
+    if not own:
+        markup.notices([f"The lab's models read only short dates, so these show {DATE}."])
+    elif not lab.is_taught(text):
+        markup.notices([f"The lab trains only on dates written like {TAUGHT}. Expect a mistake."])
     if training:
         _live(experiments, text)
     else:
@@ -133,8 +153,8 @@ def show() -> None:
         _draw(experiments, text, step)
     markup.how_to_read(
         f"A card shows a model's own output for “{markup.literal(text)}”, and the map below it its "
-        "cross-attention when given the right one. It trains only on dates like *3 March 2026*, "
-        "*March 3, 2026* and *3 Mar 2026*. All runs share one seed and the same batches, so the "
+        "cross-attention when given the right one. It trains only on dates like "
+        f"{TAUGHT}. All runs share one seed and the same batches, so the "
         "mistake is the only difference. The slider goes back through the snapshots.",
         r"\theta \leftarrow \theta - \eta\, \operatorname{Adam}\big(\nabla_\theta \mathcal{L}\big)",
     )

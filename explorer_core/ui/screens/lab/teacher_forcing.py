@@ -1,6 +1,5 @@
 """Teacher forcing, drawn for the user's own pair."""
 
-import numpy as np
 import streamlit as st
 
 from explorer_core.analysis.families import mask
@@ -17,7 +16,7 @@ from explorer_core.ui.markup import marked, tag
 from explorer_core.ui.state import results
 from explorer_core.ui.widgets import figures
 
-PADDING = 2  # as if a longer target shared the batch
+PADDING = 3  # as if a longer target shared the batch
 
 
 def _steps(forced: Trace, free: list[str]) -> list[list[str]]:
@@ -44,7 +43,7 @@ def _steps(forced: Trace, free: list[str]) -> list[list[str]]:
         "Step": list(map(str, range(width))),
         "Decoder input": [START_LABEL, *padded[:-1]],
         "Target, one ahead": padded,
-        "Padding mask": ["1"] * len(target) + ["0"] * PADDING,
+        "Counts in the loss": ["1"] * len(target) + ["0"] * PADDING,
         "Loss, −log p": [*losses, *blank],
         "Teacher-forced guess": against_target([some[0][0] for some in forced.candidates]),
         "Free-running output": against_target(free),
@@ -55,6 +54,28 @@ def _steps(forced: Trace, free: list[str]) -> list[list[str]]:
 @results.shared(8)
 def _forced(model: Model, source: str, target: str, edits: tuple[ModelEdit, ...]) -> Trace:
     return decode(model, source, target=target, edits=edits)
+
+
+def _what_each_step_sees(forced: Trace, by_attention: bool) -> None:
+    written = [*forced.output_tokens, *[PAD_LABEL] * PADDING]
+    read = [START_LABEL, *written[:-1]]
+    allowed = mask(len(written), len(read), 0)
+    if by_attention:
+        allowed[:, len(forced.output_tokens) + 1 :] = 0
+        markup.caption(
+            "Causal and padding masks.",
+            "A row may see the bright inputs: none ahead of it, and no column of padding.",
+        )
+    else:
+        markup.caption(
+            "No mask is needed.",
+            "A recurrent step has read only the bright inputs, because it runs after them.",
+        )
+    titles = "target", "decoder input"
+    chart = heatmaps.token_map(
+        allowed, written, read, titles, (380, 340), quantity="may see", numbered=False
+    )
+    figures.show(chart, "masks", "The decoder inputs that each step may see")
 
 
 def show() -> None:
@@ -68,7 +89,7 @@ def show() -> None:
     forced = _forced(run.model, run.trace.source, target, run.view.edits)
     markup.notices([notice for notice in forced.notices if notice not in run.trace.notices])
     table, masks = st.columns([9, 4], gap="medium")
-    real = len(forced.output_tokens)
+    by_attention = "decoder" in run.model.sites.attention
     with table:
         markup.caption(
             f"One training example. Its loss is {-forced.log_probs.mean():z.3f} a token.",
@@ -76,29 +97,15 @@ def show() -> None:
         )
         st.html(markup.table(_steps(forced, run.trace.output_tokens), "steps"))
     with masks:
-        in_use = "decoder" in run.model.sites.attention
-        markup.caption(
-            "Causal and padding masks.",
-            "A row may see the bright inputs."
-            + " A recurrent decoder obeys this by its nature." * (not in_use),
-        )
-        written = [*forced.output_tokens, *[PAD_LABEL] * PADDING]
-        read = [START_LABEL, *written[:-1]]
-        allowed = mask(len(written), len(read), 0) * (np.arange(len(written)) < real)[:, None]
-        chart = heatmaps.token_map(
-            allowed,
-            written,
-            read,
-            ("target", "decoder input"),
-            (380, 340),
-            quantity="may see",
-            numbered=False,
-        )
-        figures.show(chart, "masks", "The causal mask, without the rows of padding")
+        _what_each_step_sees(forced, by_attention)
+    order = (
+        "All its inputs are known in advance, so a Transformer runs every step at once."
+        if by_attention
+        else "The steps still run one after another, because each needs the state before it."
+    )
     markup.how_to_read(
-        "In training the decoder reads the right output, shifted by one, so all steps run at once "
-        "and a slip at one step never reaches the next. Running free, it reads its own output, "
-        "slips included. Padding fills a row up to the batch's longest, and its mask keeps it out "
-        "of the loss.",
+        "In training the decoder reads the right output, shifted by one, so a slip at one step "
+        f"never reaches the next. {order} Running free, it reads its own output, slips included. "
+        "Padding fills a row up to the batch's longest, and $m_t = 0$ keeps it out of the loss.",
         r"\mathcal{L} = -\frac{\sum_t m_t \log p(y_t \mid y_{<t}, x)}{\sum_t m_t}",
     )

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from explorer_core.cli import decode, evaluate, serve, train
+from explorer_core.cli import decode, evaluate, mark, serve, train
 from explorer_core.errors import InputError
 
 
@@ -28,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # tokens hold characters that many locales lack
     parser = _Parser(prog="seq2seq-explorer", description="See inside encoder-decoder models.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (serve, decode, evaluate, train):
+    for module in (serve, decode, evaluate, train, mark):
         module.register(commands)
     try:
         options = parser.parse_args(arguments)

@@ -196,8 +196,7 @@ def _by_position_under(layout: Layout, want: Want) -> Layout:
     texts = [at for at in named if at not in scores]
     if (
         not 0 < len(texts) <= 2
-        or (texts[0] in headings.roles(kinds)["target"]
-        and kinds[texts[0]] != "language")
+        or (texts[0] in headings.roles(kinds)["target"] and kinds[texts[0]] != "language")
         or any(kinds[at] in ("source", "text") for at in texts[1:])
     ):
         return replace(layout, doubt="its headings do not say which are the source and the target")

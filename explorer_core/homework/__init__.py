@@ -1,0 +1,1 @@
+"""Exercises that a real model checks, and the marking of what students hand in."""

@@ -1,0 +1,92 @@
+"""A student's exercises, the file that is handed in, and its marks."""
+
+import json
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from explorer_core.errors import InputError
+from explorer_core.homework import dates, sentences
+from explorer_core.homework.exercise import Answer, Exercise, Loader
+from explorer_core.text.normalize import normalize, strip_accents
+
+FORMAT_VERSION = 1
+MOST_BYTES = 50_000
+LONGEST_NAME = 80
+_DRAWS = 50
+EXERCISES: dict[str, type[Exercise]] = {
+    kind.name: kind
+    for kind in (
+        dates.ForgetTheMonth,
+        dates.SkipWhatIsSpare,
+        dates.BlendTwoDates,
+        dates.SteerTheMonth,
+        sentences.OnlyTheGruForgets,
+        dates.MisdirectAttention,
+        dates.WithoutPositions,
+        dates.FewestHeads,
+    )
+}
+
+
+def seed_of(student: str) -> str:
+    """The same for a name however it is capitalised, accented, spaced or punctuated."""
+    if len(student) > LONGEST_NAME:
+        raise InputError(f"A name or number may have {LONGEST_NAME} characters at most.")
+    if not (seed := "".join(filter(str.isalnum, strip_accents(normalize(student)).casefold()))):
+        raise InputError("A name or number needs a letter or a digit.")
+    return seed
+
+
+def exercise_for(student: str, name: str, load: Loader) -> Exercise:
+    """The first of this student's draws that is known to have an answer."""
+    rng = random.Random(f"{seed_of(student)} {name}")
+    for _ in range(_DRAWS):
+        if (exercise := EXERCISES[name](load, rng)).solution:
+            return exercise
+    raise InputError(f"These models allow no answer to “{EXERCISES[name].title}”.")
+
+
+def read_answers(content: object) -> dict[str, Answer]:
+    """From parsed JSON."""
+    if not isinstance(content, dict) or not all(
+        name in EXERCISES and isinstance(answer, list) and all(isinstance(s, str) for s in answer)
+        for name, answer in content.items()
+    ):
+        raise InputError("Its answers are not in the form that the Homework page writes.")
+    return {name: tuple(answer) for name, answer in content.items()}
+
+
+@dataclass(frozen=True)
+class HandIn:
+    """It holds no score: marking runs every answer again."""
+
+    student: str
+    answers: Mapping[str, Answer]
+
+    def to_json(self) -> str:
+        content = {"format_version": FORMAT_VERSION, **vars(self)}
+        return json.dumps(content, ensure_ascii=False, indent=1) + "\n"
+
+    @classmethod
+    def read(cls, data: bytes) -> "HandIn":
+        if len(data) > MOST_BYTES:
+            raise InputError(f"It is over {MOST_BYTES // 1000} kB, so it is not a hand-in.")
+        try:
+            content = json.loads(data)
+            version, student = content["format_version"], content["student"]
+            student.encode()  # JSON can spell half of a character, which no CSV could hold
+            answers = content["answers"]
+        except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
+            raise InputError("It is damaged, or not from the Homework page.") from None
+        if version != FORMAT_VERSION:
+            raise InputError("Its format is unknown to this release. Upgrade to read it.")
+        seed_of(student)
+        return cls(student, read_answers(answers))
+
+    def marks(self, load: Loader) -> dict[str, bool]:
+        return {
+            name: name in self.answers
+            and exercise_for(self.student, name, load).check(self.answers[name]).solved
+            for name in EXERCISES
+        }

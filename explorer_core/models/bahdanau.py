@@ -26,6 +26,10 @@ from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD
 
+# Source tokens scored at once. A long source's whole sum, made and freed at every step between
+# the small tensors that a probe keeps, leaves hundreds of megabytes of holes in the heap.
+BLOCK = 64
+
 
 @dataclass(frozen=True)
 class BahdanauSizes:
@@ -98,7 +102,8 @@ class Bahdanau(Trainable):
         """``query`` [row, attention] -> c_t [row, 2 * encoder unit]"""
         see = probe.under("cross.0", t)
         query = see("query", query[:, None, None])
-        e = see("scores", (torch.tanh(query + state["Uh"]) @ self.v)[:, None])
+        blocks = [torch.tanh_(query + Uh) @ self.v for Uh in state["Uh"].split(BLOCK, dim=2)]
+        e = see("scores", torch.cat(blocks, dim=2)[:, None])
         alpha = see("weights", e.masked_fill(state["padding"], -torch.inf).softmax(dim=-1))
         c = see("output", alpha @ state["h"])
         return probe("context.0", c.squeeze(1), t).squeeze(1)

@@ -1,22 +1,26 @@
 """See inside encoder-decoder models. The names in ``__all__`` are the public surface."""
 
-from explorer_core.analysis.attribution import attribute
-from explorer_core.analysis.patching import sweep
-from explorer_core.catalog.loading import load
-from explorer_core.decoding.edits import (
-    AblateHead,
-    BlendContext,
-    ClampGate,
-    PositionsOff,
-    RedirectAttention,
-    ShiftContext,
-    StopEncoder,
-)
-from explorer_core.decoding.generation import decode, stream, translate
-from explorer_core.decoding.scoring import score
-from explorer_core.errors import InputError
-from explorer_core.player.saving import load_trace, save_trace
-from explorer_core.trace import Step, Trace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from explorer_core.analysis.attribution import attribute
+    from explorer_core.analysis.patching import sweep
+    from explorer_core.catalog.loading import load
+    from explorer_core.decoding.edits import (
+        AblateHead,
+        BlendContext,
+        ClampGate,
+        PositionsOff,
+        RedirectAttention,
+        ShiftContext,
+        StopEncoder,
+    )
+    from explorer_core.decoding.generation import decode, stream, translate
+    from explorer_core.decoding.scoring import score
+    from explorer_core.errors import InputError
+    from explorer_core.player.saving import load_trace, save_trace
+    from explorer_core.trace import Step, Trace
 
 __all__ = [
     "AblateHead",
@@ -39,3 +43,29 @@ __all__ = [
     "sweep",
     "translate",
 ]
+
+# Imported on first use, so that the command is ready for Ctrl-C before PyTorch starts to load.
+_HOMES = {
+    "analysis.attribution": "attribute",
+    "analysis.patching": "sweep",
+    "catalog.loading": "load",
+    "decoding.edits": "AblateHead BlendContext ClampGate PositionsOff "
+    "RedirectAttention ShiftContext StopEncoder",
+    "decoding.generation": "decode stream translate",
+    "decoding.scoring": "score",
+    "errors": "InputError",
+    "player.saving": "load_trace save_trace",
+    "trace": "Step Trace",
+}
+
+if not TYPE_CHECKING:  # a type checker would take any misspelt name for one of these
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

@@ -3,11 +3,13 @@
 import argparse
 import io
 import os
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from explorer_core.cli import decode, evaluate, mark, serve, train
 from explorer_core.errors import InputError
 
 
@@ -23,7 +25,24 @@ class _Parser(argparse.ArgumentParser):
         return self.parse_known_intermixed_args(args, namespace)
 
 
+@contextmanager
+def _ctrl_c_ends_at_once() -> Iterator[None]:
+    """Within an import, libraries swallow a KeyboardInterrupt or turn it into other errors."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    with _ctrl_c_ends_at_once():
+        from explorer_core.cli import decode, evaluate, mark, serve, train
+
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # tokens hold characters that many locales lack
     parser = _Parser(prog="seq2seq-explorer", description="See inside encoder-decoder models.")

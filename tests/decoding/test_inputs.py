@@ -111,5 +111,6 @@ def test_a_long_input_is_read_whole_with_a_notice(load):
 
 
 def test_the_package_imports_no_interface():
-    check = "import explorer_core, sys; assert not {'streamlit', 'transformers'} & set(sys.modules)"
+    check = "from explorer_core import *; import sys; "
+    check += "assert not {'streamlit', 'transformers'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -34,8 +34,15 @@ def standalone(trace: Trace, data: Mapping[str, Any] | None = None) -> str:
 
 
 def framed(trace: Trace) -> str:
-    """For a notebook. A frame of its own keeps the styles and the keys of each player apart."""
+    """For a notebook. A frame of its own keeps the styles and the keys of each player apart.
+
+    A notebook that is not trusted drops the frame, and shows only the line above it.
+    """
+    line = f"{trace.model}: {trace.source} → {trace.text}"
     return (
+        # MathJax would take the text between two dollar signs for a formula.
+        f'<p class="tex2jax_ignore mathjax_ignore"><code>{escape(line)}</code> '
+        "<small>If no player shows below, trust this notebook or run the cell.</small></p>"
         f'<iframe srcdoc="{escape(standalone(trace))}" title="Decoding player" '
         'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 620px; border: 0">'
         "</iframe>"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bs4 import BeautifulSoup
 
 import explorer_core as ex
 from explorer_core.charts import heatmaps
@@ -83,3 +84,10 @@ def test_a_maps_numbers_keep_repeated_labels_apart_and_formulas_inert():
     )
     _, *rows = csv.reader(io.StringIO(to_csv(list(chart.numbers()))))
     assert rows == [["0", "'=1+1", "0", "'@a", "0.25"], ["0", "'=1+1", "1", "'@a", "-0.5"]]
+
+
+def test_a_notebook_that_drops_the_frame_still_shows_a_line(build):
+    trace = ex.decode(build("gru"), "a<b", target="fed")
+    page = BeautifulSoup(trace._repr_html_(), "html.parser")
+    page.iframe.decompose()
+    assert "tiny-gru: a<b → fed" in page.get_text()

@@ -2,6 +2,7 @@
 
 from importlib.util import find_spec
 
+from explorer_core.catalog import commands
 from explorer_core.errors import InputError
 
 
@@ -9,5 +10,5 @@ def require(*packages: str) -> None:
     if missing := [name for name in packages if not find_spec(name)]:
         raise InputError(
             f"Training or measuring the English to French models needs {' and '.join(missing)}. "
-            'In the folder of the project, run: pip install ".[recipe]"'
+            f"Run: {commands.spelled('install', *missing, program='pip')}"
         )

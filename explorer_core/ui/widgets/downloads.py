@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import streamlit as st
 from cachetools import TTLCache, cached
 
+from explorer_core.catalog import commands
 from explorer_core.catalog.hub import store
 from explorer_core.errors import InputError
 from explorer_core.ui import markup
@@ -56,4 +57,4 @@ def offer(names: Sequence[str]) -> None:
         if not errors:
             label = f"Download ({total} MB)"
             st.button(label, f"get {names[0]}", type="primary", on_click=_begin, args=(names,))
-        markup.caption("", "Or, before class: seq2seq-explorer models --download")
+        markup.caption("", f"Or, before class: {commands.spelled('models', '--download')}")

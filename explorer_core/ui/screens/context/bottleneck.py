@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core.analysis import context, growing
-from explorer_core.catalog import cards
+from explorer_core.catalog import cards, commands
 from explorer_core.charts import curves
 from explorer_core.models.model import Model
 from explorer_core.ui import markup, widgets
@@ -46,7 +46,7 @@ def show(run: Run) -> None:
 def _quality(run: Run) -> None:
     measured = {model: found for model in run.family if (found := cards.read(model, "metrics"))}
     if not measured:
-        markup.notices(["No scores are stored yet. Run seq2seq-explorer evaluate."], "hint")
+        markup.notices([commands.no_scores(run.model)], "hint")
         return
     first = next(iter(measured.values()))
     kinds = {"joined": "Joined", "natural": "Natural"}

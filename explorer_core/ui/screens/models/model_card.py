@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from explorer_core import tasks
-from explorer_core.catalog import cards
+from explorer_core.catalog import cards, commands
 from explorer_core.charts import curves
 from explorer_core.decoding.edits import KIND_NAMES
 from explorer_core.models.model import Model
@@ -78,7 +78,7 @@ def scores(family: list[Model]) -> None:
     found = [cards.read(model, "metrics").get("scores", {}) for model in family]
     keys = dict.fromkeys((test, name) for some in found for test in some for name in some[test])
     if not keys:
-        markup.notices(["No scores are stored yet. Run seq2seq-explorer evaluate."], "hint")
+        markup.notices([commands.no_scores(family[0])], "hint")
         return
     head = ["", *map(library.title, family)]
     rows = [
@@ -169,4 +169,4 @@ def pretrained(model: Model) -> None:
         "Trained elsewhere.",
         "Its own model card gives its data, terms and scores. To measure it on pairs of yours:",
     )
-    st.code(f"seq2seq-explorer evaluate {model.name} --pairs FILE", "bash", wrap_lines=True)
+    st.code(commands.to_evaluate(model), "bash", wrap_lines=True)

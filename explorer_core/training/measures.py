@@ -53,7 +53,7 @@ def exact_match(outputs: Sequence[str], references: Sequence[Reference]) -> Metr
 
 
 def bleu(
-    outputs: Sequence[str], references: Sequence[Reference], splitting: str = "13a"
+    outputs: Sequence[str], references: Sequence[Reference], *, splitting: str = "13a"
 ) -> Metrics:
     """sacreBLEU's BLEU, resampled by sentence."""
     # Only its counts are used, which the effective order leaves alone.
@@ -81,7 +81,7 @@ def standard_scores(outputs: Sequence[str], references: Sequence[Reference]) -> 
             "count": len(outputs),
             "signature": str(metric.get_signature()),
         }
-    found["BLEU"] |= bleu(outputs, references, splitting)
+    found["BLEU"] |= bleu(outputs, references, splitting=splitting)
     return found
 
 

@@ -126,3 +126,30 @@ def test_an_upload_is_ranked_downloads_and_opens_in_the_player(visit):
     page.mouse.click(*point_at_cell(user, x=130, row=0), delay=50)
     expect(page.locator(".player")).to_be_visible()
     expect(page.locator(".st-key-text input")).to_have_value("=1+1")
+    user.go("Search and scoring")
+    user.click("tab", "Run a file")
+    user.click("button", "Remove mine.csv")
+    expect(page.locator(".st-key-file-table")).to_have_count(0)
+    expect(page.locator("input[type=file]")).to_be_attached()
+
+
+def test_an_upload_in_doubt_asks_for_its_columns_and_takes_an_encoding(visit):
+    def pick(label, option):
+        page.get_by_role("combobox", name=label).fill(option)
+        page.get_by_role("option", name=option).click()
+        user.settle()
+
+    user = visit()
+    page = user.open("search", model="date-gru", tab="file")
+    rows = "s1,1 May 2000 г.,2000-05-01\ns2,2 May 2000,2000-05-02\n".encode("cp1251")
+    page.locator("input[type=file]").set_input_files(
+        {"name": "ids.csv", "mimeType": "text/csv", "buffer": rows}
+    )
+    expect(page.get_by_text("Choose the columns of ids.csv")).to_be_visible()
+    pick("Input column", "Input: 2")
+    pick("Right output column", "Right output: 3")
+    expect(page.locator(".account")).to_contain_text("“1 May 2000 ã.” → “2000-05-01”")
+    pick("Encoding", "Cyrillic (1251)")
+    expect(page.locator(".account")).to_contain_text("“1 May 2000 г.” → “2000-05-01”")
+    page.get_by_text("Line 1 is a header").click()
+    expect(page.locator(".account")).to_contain_text("Rows: 1 used")

@@ -212,6 +212,16 @@ def test_json_lines(name, record):
     assert (pairs_of(table), [line for line, _ in table.left_out]) == (PAIRS, [6])
 
 
+def test_a_first_object_that_lacks_a_field_does_not_turn_the_pairs_round():
+    content = '{"fr": "Va."}\n{"en": "Run.", "fr": "Cours."}'
+    assert pairs_of(read(content, "a.jsonl")) == [("Run.", "Cours.")]
+
+
+def test_a_cover_sheet_is_named_as_the_cause():
+    with pytest.raises(InputError, match="To read “Sheet 2”, move it to the front"):
+        read(workbook([["Read me"]], PAIRS), "pairs.xlsx")
+
+
 def test_json_fields_are_chosen_by_their_last_name():
     content = json.dumps({"translation": {"en": "Go.", "fr": "Va."}})
     assert pairs_of(read(content, "a.jsonl", columns=["fr", "en"])) == [("Va.", "Go.")]

@@ -77,7 +77,8 @@ def read_table(
     if _needs_target(want) and not layout.targets and layout.top.cells:
         if layout.chosen:
             raise InputError("Give two columns, as in --columns SOURCE,TARGET.")
-        raise InputError(f"No second column was found in {name}, so it has no targets. {FORMS}")
+        advice = " ".join([*sheet.notes, FORMS])
+        raise InputError(f"No second column was found in {name}, so it has no targets. {advice}")
     return read_rows(sheet, layout, _needs_target(want))
 
 
@@ -99,7 +100,7 @@ def read_rows(
         table.notes.append(f"Not used: column {listing(layout, unused)}.")
     notes: dict[str, int] = {}  # each with the first line that it is about
     header: list[str] = []
-    for record in counted(sheet.records(), "Reading", text and len(text.lines)):
+    for record in counted(sheet.records(), "Reading", len(text.lines) if text else None):
         if layout.has_header and record.line <= layout.top.line:
             header = record.cells
             if record.line < layout.top.line and not record.is_empty():

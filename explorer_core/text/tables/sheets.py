@@ -51,12 +51,14 @@ def open_sheet(
     text = read_text(content, name, encoding, limits)
     lines, suffix = text.lines, PurePath(name.lower().removesuffix(".gz")).suffix
     first = next(filter(str.strip, lines), "").lstrip()
+    if not first:
+        raise InputError(f"{name} has no usable rows: it is empty.")
     if suffix in (".jsonl", ".ndjson", ".json") or (expect_table and first.startswith('{"')):
         return _json_lines(text, name)
     if first.startswith("<?xml") and expect_table:
         raise InputError(f"No second column was found in {name}, which is XML. {FORMS}")
     if not (expect_table or suffix in (".csv", ".tsv") or cells.is_plainly_a_table(lines)):
-        return Sheet(name, "plain lines", partial(_whole_lines, lines), text, is_plain=True)
+        return plain_lines(name, text)
     if stated := re.fullmatch(r'"?sep=(.)"?\1*', first, re.IGNORECASE):
         separator = stated[1]
         lines[next(at for at, line in enumerate(lines) if line.strip())] = ""
@@ -72,8 +74,11 @@ def open_sheet(
     return Sheet(name, form, partial(cells.records, lines, separator, quoted), text, separator)
 
 
-def _whole_lines(lines: list[str]) -> Iterator[Record]:
-    return (Record(number, [line]) for number, line in enumerate(lines, 1))
+def plain_lines(name: str, text: Text) -> Sheet:
+    def records() -> Iterator[Record]:
+        return (Record(number, [line]) for number, line in enumerate(text.lines, 1))
+
+    return Sheet(name, "plain lines", records, text, is_plain=True)
 
 
 def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -95,7 +100,8 @@ def _json_object(line: str) -> dict[str, str] | None:
 
 def _json_lines(text: Text, name: str) -> Sheet:
     short = (line for line in text.lines if 0 < len(line) <= MAX_LINE_CHARACTERS)
-    sample = filter(None, map(_json_object, islice(short, cells.SNIFFED_LINES)))
+    objects = filter(None, map(_json_object, islice(short, cells.SNIFFED_LINES)))
+    sample = sorted(objects, key=len, reverse=True)  # one that lacks a field sets no order
     keys = list(dict.fromkeys(key for fields in sample for key in fields))
     if not keys:
         raise InputError(
@@ -154,7 +160,9 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
         ) from None
     notes = []
     if others := [f"“{other.title}”" for other in visible if other is not sheet]:
-        notes.append(f"Other sheets are not read: {', '.join(others)}.")
+        notes.append(
+            f"Only the first sheet is read. To read {' or '.join(others)}, move it to the front."
+        )
     if any(not isinstance(value, str | None) for row in rows for value in row):
         notes.append(
             "Numbers and dates are read by their value, as 7 or 2026-12-25, however the sheet "

@@ -63,9 +63,9 @@ class Table:
         if self.encoding_guessed:  # the first row may be plain ASCII, which every encoding shares
             telling = (row for row in self.rows if not (row.source + row.target).isascii())
             if row := next(telling, None):
+                check = "" if row is self.rows[0] else f"Check {_shown(row)} "
                 sentences.append(
-                    f"The encoding is a guess. Check {_shown(row)} "
-                    f"If that is garbled, {encoding_remedy}."
+                    f"The encoding is a guess. {check}If the text is garbled, {encoding_remedy}."
                 )
         return sentences
 

@@ -1,0 +1,79 @@
+"""A visitor's file, and their word on how to read it."""
+
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from explorer_core.analysis import ranking
+from explorer_core.errors import InputError
+from explorer_core.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, UPLOAD_LIMITS
+from explorer_core.models.model import Model
+from explorer_core.text.normalize import as_written
+from explorer_core.text.tables import files
+from explorer_core.text.tables.columns import Layout, find_layout
+from explorer_core.text.tables.sheets import Sheet, open_sheet, plain_lines
+from explorer_core.text.tables.table import Table
+
+WHOLE_LINES = -1  # in place of the source's column
+PREVIEW_ROWS = 5
+
+
+@dataclass
+class Upload:
+    """Kept by the visitor, not the widget, so that it is still here after a look at the player."""
+
+    name: str
+    content: bytes
+    encoding: str = ""
+    results: dict[tuple[Model, int, float], list[ranking.Result]] = field(default_factory=dict)
+    _sheet: Sheet | None = None
+    _layout: Layout | None = None
+    _table: tuple[list[Model], Table] | None = None
+
+    def sheet(self) -> Sheet:
+        if len(self.content) > MAX_UPLOAD_BYTES:
+            raise InputError(f"{self.name} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB.")
+        if not self._sheet:
+            self._sheet = open_sheet(self.content, self.name, False, self.encoding, UPLOAD_LIMITS)
+        return self._sheet
+
+    def layout(self) -> Layout:
+        self._layout = self._layout or find_layout(self.sheet(), "any")
+        return self._layout
+
+    def preview(self) -> list[list[str]]:
+        """The columns' numbers, then the start of the first few rows."""
+        layout = self.layout()
+        records = (r for r in self.sheet().records() if r.line >= layout.top.line and r.cells)
+        rows = (dict(enumerate(record.cells)) for record in islice(records, PREVIEW_ROWS))
+        return [
+            [f"Column {column + 1}" for column in layout.filled],
+            *([as_written(row.get(column, "")[:80]) for column in layout.filled] for row in rows),
+        ]
+
+    def table(self, models: list[Model]) -> Table:
+        """The rows that all these models can read."""
+        if not self._table or self._table[0] != models:
+            sheet, layout = self.sheet(), self.layout()
+            if layout.source == WHOLE_LINES and sheet.text:
+                sheet = plain_lines(self.name, sheet.text)
+                layout = find_layout(sheet, "any")
+            table = files.read_rows(sheet, layout, need_target=False, most_rows=MAX_UPLOAD_ROWS)
+            self._table, self.results = (models, ranking.usable_rows(table, models)), {}
+        return self._table[1]
+
+    def set_encoding(self, encoding: str) -> None:
+        """The visitor's choice of columns stays, under the headings as they now read."""
+        before = self._layout
+        self.encoding, self._sheet, self._layout, self._table = encoding, None, None, None
+        if before and before.chosen:
+            try:
+                self.choose(
+                    source=before.source, targets=before.targets, has_header=before.has_header
+                )
+            except InputError:
+                return  # the page meets the same fault, and shows it
+
+    def choose(self, **changes: object) -> None:
+        """Any of ``source``, ``targets`` and ``has_header``."""
+        self._layout = replace(self.layout(), chosen=True, **changes)  # type: ignore[arg-type]
+        self._table = None

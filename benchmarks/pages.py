@@ -17,9 +17,12 @@ from explorer_core.catalog.hub import store
 from explorer_core.tasks.pretrained import T5_PREFIX
 
 IDLE = '[data-test-script-state="notRunning"]'
-FORTY_TOKENS = (
-    f"{T5_PREFIX}{TWENTY_WORDS[:-1]}, while the old doctor walks to the station in the rain."
-)
+LONG = f"{TWENTY_WORDS[:-1]}, while the old doctor walks to the station in the rain"
+FORTY_TOKENS = {
+    store.T5: f"{T5_PREFIX}{LONG}.",
+    "en-fr-attention": f"{LONG} and we wait for him.",
+    "en-fr-transformer": f"{LONG} and we wait for him.",
+}
 
 
 def settle(page: Page) -> None:
@@ -58,19 +61,25 @@ def _start(browser: Browser) -> float:
     return took
 
 
-def _frames(browser: Browser, server: Server) -> None:
-    page = visiting(browser, server, model=store.T5, text=FORTY_TOKENS)
-    size = " × ".join(str(page.locator(f".{axis}-label").count()) for axis in ("row", "column"))
-    page.evaluate("timers.sent = 0")
-    for action in ("step", "scrub", "hover"):
+def _frames(browser: Browser, server: Server, model: str, text: str) -> None:
+    """Along the whole timeline, the encoder's reading included."""
+    page = visiting(browser, server, model=model, text=text)
+    read, written = (page.locator(f".chip[data-{side}]").count() for side in ("source", "step"))
+    print(f"{model}, {read} tokens in and {written} out")
+
+    def measure(action: str, where: str = "") -> None:
         times = page.evaluate("action => timers.frames(action)", action)
         report(
-            f"{action}, 48 heads × {size}: 95% of frames within",
-            float(np.percentile(times, 95)),
-            "ms",
-            16,
+            f"  {action}{where}: 95% of frames within", float(np.percentile(times, 95)), "ms", 16
         )
+
+    page.evaluate("timers.sent = 0")
+    for action in ("step", "scrub", "hover"):
+        measure(action)
     report("  messages to the server meanwhile", page.evaluate("timers.sent"), "", 0)
+    page.get_by_role("button", name="Look inside").click()
+    settle(page)
+    measure("step", ", looking inside")
     page.close()
 
 
@@ -141,4 +150,5 @@ def main() -> None:
                     took = median(_timed(page, move) for move in moves)
                     report(f"/{path}: {name}", took, "ms", 500)
                 page.close()
-            _frames(browser, server)
+            for model, text in FORTY_TOKENS.items():
+                _frames(browser, server, model, text)

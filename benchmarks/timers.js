@@ -49,16 +49,21 @@ window.timers = {
 
   // The main thread's work in each of 120 frames: script, style, layout and paint.
   async frames(action) {
-    const { data, element, transport } = window.seq2seqPlayer;
+    const { element, transport } = window.seq2seqPlayer;
+    transport.seek(transport.steps - 1);
     const picture = element.querySelector(".sheet > .picture");
-    const [box, steps, times] = [picture.getBoundingClientRect(), data.output.length, []];
+    const [box, steps, times] = [
+      picture.getBoundingClientRect(),
+      transport.steps - transport.first,
+      [],
+    ];
     const actions = {
       step: (i) =>
         document.dispatchEvent(
           new KeyboardEvent("keydown", { key: i % steps ? "ArrowRight" : "Home" }),
         ),
       scrub: (i) => {
-        transport.slider.value = (7 * i) % steps;
+        transport.slider.value = transport.first + ((7 * i) % steps);
         transport.slider.dispatchEvent(new Event("input"));
       },
       hover: (i) =>

@@ -35,7 +35,7 @@ class Circuit:
 GRU = Circuit(
     gates=("reset", "update"),
     parts=(
-        Part("token", 44, 208),
+        Part("token", 69, 208),
         Part("value", 44, 24, "old h", "previous"),
         Part("layer", 180, 148, "σ", "update"),
         Part("value", 180, 102, "z", "update"),
@@ -72,16 +72,16 @@ GRU = Circuit(
         "written": v["update"] * v["candidate"],
     },
     story=(
-        "The reset gate shows {reset} of the old state to the candidate, {candidate}.",
-        "The update gate writes {update} of that, and keeps {keeping} of the old state.",
-        "Kept {kept} and written {written}: the state is now {state}.",
+        "The reset gate lets {reset} of the old state into the candidate, which is {candidate}.",
+        "The update gate writes {update} of the candidate, and keeps {keeping} of the old state.",
+        "Kept, {kept}, and written, {written}, add up to the new state, {state}.",
     ),
 )
 
 LSTM = Circuit(
     gates=("input", "forget", "output"),
     parts=(
-        Part("token", 44, 210),
+        Part("token", 69, 210),
         Part("value", 44, 176, "old h", "previous"),
         Part("value", 44, 24, "old m", "previous_cell"),
         Part("layer", 165, 146, "σ", "forget"),
@@ -123,15 +123,15 @@ LSTM = Circuit(
     },
     story=(
         "The forget gate keeps {forget} of the memory m, and the input gate adds {input} of g.",
-        "Kept {kept} and written {written}: the memory is now {cell}.",
-        "The output gate shows {output} of its tanh: the state is {state}.",
+        "Kept, {kept}, and written, {written}, add up to the new memory, {cell}.",
+        "The output gate lets out {output} of its tanh, as the new state, {state}.",
     ),
 )
 
 PLAIN = Circuit(
     gates=(),
     parts=(
-        Part("token", 44, 170),
+        Part("token", 69, 170),
         Part("value", 44, 54, "old h", "previous"),
         Part("layer", 190, 54, "U", "weights"),
         Part("value", 310, 54, "U h", "from_state"),

@@ -70,6 +70,13 @@ def _gates(trace: Trace) -> list[dict[str, Any]]:
     return packed
 
 
+def _encoder_maps(weights: Array | None) -> list[dict[str, Any]]:
+    """The mean of each layer's heads. A long source would make them most of what is sent."""
+    if weights is None or weights.shape[-1] > THUMBNAIL:
+        return []
+    return [grid(mean, style.up_to_peak(mean)) for mean in weights.mean(axis=1)]
+
+
 def switched_off(trace: Trace, kind: str) -> list[Head]:
     return [
         (place.layer, place.head)
@@ -101,6 +108,7 @@ def pack(
         "forced": trace.forced,
         "network": unrolling.network(trace, terms),
         "attention": None if weights is None else _attention(weights, head, off, whole),
+        "encoderMaps": _encoder_maps(trace.encoder_attention),
         "context": grid(contexts, style.limits(contexts, True)) if weights is None else None,
         "gates": _gates(trace),
         "unseen": [],

@@ -12,7 +12,7 @@ function context({ data, scene }, step, centres, y, side) {
   const edited = scene.edits("context").length ? "edited" : "";
   return svg(
     "g",
-    { class: `context ${edited}` },
+    { class: `context ${edited} ${scene.moment === -1 ? "arriving" : ""}` },
     box((left + right) / 2, y, right - left + side + 6, side + 6, { class: "body" }),
     data.network.c.map((share, row) => mosaic(share[step], centres[row], y, side, data.scales)),
   );
@@ -48,7 +48,11 @@ function everyStep(network) {
         down(at, y, bottom + 2, `carries to-step ${phaseOf(step, scene.moment)}`),
       ),
     now !== undefined &&
-      svg("g", { class: "wire carries now" }, svg("path", { d: `M${x} ${y}H${now}` })),
+      svg(
+        "g",
+        { class: "wire carries now" },
+        svg("path", { d: `M${x} ${y}H${now}`, pathLength: 1, class: "growing" }),
+      ),
     x === last && down(x, top - 2, y - picture.side / 2 - 3, `carries ${handed}`),
     handed === "future"
       ? box(x, y, picture.width, picture.height, { class: "awaited" })
@@ -115,7 +119,7 @@ function attention(network) {
     .sort((a, b) => b[1] - a[1])
     .slice(0, MOST_LINES);
   const lines = strongest.map(([at, weight]) =>
-    weighted([encoder.onScreen(at), top], [x, y], weight, {
+    weighted([encoder.onScreen(at), weight < LABELLED ? top : top + 12], [x, y], weight, {
       class: `cross ${looks}`,
       "data-key": at,
     }),
@@ -124,8 +128,13 @@ function attention(network) {
     .filter(([, weight]) => weight >= LABELLED)
     .map(([at, weight]) => {
       const from = encoder.onScreen(at);
-      const [shift, side] = from < x ? [-7, "before"] : [7, "after"];
-      return text(from + shift, top + 10, decimal(weight), `weight ${side}`);
+      const style = `--share: ${Math.round(60 * weight)}%`;
+      return svg(
+        "g",
+        { class: "weight", style, "data-key": at },
+        box(from, top + 7, 32, 14, { rx: 7 }),
+        text(from, top + 7, decimal(weight)),
+      );
     });
   const query = svg(
     "g",

@@ -1,10 +1,10 @@
-import { decimal, el, show, svg } from "./dom.js";
+import { decimal, el, short, show, svg } from "./dom.js";
 import { exportBar, snapshot } from "./exports.js";
 import { signedColour } from "./grids.js";
 import { arrow, box, mosaic, text } from "./shapes.js";
 
 const [WIDTH, HEIGHT] = [830, 224];
-const SIZES = { token: [84, 24], layer: [72, 36], operation: [22, 22], value: [78, 30] };
+const SIZES = { token: [128, 24], layer: [72, 36], operation: [22, 22], value: [78, 30] };
 
 // It stops at the edge of the part that it runs into.
 function wire({ name, points }, parts, value) {
@@ -23,13 +23,18 @@ function wire({ name, points }, parts, value) {
 // have `digits` decimals; those of the unit `picked` are written out.
 export function circuit(
   { parts, wires: paths, gates },
-  { wires, picked, digits, input, held },
+  { wires, picked, digits, input, token, held },
   scales,
 ) {
   const value = (name) =>
     (wires[name]?.[picked] ?? null) === null ? null : wires[name][picked] / 10 ** digits;
   const draw = {
-    token: ({ x, y }) => text(x, y, input.length > 12 ? `${input.slice(0, 11)}…` : input),
+    token: ({ x, y }) =>
+      text(
+        x,
+        y,
+        input.replace("{}", () => short(token, 9)),
+      ),
     layer: ({ x, y, symbol, name }) => [
       text(x, y - 7, symbol, "symbol"),
       text(x, y + 9, name, "name"),

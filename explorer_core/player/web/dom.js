@@ -28,18 +28,22 @@ export function percent(probability) {
 }
 
 export const visible = (token) => token.trim() || "␣";
+export function short(token, most) {
+  const letters = [...visible(token)];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : visible(token);
+}
 export const quoted = (token) => `“${visible(token)}”`;
 
-// Streamlit calls a component again whenever its data changes: swap its content in place.
+// Streamlit calls a component again whenever its data changes: swap its content in place, and
+// leave the keyboard's focus on the control that stands where the focused one stood.
 export function show(parent, content) {
-  parent.querySelector(".component")?.remove();
+  const controls = (root) => [...(root?.querySelectorAll("button, input, select, summary") ?? [])];
+  const before = parent.querySelector(".component");
+  const focused = controls(before).indexOf(parent.getRootNode().activeElement);
+  before?.remove();
   content.classList.add("component");
   parent.append(content);
+  controls(content)[focused]?.focus({ preventScroll: true });
 }
 
-// Unlike scrollIntoView, this never moves the page.
-export function keepInView(box, child, margin = 0) {
-  const [outer, inner] = [box.getBoundingClientRect(), child.getBoundingClientRect()];
-  box.scrollTop +=
-    Math.max(inner.bottom - outer.bottom + 6, 0) + Math.min(inner.top - outer.top - margin, 0);
-}
+export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

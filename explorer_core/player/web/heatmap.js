@@ -1,4 +1,7 @@
-import { el, keepInView, visible } from "./dom.js";
+import { clamp, el, visible } from "./dom.js";
+
+const ROWS_AHEAD = 2;
+const LETTER = 6.6; // pixels, about
 
 export function picture(grid, ...layers) {
   return el(
@@ -16,56 +19,59 @@ function outline({ name, rows, columns }, grid) {
   return el("div", { class: `field ${side}`, style }, el("span", {}, name));
 }
 
-// The large map: a row for each output token and, with `columns`, a label on each column.
-// Cells never shrink below a readable size; the map scrolls instead.
-export function heatmap(grid, rows, columns, fields, onCell) {
-  const rowLabels = rows.map((token, step) =>
-    el("span", { class: "row-label", "data-step": step }, visible(token)),
-  );
-  const upright = columns?.slice(0, -1).every((token) => visible(token).length < 3);
-  const columnLabels = (columns ?? []).map((token, at) =>
-    el(
+function labelColumns(tokens) {
+  const upright = tokens.slice(0, -1).every((token) => visible(token).length < 3);
+  const room = innerWidth > 800 ? 0.42 * innerWidth : innerWidth - 150;
+  const longest = Math.max(...tokens.map((token) => visible(token).length));
+  const turned = upright || LETTER * longest * tokens.length < room ? "" : "turned";
+  return tokens.map((token, at) => {
+    const label = at === tokens.length - 1 && upright ? "end" : visible(token);
+    return el(
       "span",
       { class: "column-label", "data-source": at },
-      el(
-        "span",
-        { class: upright || columns.length < 9 ? "" : "turned" },
-        at === columns.length - 1 && upright ? "end" : visible(token),
-      ),
-    ),
+      el("span", { class: turned }, label),
+    );
+  });
+}
+
+// The large map: a row for each token, of the output or the source, and maybe named `columns`.
+// Cells never shrink below a readable size; the map scrolls instead.
+export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [], onCell }) {
+  const rowLabels = rows.map((token, at) =>
+    el("span", { class: "row-label", [`data-${rowsAre}`]: at }, visible(token)),
   );
-  const [curtain, current, across, down] = ["curtain", "current", "band row", "band column"].map(
-    (name) => el("div", { class: name }),
+  const columnLabels = labelColumns(columns ?? []);
+  const layers = ["curtain", "current", "band row", "band column"].map((name) =>
+    el("div", { class: name }),
   );
-  const map = picture(
-    grid,
-    ...fields.map((field) => outline(field, grid)),
-    curtain,
-    current,
-    across,
-    down,
-  );
+  const [curtain, current, across, down] = layers;
+  const map = picture(grid, ...fields.map((field) => outline(field, grid)), ...layers);
   // By transforms, which need no new layout.
   const shift = (layer, axis, by) =>
     (layer.style.transform = by === undefined ? "scale(0)" : `translate${axis}(${100 * by}%)`);
-  function cover(step, hovered) {
-    shift(curtain, "Y", (step + 1) / grid.rows);
-    shift(current, "Y", step);
+  // The filled rows begin at the top or, for a cell that reads backwards, end at the bottom.
+  function cover([first, last], now, hovered) {
+    shift(curtain, "Y", (first ? first - grid.rows : last + 1) / grid.rows);
+    shift(current, "Y", now);
     shift(across, "Y", hovered.step);
     shift(down, "X", hovered.source);
+    rowLabels.forEach((label, at) => {
+      label.classList.toggle("future", at < first || at > last);
+      label.classList.toggle("now", at === now);
+    });
   }
   map.onpointermove = (event) => {
     const box = map.getBoundingClientRect();
-    const index = (offset, size, count) =>
-      Math.max(0, Math.min(Math.floor((offset / size) * count), count - 1));
+    const index = (offset, size, count) => clamp(Math.floor((offset / size) * count), 0, count - 1);
     onCell(
       index(event.clientY - box.top, box.height, grid.rows),
       index(event.clientX - box.left, box.width, grid.columns),
     );
   };
   const tracks = columns ? `repeat(${columns.length}, minmax(15px, 1fr))` : "1fr";
-  const style = `grid-template: auto repeat(${rows.length}, minmax(12px, 1fr)) / auto ${tracks}`;
-  const corner = el("span", { class: "corner" }, columns ? "output ↓ source →" : "output ↓ unit →");
+  const style = `--rows: ${grid.rows}; --columns: ${grid.columns};
+    grid-template: auto repeat(${rows.length}, minmax(12px, 1fr)) / auto ${tracks}`;
+  const corner = el("span", { class: "corner" }, axes);
   const sheet = el(
     "div",
     { class: "sheet", style },
@@ -76,10 +82,15 @@ export function heatmap(grid, rows, columns, fields, onCell) {
   );
   const element = el("div", { class: "heatmap" }, sheet);
 
-  function follow(step) {
-    keepInView(element, rowLabels[step], corner.offsetHeight);
+  // Keep a row in sight, with as many of the filled ones as there is room for.
+  function follow(row, upwards) {
+    const pitch = map.offsetHeight / grid.rows;
+    const room = element.clientHeight - corner.offsetHeight;
+    element.scrollTop = upwards
+      ? (row - ROWS_AHEAD) * pitch
+      : (row + 1 + ROWS_AHEAD) * pitch - room;
     if (!columns || element.scrollWidth <= element.clientWidth) return;
-    const peak = columnLabels[grid.peak(step)];
+    const peak = columnLabels[grid.peak(row)];
     const offset = peak.getBoundingClientRect().left - element.getBoundingClientRect().left;
     if (offset < corner.offsetWidth || offset > element.clientWidth - 30)
       element.scrollLeft += offset - element.clientWidth / 2;

@@ -1,5 +1,5 @@
 import { circuit } from "./circuit.js";
-import { decimal, el, quoted, svg, visible } from "./dom.js";
+import { decimal, el, quoted, svg } from "./dom.js";
 import { mosaic } from "./shapes.js";
 import { START } from "./tokens.js";
 
@@ -12,12 +12,19 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
   const [cell, at] = [picture.cells[side][row], tokens[row]];
   const picked = Math.min(choice.unit ?? cell.liveliest, cell.units.length - 1);
   const token = side === "encoder" ? data.source[at] : (data.output[at - 1] ?? START);
-  const input = cell.input.replace("{}", () => visible(token));
+
   const wires = Object.fromEntries(
     Object.entries(cell.wires).map(([name, all]) => [name, all[at]]),
   );
   const held = scene.edits(side, { token: at, cell: cell.name });
-  const values = { wires, picked, digits: 2, input, held: held.map(({ gate }) => gate) };
+  const values = {
+    wires,
+    picked,
+    digits: 2,
+    input: cell.input,
+    token,
+    held: held.map(({ gate }) => gate),
+  };
   const { element, value } = circuit(data.network.circuit, values, data.scales);
 
   const squares = mosaic(wires.state, PICKER / 2 + 2, PICKER / 2 + 2, PICKER, data.scales);
@@ -29,11 +36,7 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
   outline.setAttribute("class", "picked");
   const number = (_, name) => (value(name) === null ? "?" : decimal(value(name)));
   const story = data.network.circuit.story.map((line) => line.replace(/{(\w+)}/g, number));
-  const which = cell.stacked
-    ? `, layer ${row}`
-    : tokens.length > 1
-      ? `, reading ${cell.backward ? "leftwards" : "rightwards"}`
-      : "";
+  const which = tokens.length > 1 ? `, ${picture.nameOf(cell)}` : "";
   const aside = el(
     "div",
     { class: "story" },
@@ -48,7 +51,11 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
         `The numbers are those of unit ${cell.units[picked]} of ${cell.size}. Click a square for another.`,
       ),
     ),
-    el("p", {}, story.join(" ")),
+    el(
+      "ol",
+      {},
+      story.map((line) => el("li", {}, line)),
+    ),
     held.length > 0 &&
       el("p", { class: "edited" }, `✎ ${held.map(({ label }) => label).join("; ")}`),
   );

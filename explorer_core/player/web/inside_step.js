@@ -1,24 +1,25 @@
-import { decimal, el, percent, quoted, range, svg, visible } from "./dom.js";
+import { decimal, el, percent, quoted, range, short, svg } from "./dom.js";
 import { across, arrow, box, down, text } from "./shapes.js";
 import { START } from "./tokens.js";
 
 const [HEIGHT, KEYS, BRANCH, STREAM, LENS] = [168, 18, 66, 108, 147];
 const [ENTRY, EXIT] = [128, 112];
 const SUBLAYERS = [
-  { part: "decoder", width: 176, name: ["masked", "self-attention"], from: "K, V: tokens so far" },
-  { part: "cross", width: 176, name: ["cross-", "attention"], from: "K, V: the encoder" },
+  {
+    part: "decoder",
+    width: 176,
+    name: ["masked", "self-attention"],
+    from: "K, V from tokens so far",
+  },
+  { part: "cross", width: 176, name: ["cross-", "attention"], from: "K, V from the encoder" },
   { part: "feed", width: 142, name: ["feed-", "forward"] },
 ];
 const LAYER = SUBLAYERS.reduce((sum, { width }) => sum + width, 0);
 const NORMS = {
-  pre: "Pre-norm: each sub-layer reads a normalised copy.",
-  post: "Post-norm: each sum is normalised.",
+  pre: "Each sub-layer reads a normalised copy of the path.",
+  post: "Each sum is normalised.",
 };
 const POSITIONS = { sinusoids: "+ position", learned: "+ position", relative: "no position" };
-const short = (token, most) =>
-  [...visible(token)].length > most
-    ? `${[...visible(token)].slice(0, most - 1).join("")}…`
-    : visible(token);
 
 const part = (classes, x, y, width, height, ...content) =>
   svg(
@@ -63,13 +64,15 @@ function sublayer(left, layer, index, step) {
   const { network, scene, at } = step;
   const [pre, post] = [network.norm === "pre", network.norm === "post"];
   const [fork, sum] = [left + 22, left + width - (post ? 44 : 14)];
-  const size = from ? 88 : 62;
+  const size = from ? 92 : 62;
   const x = sum - 12 - size / 2;
   const edited = scene.edits(kind, { layer, token: at }).length ? "edited" : "";
   const start = post ? left + 8 : fork;
-  const keys = from && network.lines[kind][layer][at].slice(0, 2);
+  const [strongest] = from ? network.lines[kind][layer][at] : [];
   const tokens = kind === "cross" ? step.source : step.read;
-  const seen = keys?.map(([key, weight]) => `${short(tokens[key], 7)} ${decimal(weight / 100)}`);
+  const seen = strongest
+    ? `${decimal(strongest[1] / 100)} to “${short(tokens[strongest[0]], 9)}”`
+    : "";
   return svg(
     "g",
     { class: `sublayer ${kind}`, "data-layer": layer },
@@ -83,10 +86,11 @@ function sublayer(left, layer, index, step) {
         "keys",
         x,
         KEYS,
-        140,
+        148,
         34,
         text(x, KEYS - 8, from, "name"),
-        text(x, KEYS + 7, seen.join("  ·  "), "seen"),
+        text(x, KEYS + 7, seen, "seen"),
+        svg("title", {}, "The token that gets the most weight, in the mean of this layer's heads"),
       ),
     ],
     part(
@@ -159,7 +163,7 @@ function drawing(step) {
   const attributes = {
     class: "sublayers",
     viewBox: `0 0 ${width} ${HEIGHT}`,
-    style: `min-width: ${0.85 * width}px`,
+    style: `--width: ${width}px`,
   };
   return svg(
     "svg",
@@ -199,17 +203,20 @@ export function insideStep({ data, scene }, live) {
     : "The app also shows what it would write on the way.";
   const title = el(
     "span",
-    { title: departures.join(" ") },
+    {},
     el("b", {}, `Step ${at}: ${quoted(step.read[at])} goes through the decoder. `),
     lens
-      ? "Below the thick residual path: what it would write if it stopped there. "
+      ? "Under the thick residual path is what it would write if it stopped there. "
       : `${waiting} `,
-    layers < 3 && NORMS[network.norm],
+    el(
+      "abbr",
+      { title: [NORMS[network.norm], ...departures].join("\n") },
+      network.norm && `${network.norm}-norm`,
+    ),
   );
-  const notes = departures.length > 0 && el("footer", {}, departures.join(" "));
+
   return [
     el("header", {}, title, layers > 2 && el("span", { class: "jumps" }, range(layers).map(jump))),
     scroller,
-    notes,
   ];
 }

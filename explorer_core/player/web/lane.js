@@ -8,13 +8,14 @@ const SPARE_COLUMNS = 3;
 export class Lane {
   // `part` has a `height`, a `margin`, `state(column)` as a string, and `draw(column, lane)`.
   constructor(name, tokens, part, onScroll) {
-    Object.assign(this, { tokens, part, drawn: new Map(), scroll: 0, room: 0 });
+    Object.assign(this, { tokens, part, drawn: new Map(), scroll: 0, wanted: 0, room: 0 });
     this.canvas = svg("svg", { height: part.height });
     this.sheet = el("div", { style: `height: ${part.height}px` }, this.canvas, tokens.element);
-    this.element = el("div", { class: `lane ${name}`, tabindex: -1 }, this.sheet);
+    this.element = el("div", { tabindex: -1 }, this.sheet);
+    this.frame = el("div", { class: `lane ${name}` }, this.element);
     this.element.onscroll = () => {
       if (Math.abs(this.scroll - this.element.scrollLeft) < 1) return;
-      this.scroll = this.element.scrollLeft;
+      this.scroll = this.wanted = this.element.scrollLeft;
       this.draw();
       onScroll();
     };
@@ -35,7 +36,7 @@ export class Lane {
     this.sheet.style.width = `${this.width}px`;
     this.canvas.setAttribute("width", this.width);
     this.tokens.place(this.centres);
-    this.scroll = this.element.scrollLeft;
+    this.scroll = this.wanted = this.element.scrollLeft;
     this.drawn.clear();
     this.canvas.replaceChildren();
   }
@@ -49,10 +50,21 @@ export class Lane {
     return this.centres[column] - this.scroll;
   }
 
-  follow(column) {
-    const [x, edge] = [this.onScreen(column), Math.min(130, this.room / 3)];
-    const by = x - clamp(x, edge, this.room - edge);
-    this.scroll = Math.round(clamp(this.scroll + by, 0, Math.max(this.width - this.room, 0)));
+  // Ask for a column to stand between two shares of the room. `approach` goes there.
+  follow(column, [least, most]) {
+    const x = this.x(column);
+    const wanted = clamp(this.wanted, x - most * this.room, x - least * this.room);
+    this.wanted = Math.round(clamp(wanted, 0, Math.max(this.width - this.room, 0)));
+  }
+
+  // Covers a share of the way that is left, and returns whether any remains.
+  approach(share) {
+    const left = this.wanted - this.scroll;
+    this.scroll =
+      Math.abs(left) < 3
+        ? this.wanted
+        : this.scroll + Math.sign(left) * Math.ceil(share * Math.abs(left));
+    return this.scroll !== this.wanted;
   }
 
   // Apart from `follow`, because it needs the layout, which is best worked out once a frame.
@@ -64,6 +76,8 @@ export class Lane {
     const first = this.centres.findIndex((x) => x >= this.scroll) - SPARE_COLUMNS;
     const last = this.centres.findLastIndex((x) => x <= this.scroll + this.room) + SPARE_COLUMNS;
     const inSight = range(this.centres.length).slice(Math.max(first, 0), last + 1);
+    this.frame.classList.toggle("more-before", this.scroll > 4);
+    this.frame.classList.toggle("more-after", this.scroll + this.room < this.width - 4);
     const kept = new Map();
     for (const column of inSight) {
       const [state, before] = [this.part.state(column), this.drawn.get(column)];

@@ -1,5 +1,6 @@
 import { decimal, el, quoted } from "./dom.js";
 import { drawMap } from "./drawings.js";
+import { encoderMap } from "./encoder_map.js";
 import { Grid } from "./grids.js";
 import { heatmap } from "./heatmap.js";
 import { glossAt, panel } from "./panels.js";
@@ -8,8 +9,9 @@ import { MOST_CAPTIONED, thumbnails, tileCover } from "./thumbnails.js";
 // The large map, of a head or of c, and the thumbnails that choose the head.
 // Heads are numbered layer after layer, and their mean comes last.
 export class Maps {
-  constructor(data, send, { onHead, onCell }) {
-    Object.assign(this, { data, send, onHead, onCell });
+  constructor(data, send, picture, { onHead, onChoice, onCell }) {
+    Object.assign(this, { data, send, onHead, onChoice, onCell });
+    this.encoderMap = encoderMap(data, picture);
     this.main = el("div", { class: "main" });
     this.readout = el("footer");
     this.elements = [this.main, data.attention?.tiles.length > 1 && this.headsPanel()];
@@ -18,11 +20,11 @@ export class Maps {
   headsPanel() {
     const { attention, scales, output, source } = this.data;
     const onSwitch = this.send && ((index) => this.send("switch", index));
-    this.tiles = thumbnails(attention, scales, (index) => this.enlarge(index), onSwitch);
+    this.tiles = thumbnails(attention, scales, (index) => this.choose(index), onSwitch);
     this.coverTiles = tileCover(this.tiles.element, output.length, source.length);
     this.mean = el(
       "button",
-      { class: "mean", onclick: () => this.enlarge(attention.tiles.length) },
+      { class: "mean", onclick: () => this.choose(attention.tiles.length) },
       "Mean of all",
     );
     const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
@@ -43,6 +45,11 @@ export class Maps {
     return { name: tile.name, off: tile.off, layer, head };
   }
 
+  choose(index) {
+    this.onChoice();
+    this.enlarge(index);
+  }
+
   enlarge(index) {
     const { attention, context, scales, output, source, fields, network } = this.data;
     if (attention && !attention.maps[index]) {
@@ -52,13 +59,10 @@ export class Maps {
     this.index = index;
     const packed = attention ? attention.maps[index] : context;
     this.grid = new Grid(packed === "tile" ? attention.tiles[index].grid : packed, scales);
-    this.map = heatmap(
-      this.grid,
-      output,
-      attention && source,
-      attention ? fields : [],
-      this.onCell,
-    );
+    const axes = attention
+      ? { columns: source, corner: "output ↓ source →", fields }
+      : { corner: "output ↓ unit →" };
+    this.map = heatmap(this.grid, { rows: output, rowsAre: "step", ...axes, onCell: this.onCell });
     const name = attention?.tiles.length > 1 ? ` ${this.head.name}` : "";
     this.title = attention ? `Cross-attention${name}` : "Context vector c";
     const notes = {
@@ -67,9 +71,7 @@ export class Maps {
     };
     const note = this.head?.off ? " (switched off)" : notes[network.context];
     const title = el("span", {}, el("b", {}, this.title), note);
-    this.main.replaceChildren(
-      panel("map", title, this.readout, this.grid.legend(), this.map.element),
-    );
+    this.panel = panel("map", title, this.readout, this.grid.legend(), this.map.element);
     this.tiles?.mark(index);
     this.mean?.classList.toggle("chosen", index === attention.tiles.length);
     this.onHead();
@@ -80,8 +82,20 @@ export class Maps {
     return drawMap(near, `${model}: ${this.title}`, this.grid, output, attention && source);
   }
 
+  // Returns a function that scrolls the map to the moment, once the page is laid out.
+  draw(moment, hovered) {
+    const { element, follow } = (moment < 0 && this.encoderMap(moment)) || {
+      element: this.panel,
+      follow: () => this.map.follow(Math.max(moment, 0)),
+    };
+    if (this.main.firstChild !== element) this.main.replaceChildren(element);
+    this.cover(moment, hovered);
+    this.describe(moment);
+    return follow;
+  }
+
   cover(step, hovered) {
-    this.map.cover(Math.max(step, -1), hovered);
+    this.map.cover([0, Math.max(step, -1)], step < 0 ? undefined : step, hovered);
     this.coverTiles?.(Math.max(step, -1), hovered);
   }
 

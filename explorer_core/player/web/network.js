@@ -5,7 +5,11 @@ import { Recurrent } from "./recurrent.js";
 import { Stacks } from "./stacks.js";
 import { CHIP, GLOSS, outputTokens, sourceTokens } from "./tokens.js";
 
-const LEAST_BRIDGE = { "every step": 58, "first step": 42, attention: 60 };
+const LEAST_BRIDGE = { "every step": 58, "first step": 42, attention: 66 };
+const MIXED = 14; // more, where c stands on the bridge too
+// Where the token at work may stand in its lane. The decoder's keeps what it wrote in sight.
+const IN_SIGHT = { encoder: [0.3, 0.8], decoder: [0.6, 0.8] };
+const GLIDE = 0.18; // of the way that is left, in each frame
 
 // What the drawings ask: the moment, the chosen head and its map, and where edits act.
 // A moment from 0 up is the decoder's step; the encoder's moments are the numbers below.
@@ -41,15 +45,13 @@ export class Network {
     this.encoder = new Lane("encoder", sourceTokens(data, family), picture.encoder, moved);
     this.decoder = new Lane("decoder", output, picture.decoder, moved);
     this.bridge = svg("svg", { class: "bridge" });
-    this.lanes = el(
-      "div",
-      { class: "lanes" },
-      this.encoder.element,
-      this.decoder.element,
-      this.bridge,
-    );
+    this.lanes = el("div", { class: "lanes" }, this.encoder.frame, this.decoder.frame, this.bridge);
     this.element = el("div", { class: "network" }, this.roles(), this.lanes);
-    this.leastHeight = this.top + LEAST_BRIDGE[data.network.context] + picture.decoder.height;
+    this.leastHeight =
+      this.top +
+      LEAST_BRIDGE[data.network.context] +
+      picture.decoder.height +
+      (data.network.cell && data.attention ? MIXED : 0);
   }
 
   // The names at the left. An edit's description takes the place of the usual one.
@@ -90,9 +92,10 @@ export class Network {
     return true;
   }
 
-  drawBridge() {
+  // Only a `fresh` one is animated: scrolling draws it again and again.
+  drawBridge(fresh) {
     const drawn = BRIDGES[this.data.network.context](this);
-    this.bridge.replaceChildren(svg("g", {}, drawn));
+    this.bridge.replaceChildren(svg("g", { class: fresh ? "fresh" : "" }, drawn));
   }
 
   // The source token that the encoder's lane should keep in sight.
@@ -102,15 +105,30 @@ export class Network {
     return this.picture.where?.(Math.min(moment, -1)).tokens[0] ?? 0;
   }
 
-  draw(moment) {
+  draw(moment, gliding) {
     this.scene.moment = moment;
-    this.encoder.follow(this.focus());
-    this.decoder.follow(Math.max(moment, 0) + 1);
+    this.encoder.follow(this.focus(), IN_SIGHT.encoder);
+    this.decoder.follow(Math.max(moment, 0) + 1, IN_SIGHT.decoder);
     this.decoder.tokens.reveal(moment);
-    this.encoder.draw();
-    this.decoder.draw();
-    this.drawBridge();
+    this.move(gliding ? GLIDE : 1, true);
     this.light(moment);
+  }
+
+  move(share, fresh) {
+    this.stopGliding();
+    const lanes = [this.encoder, this.decoder];
+    const unfinished = lanes.filter((lane) => lane.approach(share));
+    for (const lane of lanes) lane.draw();
+    this.drawBridge(fresh && !unfinished.length);
+    if (!unfinished.length) return;
+    this.gliding = requestAnimationFrame(() => {
+      this.move(share, false);
+      this.settle();
+    });
+  }
+
+  stopGliding() {
+    cancelAnimationFrame(this.gliding);
   }
 
   // Tint the source by what is being read, or by where a step's attention went.
@@ -127,6 +145,7 @@ export class Network {
 
   hover(hovered, moment) {
     this.scene.hovered = hovered;
+    this.encoder.frame.classList.toggle("hovering", hovered.source !== undefined);
     this.encoder.draw();
     this.light(moment);
   }
@@ -137,10 +156,12 @@ export class Network {
   }
 
   say(moment) {
-    const { output, forced } = this.data;
+    const { source, output, forced } = this.data;
     if (moment < 0) return this.picture.sayEncoding(moment);
-    const read = moment ? `its own ${quoted(output[moment - 1])}` : "a start token";
+    const fed = moment ? quoted(output[moment - 1]) : "a start token";
     const verb = moment < forced ? "is made to write" : "writes";
-    return `${this.picture.sayReading(read)} ${verb} ${quoted(output[moment])}.`;
+    const { grid, head } = this.scene;
+    const peak = this.data.attention && !head.off ? quoted(source[grid.peak(moment)]) : null;
+    return `Fed ${fed}, ${this.picture.sayDecoding(peak)} ${verb} ${quoted(output[moment])}.`;
   }
 }

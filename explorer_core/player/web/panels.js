@@ -28,8 +28,9 @@ export function candidatesPanel(data, force) {
         el("span", {}, percent(probability)),
       ),
     );
-    list.replaceChildren(...rows);
-    note.textContent = step < 0 ? "None yet: the encoder reads first." : remark(step, written);
+    const blanks = () => data.candidates[0].map(() => el("div", { class: "blank" }));
+    list.replaceChildren(...(step < 0 ? blanks() : rows));
+    note.textContent = step < 0 ? "The encoder reads first." : remark(step, written);
   }
   function remark(step, written) {
     const chance = `Written: ${quoted(written)}, at ${percent(data.probabilities[step])}.`;
@@ -40,8 +41,8 @@ export function candidatesPanel(data, force) {
   return { element: panel("next", el("b", {}, "Next token"), list, note), draw };
 }
 
-// Every unit of the last cell of the side at work, which `where(moment)` names.
-export function gatesPanel(data, where) {
+// Every unit of the last cell of the side at work, at the token that it is on.
+export function gatesPanel(data, picture) {
   const gates = data.gates.map(({ name, ...sides }) => {
     const [canvas, mean] = [el("canvas"), el("span", { class: "average" })];
     const grids = {
@@ -59,7 +60,7 @@ export function gatesPanel(data, where) {
   });
   const name = el("b");
   function draw(moment) {
-    const { side, tokens } = where(moment);
+    const { side, tokens } = picture.where(moment);
     const { columns: units } = gates[0].grids[side];
     let columns = Math.ceil(Math.sqrt(3 * units));
     while (units % columns && columns < units) columns++;
@@ -67,13 +68,10 @@ export function gatesPanel(data, where) {
       grids[side].paint(canvas, grids[side].row(tokens.at(-1)), columns);
       mean.textContent = `mean ${decimal(sides[side].means[tokens.at(-1)] / 100)}`;
     }
-    const cell =
-      data.network.cells[side].length > 1
-        ? ` (${side === "encoder" && !data.network.cells.encoder[0].stacked ? "leftwards" : "last layer"})`
-        : "";
+    const cell = tokens.length > 1 ? `, ${picture.nameOf(picture.cells[side].at(-1))}` : "";
     name.textContent = `${side === "encoder" ? "Encoder" : "Decoder"} ${gates.length > 1 ? "gates" : "state"}${cell}`;
   }
-  const title = el("span", {}, name, " now, a square a unit");
+  const title = el("span", {}, name, ", a square a unit");
   const figures = el(
     "div",
     { style: `--across: ${Math.ceil(gates.length / 2)}` },

@@ -1,4 +1,4 @@
-import { clamp, el, show } from "./dom.js";
+import { clamp, el, prefersStillness, show } from "./dom.js";
 import { deliver, exportBar, pageSnapshot } from "./exports.js";
 import { Inside } from "./inside.js";
 import { Maps } from "./maps.js";
@@ -32,12 +32,14 @@ class Player {
       countBefore: (moment) => picture.count(moment),
       milliseconds: (moment) => (moment < 0 ? picture.milliseconds(moment) : STEP_MILLISECONDS),
     });
-    this.maps = new Maps(data, send, {
+    this.maps = new Maps(data, send, picture, {
+      // While the encoder reads, a head has nothing to show.
+      onChoice: () => this.transport.step < 0 && seek(data.output.length - 1),
       onHead: () => this.showHead(),
       onCell: (step, at) => this.hover(step, at),
     });
     this.parts = [candidatesPanel(data, send && ((step, rank) => send("force", [step, rank])))];
-    if (data.gates.length) this.parts.unshift(gatesPanel(data, (moment) => picture.where(moment)));
+    if (data.gates.length) this.parts.unshift(gatesPanel(data, picture));
     this.element = this.build();
 
     const keepsHead =
@@ -85,7 +87,7 @@ class Player {
     );
     const attributes = {
       class: `player ${data.glosses ? "" : "no-glosses"} ${data.alone ? "alone" : ""}`,
-      style: `--model: ${data.network.colour}; --rows: ${data.output.length}; --columns: ${data.source.length}`,
+      style: `--model: ${data.network.colour}`,
       onpointerover: (event) => this.hoverToken(event.target),
       onkeydown: (event) => this.onKey(event),
       onpointerleave: () => this.hover(),
@@ -119,7 +121,7 @@ class Player {
     const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE));
     const [before, height] = [
       this.room,
-      Math.floor(clamp(room - spare, LEAST_HEIGHT, MOST_HEIGHT)),
+      Math.floor(clamp(room - spare, LEAST_HEIGHT, this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT)),
     ];
     this.room = height;
     this.element.style.setProperty("--room", `${height}px`);
@@ -128,6 +130,7 @@ class Player {
 
   dispose() {
     this.watcher.disconnect();
+    this.network.stopGliding();
     cancelAnimationFrame(this.refit);
     if (window.seq2seqPlayer === this) delete window.seq2seqPlayer;
     return this.transport.dispose();
@@ -146,7 +149,7 @@ class Player {
     const count = this.data.attention?.maps.length;
     if (!move || this.data.alone || !(count > 1) || event.target.matches("select")) return;
     event.preventDefault();
-    this.maps.enlarge((this.maps.index + move + count) % count);
+    this.maps.choose((this.maps.index + move + count) % count);
   }
 
   showGlosses(shown) {
@@ -160,9 +163,9 @@ class Player {
     const { scene, picture } = this.network;
     Object.assign(scene, { head: this.maps.head, grid: this.maps.grid });
     const unsure =
-      this.data.words.some((word) => word.unsure) && el("span", { class: "unsure" }, "unsure");
+      this.data.words.some((word) => word.unsure) &&
+      el("span", { class: "unsure" }, "the model was unsure");
     this.key.replaceChildren(el("div", {}, picture.key(), unsure));
-    this.tokens = [...this.element.querySelectorAll("[data-step], [data-source]")];
     this.draw(this.transport.step);
   }
 
@@ -171,20 +174,14 @@ class Player {
     this.element.classList.toggle("playing", this.transport.playing);
     this.element.style.setProperty("--speed", this.transport.speed);
     this.panels.classList.toggle("looking", open);
-    this.network.draw(moment);
+    this.network.draw(moment, this.transport.playing && !prefersStillness());
     this.narration.textContent = this.narration.title = this.network.say(moment);
-    for (const node of this.tokens) {
-      if (!node.dataset.step) continue;
-      node.classList.toggle("future", Number(node.dataset.step) > moment);
-      node.classList.toggle("now", Number(node.dataset.step) === moment);
-    }
     this.inside.draw();
-    this.maps.cover(moment, this.hovered);
-    this.maps.describe(moment);
+    const scrollMap = this.maps.draw(moment, this.hovered);
     for (const part of this.parts) part.draw(moment);
     // Last, and all together, because scrolling needs the layout that the changes above leave.
     this.network.settle();
-    if (!open) this.maps.map.follow(Math.max(moment, 0));
+    if (!open) scrollMap();
   }
 
   hoverToken(target) {
@@ -199,7 +196,7 @@ class Player {
     const moment = this.transport.step;
     this.hovered = { step, source: attention ? source : undefined };
     this.maps.cover(moment, this.hovered);
-    for (const node of this.tokens) {
+    for (const node of this.element.querySelectorAll("[data-step], [data-source]")) {
       node.classList.toggle(
         "hovered",
         node.dataset.step === String(step) || node.dataset.source === String(source),

@@ -1,20 +1,22 @@
-import { decimal, el, quoted, svg, visible } from "./dom.js";
+import { decimal, el, quoted, svg } from "./dom.js";
 import { across, box, down, fedBack, mosaic, phaseOf } from "./shapes.js";
-import { CHIP, START } from "./tokens.js";
+import { CHIP } from "./tokens.js";
 
-const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [7, 9, 11, 18];
+const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [6, 9, 11, 18];
 const READING_MILLISECONDS = 4000;
 const HANDED_OVER = {
   "every step": (size) =>
-    `The last state is handed over as c. These ${size} numbers are all that the decoder gets of the source.`,
+    `The last state is handed over as c: ${size} numbers are all that the decoder gets.`,
   "first step": () => "The last states are handed over once, as c, and become the decoder's first.",
   attention: () => "Every token keeps its own state, and the decoder may look back at any of them.",
 };
-const WRITTEN = {
-  "every step": (read) => `From its state, the same c and ${read}, the decoder`,
-  "first step": (read) => `From its own state and ${read} alone, the decoder`,
-  attention: (read) =>
-    `The decoder weighs the encoder's states into a new c. From that and ${read}, it`,
+const DECODING = {
+  "every step": () => "the decoder reads the same c, updates its state and",
+  "first step": () => "the decoder updates its state, with no look at the source, and",
+  attention: (peak) =>
+    peak
+      ? `the decoder mixes a new c, most of all from ${peak}, and`
+      : "the decoder, with its attention off,",
 };
 
 // A recurrent model: a cell for each token. Before step 0 come a moment for each source token,
@@ -27,7 +29,7 @@ export class Recurrent {
     this.side = cells.encoder.length > 1 ? 24 : 28;
     [this.width, this.height] = [this.side + 6 + BAR * this.gates.length, this.side + 6];
     const depth = (side) => cells[side].length * (this.height + BETWEEN) - BETWEEN + 2;
-    const narrowest = this.width + 17;
+    const narrowest = this.width + 12;
     this.encoder = {
       narrowest,
       height: CHIP + BELOW_TOKEN + depth("encoder") + 1,
@@ -36,7 +38,7 @@ export class Recurrent {
       draw: (at, lane) => this.drawReading(at, lane),
     };
     this.decoder = {
-      narrowest: narrowest + 12,
+      narrowest: narrowest + 18,
       tokens: depth("decoder") + ABOVE_TOKEN,
       state: (column) => phaseOf(column - 1, scene.moment),
       draw: (column, lane) => (column ? this.drawWriting(column - 1, lane) : []),
@@ -69,7 +71,8 @@ export class Recurrent {
     return moment < -1 ? this.where(moment).tokens : [];
   }
 
-  drawCell(side, row, at, x, phase) {
+  // `from` is where the cell before it stands, if there is one.
+  drawCell(side, row, at, [from, x], phase) {
     const { width, height, scene } = this;
     const [cell, y] = [this.cells[side][row], this.y(side, row)];
     const edited = scene.edits(side, { token: at, cell: cell.name }).length > 0;
@@ -108,7 +111,10 @@ export class Recurrent {
       svg("g", { class: "values" }, state, bars),
       svg("title", {}, [...said, "Click to look inside."].join("\n")),
     );
-    return group;
+    const previous = phase === "now" && from !== undefined && cell.wires.previous?.[at];
+    if (!previous) return group;
+    const passed = mosaic(previous, left + this.side / 2, y, this.side, this.data.scales);
+    return [group, svg("g", { class: "passing", style: `--from: ${from - x}px` }, passed)];
   }
 
   drawReading(at, lane) {
@@ -120,7 +126,7 @@ export class Recurrent {
       return [
         from === undefined ? null : across(from + edge, x - edge, y, phases[row]),
         row && cell.stacked ? down(x, y - half - BETWEEN, y - half, phases[row]) : null,
-        this.drawCell("encoder", row, at, x, phases[row]),
+        this.drawCell("encoder", row, at, [from, x], phases[row]),
       ];
     });
     const [top, bottom] = [this.y("encoder", 0) - half, this.y("encoder", rows.length - 1) + half];
@@ -141,12 +147,10 @@ export class Recurrent {
       return [
         step ? across(lane.x(step) + edge, x - edge, y - 5, phase) : null,
         down(x, y + half, next, `writes ${phase}`),
-        this.drawCell("decoder", row, step, x, phase),
+        this.drawCell("decoder", row, step, [step ? lane.x(step) : undefined, x], phase),
       ];
     });
-    const from = [lane.x(step) + lane.tokens.half(step), this.decoder.tokens + CHIP / 2];
-    const read = visible(this.data.output[step - 1] ?? START);
-    return [fedBack(read, from, [x - edge, this.y("decoder", 0) + 8], phase), drawn];
+    return [fedBack(lane, step, [x - edge, this.y("decoder", 0) + 8], phase), drawn];
   }
 
   roles() {
@@ -170,7 +174,7 @@ export class Recurrent {
   }
 
   key() {
-    const { units, size, wires } = this.cells.encoder[0];
+    const { units, wires } = this.cells.encoder[0];
     const sample = svg(
       "svg",
       { width: 12, height: 12 },
@@ -180,7 +184,7 @@ export class Recurrent {
       el("span", {}, el("i", { class: `gate-${index}` }), `${gate} gate`),
     );
     return [
-      el("span", {}, sample, `state: ${units.length} of ${size} units, blue −1 to red 1`),
+      el("span", {}, sample, `state: ${units.length} of its units, blue −1 to red 1`),
       gates,
       gates.length > 0 && el("span", {}, "(how far open, on average)"),
     ];
@@ -200,10 +204,16 @@ export class Recurrent {
     const [first, other] = [...new Set(this.reading(moment))].map((at) => quoted(source[at]));
     if (other)
       return `Two cells read at once, ${first} coming from the left and ${other} from the right.`;
-    return `The encoder reads ${first} and folds it into the state that the last token left.`;
+    return `The encoder reads ${first} and folds it into ${moment === -this.lead ? "an empty state" : "the state that the last token left"}.`;
   }
 
-  sayReading(read) {
-    return WRITTEN[this.data.network.context](read);
+  sayDecoding(peak) {
+    return DECODING[this.data.network.context](peak);
+  }
+
+  // What tells a cell from the others of its side.
+  nameOf(cell) {
+    if (cell.stacked) return `layer ${cell.name.at(-1)}`;
+    return cell.backward ? "right to left" : "left to right";
   }
 }

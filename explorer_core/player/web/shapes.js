@@ -1,5 +1,6 @@
 import { svg } from "./dom.js";
 import { signedColour } from "./grids.js";
+import { CHIP } from "./tokens.js";
 
 const ACROSS = 4;
 
@@ -43,9 +44,9 @@ export const down = (x, from, to, classes) => arrow(`M${x} ${from}L`, [x, to], "
 
 // An attention weight from 0 to 1, as a curve between two heights.
 export function weighted([x1, y1], [x2, y2], weight, { thickest = 8, ...attributes }) {
-  const middle = (y1 + y2) / 2;
+  const between = (share) => y1 + share * (y2 - y1);
   return svg("path", {
-    d: `M${x1} ${y1}C${x1} ${middle} ${x2} ${middle} ${x2} ${y2}`,
+    d: `M${x1} ${y1}C${x1} ${between(0.7)} ${x2} ${between(0.4)} ${x2} ${y2}`,
     pathLength: 1,
     "stroke-width": 1 + (thickest - 1) * weight,
     "stroke-opacity": Math.min(0.2 + 1.1 * weight, 0.95),
@@ -53,13 +54,15 @@ export function weighted([x1, y1], [x2, y2], weight, { thickest = 8, ...attribut
   });
 }
 
-// From the right of the token just written, up to the left of what reads it next.
-export function fedBack(token, [x1, y1], [x2, y2], phase) {
-  const turn = Math.max(x1 + 3, x2 - 16);
-  const path = `M${x1} ${y1}H${turn - 3}Q${turn} ${y1} ${turn} ${y1 - 6}V${y2 + 6}Q${turn} ${y2}`;
+// From the right of the token in a lane's column, up to the left of what reads it next.
+export function fedBack(lane, column, [x2, y2], phase) {
+  const { chips, half } = lane.tokens;
+  const [x1, y1] = [lane.x(column) + half(column), lane.part.tokens + CHIP / 2];
+  const turn = Math.max(x1 + 3, Math.min(x2 - 16, lane.x(column + 1) - half(column + 1) - 8));
+  const path = `M${x1} ${y1}H${turn - 3}Q${turn} ${y1} ${turn} ${y1 - 6}V${y2 + 6}Q${turn} ${y2} ${turn + 6} ${y2}L`;
   const wire = arrow(path, [x2, y2], "right", `fed ${phase}`);
   if (phase !== "now") return wire;
-  const travelling = text(0, 0, token, "travelling");
+  const travelling = text(0, 0, chips[column].textContent, "travelling");
   travelling.style.offsetPath = `path("${path} ${x2} ${y2}")`;
   return [wire, travelling];
 }

@@ -1,6 +1,6 @@
-import { clamp, el, range, svg, visible } from "./dom.js";
+import { clamp, el, range, svg } from "./dom.js";
 import { box, down, fedBack, phaseOf, text, weighted } from "./shapes.js";
-import { CHIP, START } from "./tokens.js";
+import { CHIP } from "./tokens.js";
 
 const [LAYERS, KEYS, WIDTH, BLOCK, ABOVE_TOKEN] = [66, 17, 36, 34, 27];
 const POSITIONS = { sinusoids: "+ position", learned: "+ position" };
@@ -16,7 +16,7 @@ export class Stacks {
     const stop = scene.edits("encoder").find(({ head }) => head === null);
     this.lastLayer = stop?.layer ?? lines.encoder.length - 1;
     this.encoder = {
-      narrowest: WIDTH + 8,
+      narrowest: WIDTH + 6,
       height: CHIP + LAYERS + KEYS + 1,
       state: (at) => `${this.layer()} ${scene.hovered.source === at}`,
       draw: (at, lane) => this.drawReading(at, lane),
@@ -49,13 +49,13 @@ export class Stacks {
   }
 
   drawReading(at, lane) {
-    const [x, now, last] = [lane.x(at), this.layer(), this.lines.encoder.length - 1];
+    const [x, now] = [lane.x(at), this.layer()];
     const bottoms = this.bottoms(clamp(now, 0, this.lastLayer));
     const layers = bottoms.map((bottom, layer) => {
       const top = bottoms[layer - 1] ?? CHIP;
       const phase = layer > this.lastLayer ? "future" : phaseOf(layer, now);
       const edited = this.scene.edits("encoder", { layer }).length ? "edited" : "";
-      const lit = this.scene.hovered.source === at ? "now" : phase;
+      const lit = this.scene.hovered.source === at ? "hovered" : phase;
       const lines = phase === "future" || bottom - top < 20 ? [] : this.lines.encoder[layer][at];
       const thickness = Math.min(5, bottom - top - 2);
       return svg(
@@ -78,7 +78,7 @@ export class Stacks {
     const y = CHIP + LAYERS + KEYS / 2 + 0.5;
     const keys = svg(
       "g",
-      { class: `keys ${now >= last ? "past" : "future"}` },
+      { class: `keys ${now >= this.lastLayer ? "past" : "future"}` },
       box(x, y, WIDTH, KEYS - 1, { rx: 3 }),
       text(x, y, "K V"),
     );
@@ -104,14 +104,9 @@ export class Stacks {
       ];
     });
     const seen = phase === "now" ? (lines.decoder[this.selfLayer()]?.[step] ?? []) : [];
-    const from = [lane.x(step) + lane.tokens.half(step), tokens + CHIP / 2];
+
     return [
-      fedBack(
-        visible(this.data.output[step - 1] ?? START),
-        from,
-        [x - WIDTH / 2, 2 + BLOCK / 2],
-        phase,
-      ),
+      fedBack(lane, step, [x - WIDTH / 2, 2 + BLOCK / 2], phase),
       down(x, bottom, tokens, `writes ${phase}`),
       // Key k is the token that the decoder read at step k, which stands in column k.
       seen.map(([key, weight]) =>
@@ -140,7 +135,7 @@ export class Stacks {
       source: POSITIONS[this.data.network.positions],
       encoder: `${plural(this.lines.encoder.length, "layer")}, each over all tokens at once`,
       bridge: ["Cross-attention", "Q from the decoder, K and V from the encoder"],
-      decoder: `${plural(this.lines.decoder.length, "layer")}; masked, it sees only earlier tokens`,
+      decoder: `${plural(this.lines.decoder.length, "layer")}, masked from later tokens`,
     };
   }
 
@@ -150,7 +145,7 @@ export class Stacks {
       entry("cross", `cross-attention, ${this.scene.head?.name}`),
       entry(
         "self",
-        `self-attention: a layer's mean, strongest lines (decoder L${this.selfLayer()})`,
+        `self-attention, strongest lines of the heads' mean (decoder L${this.selfLayer()})`,
       ),
     ];
   }
@@ -166,17 +161,21 @@ export class Stacks {
   sayEncoding(moment) {
     const layer = moment + this.lead - 1;
     if (layer > this.lastLayer) return `An edit skips layer ${layer}.`;
-    if (moment === -1)
-      return "The last layer leaves a key and a value for each token, for the decoder to look up.";
+    if (layer === this.lastLayer)
+      return "From the last layer come a key and a value for each token, for the decoder to look up.";
     if (layer >= 0)
-      return `In layer ${layer}, all tokens attend to one another at once. None waits for the one before.`;
+      return `In layer ${layer}, all tokens attend to one another at once. None has to wait.`;
     if (this.scene.edits("positions").length)
-      return "Every token becomes a vector, but with no position: the encoder cannot see their order.";
+      return "Every token becomes a vector with no position, so the encoder cannot see their order.";
     const added = POSITIONS[this.data.network.positions] ? ", and its position is added" : "";
     return `Every token becomes a vector, all at once${added}.`;
   }
 
-  sayReading(read) {
-    return `The decoder reads ${read}, matches its query to the encoder's keys, mixes their values and`;
+  sayDecoding(peak) {
+    if (!peak) return "the decoder gets nothing from this head, which is off, and";
+    const { head, moment } = this.scene;
+    const edited = this.scene.edits("cross", { ...head, token: moment }).length;
+    if (edited || head.layer === undefined) return `the decoder attends most to ${peak}, and`;
+    return `the decoder matches its query best to the key of ${peak}, and`;
   }
 }

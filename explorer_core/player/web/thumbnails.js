@@ -62,9 +62,9 @@ export function tileCover(tiles, rows, columns) {
     pen.clearRect(0, 0, canvas.width, canvas.height);
     for (const { x, y, width, height } of boxes) {
       const [row, column] = [height / rows, width / columns];
+      const top = step < 0 ? y - 1 : y + (step + 1) * row;
       pen.fillStyle = colour;
-      if (step + 1 < rows)
-        pen.fillRect(x - 0.5, y + (step + 1) * row, width + 1, height - (step + 1) * row + 0.5);
+      if (step + 1 < rows) pen.fillRect(x - 1, top, width + 2, y + height + 1 - top);
       pen.fillStyle = "#ff4fa399";
       if (hovered.step !== undefined)
         pen.fillRect(x, y + hovered.step * row, width, Math.max(row, 1));

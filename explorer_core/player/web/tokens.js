@@ -11,9 +11,9 @@ function measure(text, font) {
 }
 
 // A row of chips for a lane. Under a word, which may span several, stands its gloss.
-function row(chips, words, top, family) {
+function row(chips, words, { top, gap, family }) {
   const sizes = chips.map(({ textContent }) => measure(textContent, `600 17px ${family}`) + 12);
-  const widths = sizes.map((size) => Math.max(size, CHIP) + 18);
+  const widths = sizes.map((size) => Math.max(size, CHIP) + gap);
   for (const { from, to, gloss } of words) {
     const share = (measure(gloss ?? "", `italic 13px ${family}`) + 8) / (to - from);
     for (let at = from; at < to; at++) widths[at] = Math.max(widths[at], share);
@@ -46,7 +46,7 @@ export function sourceTokens(data, family) {
     const marks = data.unseen[at] ? { class: "chip unseen", title: unseen } : { class: "chip" };
     return el("span", { ...marks, "data-source": at }, visible(token));
   });
-  return row(chips, [], 0, family);
+  return row(chips, [], { top: 0, gap: 6, family });
 }
 
 // Column 0 is the start token, so step t is column t + 1.
@@ -62,17 +62,27 @@ export function outputTokens(data, top, family, seek) {
     return el("span", attributes, visible(token));
   });
   const words = data.words.map(({ text, start, stop, gloss, unsure }) => {
-    const title = `${quoted(text)} in a dictionary, not in the model's own words`;
+    const title = `What a dictionary says of ${quoted(text)}. This English is not the model's.`;
     const element = el(
       "span",
       { class: `word ${unsure ? "unsure" : ""} ${stop - start > 1 ? "pieces" : ""}` },
       gloss ? el("i", { class: "gloss", title }, gloss) : null,
     );
-    if (unsure) for (const chip of chips.slice(start, stop)) chip.classList.add("unsure");
+    for (const chip of unsure ? chips.slice(start, stop) : []) {
+      chip.classList.add("unsure");
+      chip.title += `. The model was unsure of ${quoted(text)}.`;
+    }
     return { from: start + 1, to: stop + 1, gloss, element };
   });
   const reveal = (step) => {
+    chips.forEach((chip, at) => {
+      chip.classList.toggle("future", at > step);
+      chip.classList.toggle("now", at === step);
+    });
     for (const { to, element } of words) element.hidden = to - 2 > step;
   };
-  return { ...row([el("span", { class: "start" }, START), ...chips], words, top, family), reveal };
+  return {
+    ...row([el("span", { class: "start" }, START), ...chips], words, { top, gap: 20, family }),
+    reveal,
+  };
 }

@@ -1,4 +1,4 @@
-import { clamp, el, svg } from "./dom.js";
+import { clamp, el, prefersStillness, svg } from "./dom.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const ICONS = {
@@ -140,7 +140,7 @@ export class Transport {
 
   // Start a new run at `from`, or carry on where the transport that this one replaces stood.
   begin(from, previous) {
-    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const still = prefersStillness();
     this.go(previous?.step ?? (still ? this.steps - 1 : from));
     if (previous ? previous.playing : !still) this.play();
   }

@@ -2,7 +2,6 @@
 
 from explorer_core.player import circuits, packing
 from explorer_core.text.tokenizer import START_LABEL
-from explorer_core.text.words import visible
 from explorer_core.trace import Trace
 from explorer_core.ui.widgets import components
 
@@ -21,7 +20,8 @@ def show(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
         "wires": {name: circuits.whole_numbers(on[token], DIGITS) for name, on in wires.items()},
         "picked": 0,
         "digits": DIGITS,
-        "input": circuits.input_label(trace, side, index).replace("{}", visible(read[token])),
+        "input": circuits.input_label(trace, side, index),
+        "token": read[token],
         "held": [
             place.gate
             for place in trace.edit_places

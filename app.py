@@ -5,44 +5,49 @@ from pathlib import Path
 import streamlit as st
 
 from explorer_core.ui import frame
+from explorer_core.ui.frame.address import HOME
 from explorer_core.ui.state import startup, turns
-from explorer_core.ui.widgets import plotly_script
+from explorer_core.ui.widgets import files, plotly_script
 
+# Address -> title, and the line that says what it is for. A page with no line has its own input.
 PAGES = {
     "": {
-        "lesson": "Start here: the lesson",
-        "decoding": "Live decoding",
-        "gates": "Gates",
-        "context": "Context vectors",
-        "attention": "Attention heads",
+        "lesson": ("Start here: the lesson", ""),
+        "decoding": (
+            "Live decoding",
+            "Watch three generations of model turn one sequence into another.",
+        ),
+        "gates": ("Gates", "See what a recurrent cell keeps, and what it overwrites."),
+        "context": ("Context vectors", "See how much of the input reaches the decoder."),
+        "attention": ("Attention heads", "See where each head looks, and whether it matters."),
     },
     "Go further": {
-        "search": "Search and scoring",
-        "families": "Transformer families",
-        "lab": "Training lab",
-        "models": "Models",
+        "search": ("Search and scoring", "See how an output is searched for, and scored."),
+        "families": ("Transformer families", ""),
+        "lab": ("Training lab", "See how a model learns, and how that goes wrong."),
+        "models": ("Models", "See how each model was built, trained and measured."),
     },
 }
+PURPOSES = {name: purpose for group in PAGES.values() for name, (_, purpose) in group.items()}
 
 
 def main() -> None:
     st.set_page_config(page_icon="🔁", layout="wide")
     folder = Path(__file__).parent / "pages"
-    pages = {
-        name: st.Page(folder / f"{name}.py", title=title, url_path=name, default=name == "decoding")
-        for group in PAGES.values()
-        for name, title in group.items()
+    groups = {
+        heading: [
+            st.Page(folder / f"{name}.py", title=title, url_path=name, default=name == HOME)
+            for name, (title, _) in group.items()
+        ]
+        for heading, group in PAGES.items()
     }
-    groups = {heading: [pages[name] for name in group] for heading, group in PAGES.items()}
     page = st.navigation(groups, position="top")
-    if wanted := frame.wanted_page():
-        st.switch_page(pages[wanted])
     with turns.SERVER.take():
-        frame.show(page.url_path or "decoding")
+        frame.show(page.url_path or HOME, PURPOSES)
         with frame.messages_for_bad_input():
             page.run()
 
 
 startup.prepare()
 # Without st.App, a fresh server whose first visitor follows a deep link would skip this file.
-app = st.App(main, routes=[plotly_script.ROUTE])
+app = st.App(main, routes=[plotly_script.ROUTE, files.ROUTE])

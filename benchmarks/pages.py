@@ -42,7 +42,7 @@ def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> P
 
 
 def first_token(page: Page, text: str) -> float:
-    page.locator(".st-key-text input").fill(text)
+    page.locator(".bar .input input").fill(text)
     page.wait_for_timeout(300)
     page.evaluate("text => timers.firstToken(text)", text)
     page.keyboard.press("Enter")

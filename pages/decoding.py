@@ -1,17 +1,12 @@
 """Live decoding: the three outputs side by side, and a player for the chosen model."""
 
-import streamlit as st
-
 from explorer_core.ui import frame, markup
 from explorer_core.ui.screens.decoding import outputs
 from explorer_core.ui.widgets import player
 
 run = frame.current()
-above = st.container()
 player.show(run)
-# An active edit's own comparison takes the place above the player.
-with above if run.view == run.view.untouched() else st.container():
-    outputs.side_by_side(run)
+outputs.cards(run)  # they stand above the player, which should not wait for the other models
 
 if run.model.sites.attention:
     markup.how_to_read(

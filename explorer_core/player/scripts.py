@@ -17,7 +17,7 @@ for (const [name, text] of %s) {
 }
 const { default: mount } = await import(Object.values(addresses).at(-1));
 Object.values(addresses).forEach(URL.revokeObjectURL);
-export default mount;
+export default %s;
 """
 STYLE = "".join(path.read_text("utf-8") for path in sorted(WEB.glob("*.css")))
 
@@ -28,8 +28,8 @@ def for_script(value: object) -> str:
 
 
 @cache
-def script(name: str, folder: Path = WEB) -> str:
-    """One module that carries all that ``name`` imports. Its default export is also ``mount``."""
+def script(name: str, folder: Path = WEB, exported: str = "mount") -> str:
+    """One module that carries all that ``name`` imports. In it, ``mount`` is ``name``'s export."""
     sources: dict[str, str] = {}
     waiting = [f"{name}.js"]
     while waiting:
@@ -38,4 +38,4 @@ def script(name: str, folder: Path = WEB) -> str:
             waiting += _IMPORTED.findall(sources[file])
     imports = {file: _IMPORTED.findall(text) for file, text in sources.items()}
     order = TopologicalSorter(imports).static_order()
-    return _LOADER % for_script([(file, sources[file]) for file in order])
+    return _LOADER % (for_script([(file, sources[file]) for file in order]), exported)

@@ -43,6 +43,7 @@ class Task:
     lines: tuple[str, ...] = ()  # to start the similarity map with
     hard_cases: tuple[HardCase, ...] = ()
     hard_cases_title = "hard inputs"
+    too_long_for_one_vector = ""  # an input on which a fixed context visibly fails
     instruction = ""  # what opens an input to name the task, and is no part of the sentence
     grows = False  # whether an input can be made longer with the clauses of ``clauses.py``
     changes_per_length = 12  # how many graded inputs of each length get a part changed

@@ -91,6 +91,7 @@ class Sentences(Task):
     examples_by_page, candidates_by_input = _EXAMPLES, _CANDIDATES
     lines, hard_cases = _LINES, _HARD_CASES
     grows = bundled = needs_corpora = True
+    too_long_for_one_vector = _LONG
 
     def notices(self, source: str) -> list[str]:
         words = WORD.findall(source.lower())

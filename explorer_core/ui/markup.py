@@ -1,4 +1,8 @@
-"""Small pieces of page. ``tag`` escapes text for HTML, and ``literal`` for Markdown."""
+"""Small pieces of page.
+
+``tag`` escapes its content and its attributes' values, but trusts anything that is ``Html``.
+``literal`` escapes a widget's label. ``how_to_read`` escapes nothing, so give it no user's text.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,10 +19,15 @@ class Html(str):
     """Markup that is already safe."""
 
 
-def tag(name: str, *content: str, classes: str = "", style: str = "", **data: str) -> Html:
+def tag(name: str, /, *content: str, classes: str = "", **attributes: object) -> Html:
+    """``aria_label`` is aria-label. An attribute that is None or False is left out."""
     inner = "".join(part if isinstance(part, Html) else escape(part) for part in content)
-    more = "".join(f' data-{key}="{escape(value)}"' for key, value in data.items())
-    return Html(f'<{name} class="{classes}" style="{escape(style)}"{more}>{inner}</{name}>')
+    settings = "".join(
+        f' {key.replace("_", "-")}="{"" if value is True else escape(str(value))}"'
+        for key, value in {"class": classes or None, **attributes}.items()
+        if value is not None and value is not False
+    )
+    return Html(f"<{name}{settings}>{inner}</{name}>")
 
 
 def literal(text: str, longest: int = 60) -> str:

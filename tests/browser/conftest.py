@@ -12,6 +12,8 @@ from playwright.sync_api import expect
 from benchmarks.serving import chromium, find_chromium, serving
 from explorer_core.cli import main
 
+SETTLED = 'html[aria-busy="false"] [data-test-script-state="notRunning"]'
+
 expect.set_options(timeout=30_000)
 
 
@@ -77,13 +79,14 @@ class Visitor:
             self.faults.append(f"outside request to {request.url}")
 
     def settle(self):
-        self.page.wait_for_timeout(350)
-        self.page.wait_for_selector('[data-test-script-state="notRunning"]', timeout=90_000)
+        """Until every action has been applied, and the run that follows it has ended."""
+        self.page.wait_for_timeout(350)  # Streamlit's own widgets give no sign that they have sent
+        self.page.wait_for_selector(SETTLED, timeout=90_000)
         assert not self.page.get_by_test_id("stException").all_inner_texts()
 
     def open(self, path="", **query):
         self.page.goto(f"{self.address}/{path}?{urlencode(query, doseq=True)}")
-        self.page.wait_for_selector(".st-key-text, .st-key-question, .st-key-own-sentence")
+        self.page.wait_for_selector(".bar, .st-key-question, .st-key-own-sentence")
         self.settle()
         return self.page
 
@@ -98,13 +101,35 @@ class Visitor:
         self.click("menuitem", title)
 
     def choose(self, key, text):
-        self.page.locator(f".st-key-{key}").get_by_text(text, exact=True).click()
+        if key == "model":
+            models = self.page.get_by_role("group", name="Model")
+            button = models.locator("button").filter(has_text=text).first
+            expect(button).to_be_attached()
+            if not button.is_visible():
+                models.get_by_text("More").click()
+            button.click()
+        else:
+            self.page.locator(f".st-key-{'bar' if key == 'task' else key}").get_by_text(
+                text, exact=True
+            ).click()
         self.settle()
 
-    def type(self, text, selector=".st-key-text input"):
+    def type(self, text, selector=".bar .input input"):
         self.page.locator(selector).fill(text)
         self.page.locator(selector).press("Enter")
         self.settle()
+
+    def menu(self, title, item=None):
+        """Open one of the frame's menus, and give the item that is named."""
+        menu = self.page.locator(".bar details", has=self.page.locator("summary", has_text=title))
+        if menu.get_attribute("open") is None:
+            menu.locator("summary").click()
+        return menu.get_by_role("button", name=item)
+
+    def edit(self, pane):
+        self.menu("Edit")
+        self.page.locator(".editor > label", has_text=pane).click()
+        return self.page.locator(".pane").filter(visible=True)
 
     def click_cell(self, plot, x, y):
         """At a share of the plotting area's width and height."""

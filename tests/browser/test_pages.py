@@ -64,7 +64,7 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
     for title in PAGES:
         user.go(title)
         user.every_tab()
-        expect(page.locator(".st-key-text input")).to_have_value(text)
+        expect(page.locator(".bar .input input")).to_have_value(text)
         assert (user.link["model"], user.link["text"]) == ([model], [text])
         assert page.get_by_test_id("stMain").locator("img").count() == 0
 

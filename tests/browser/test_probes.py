@@ -125,7 +125,7 @@ def test_an_upload_is_ranked_downloads_and_opens_in_the_player(visit):
     assert any("1er août 2001,2001-08-01,2001-08-01,100.0" in line for line in lines)
     page.mouse.click(*point_at_cell(user, x=130, row=0), delay=50)
     expect(page.locator(".player")).to_be_visible()
-    expect(page.locator(".st-key-text input")).to_have_value("=1+1")
+    expect(page.locator(".bar .input input")).to_have_value("=1+1")
     user.go("Search and scoring")
     user.click("tab", "Run a file")
     user.click("button", "Remove mine.csv")

@@ -131,10 +131,3 @@ export function exportBar(name, makeSvg, askForCsv, what = "") {
     askForCsv ? button("CSV", askForCsv) : null,
   );
 }
-
-// The server's answer to `askForCsv`. A component may be called again with the same data.
-export function deliver(csv) {
-  if (!csv || window.seq2seqDelivered === csv.id) return;
-  window.seq2seqDelivered = csv.id;
-  save(csv.name, new Blob(["\ufeff", csv.text], { type: "text/csv" }));
-}

@@ -1,5 +1,5 @@
 import { el, show } from "./dom.js";
-import { deliver, exportBar, snapshot } from "./exports.js";
+import { exportBar, snapshot } from "./exports.js";
 
 async function picture(container, near) {
   const plot = container.querySelector(".plot");
@@ -30,5 +30,4 @@ export default function ({ data, parentElement, setTriggerValue }) {
     () => setTriggerValue("csv", true),
   );
   show(parentElement, el("div", {}, bar));
-  deliver(data.csv);
 }

@@ -1,6 +1,6 @@
 import { el, show } from "./dom.js";
 import { drawTiles } from "./drawings.js";
-import { deliver, exportBar } from "./exports.js";
+import { exportBar } from "./exports.js";
 import { thumbnails } from "./thumbnails.js";
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -22,5 +22,4 @@ export default function ({ data, parentElement, setTriggerValue }) {
     () => setTriggerValue("csv", true),
   );
   show(parentElement, el("div", { class: "gallery" }, tiles.element, bar));
-  deliver(data.csv);
 }

@@ -1,5 +1,5 @@
 import { clamp, el, prefersStillness, show } from "./dom.js";
-import { deliver, exportBar, pageSnapshot } from "./exports.js";
+import { exportBar, pageSnapshot } from "./exports.js";
 import { Inside } from "./inside.js";
 import { Maps } from "./maps.js";
 import { Network } from "./network.js";
@@ -216,6 +216,5 @@ export default function mountPlayer({ data, parentElement, setTriggerValue }) {
   players.set(parentElement, player);
   show(parentElement, player.element);
   player.start();
-  deliver(data.csv);
   return () => player.dispose();
 }

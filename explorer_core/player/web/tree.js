@@ -1,5 +1,5 @@
 import { el, show, visible } from "./dom.js";
-import { deliver, exportBar, snapshot } from "./exports.js";
+import { exportBar, snapshot } from "./exports.js";
 import { Transport } from "./transport.js";
 
 const [GAP, ROW, BOX, MARGIN] = [26, 36, 30, 8];
@@ -124,7 +124,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
       () => setTriggerValue("csv", true),
     ),
   );
-  deliver(data.csv);
   const content = [transport.element, canvas, el("div", { class: "endings" }, head, rows)];
   show(parentElement, el("div", { class: "tree", style: `--model: ${data.colour}` }, content));
   transport.begin(0, previous?.id === data.id ? stood : null);

@@ -1,6 +1,6 @@
-"""What stands above every page: the shared input, its examples, and any active edit."""
+"""What stands above every page: the shared input, the choice of model, and any active edit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,87 +9,104 @@ from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core.catalog.hub.store import NotDownloaded
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
-from explorer_core.ui import markup, widgets
-from explorer_core.ui.frame import edit_bar, editor, sharing
-from explorer_core.ui.state import library, view
+from explorer_core.ui import markup
+from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
+from explorer_core.ui.state import actions, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
-from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import downloads
+from explorer_core.ui.state.visitor import Visitor
+from explorer_core.ui.widgets import components, downloads
 
-WITH_OWN_INPUT = ("lesson", "families")
-_STYLE = f"<style>{Path(__file__).with_name('page.css').read_text('utf-8')}</style>"
-_LOGO = Path(__file__).with_name("logo.svg").read_text("utf-8")
+_HERE = Path(__file__).parent
+_STYLE = "".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
+_LOGO = (_HERE / "logo.svg").read_text("utf-8")
+_TOO_LONG = "This input is too long for a link, so the address bar holds only the model."
 
 
 def open_page(page: str, **changes: object) -> None:
-    """From a callback: change the view, and go to that page on the next run."""
+    """From a handler: change the view, and go to that page."""
     view.change(**changes)
-    st.session_state["to page"] = page
+    view.go_to(page)
 
 
-def wanted_page() -> str | None:
-    return st.session_state.pop("to page", None)
-
-
-def show(page: str) -> None:
-    st.html(_STYLE)
+def show(page: str, purposes: Mapping[str, str]) -> None:
+    """``purposes`` has a line for every page. A page with an empty one brings its own input."""
+    st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
     offers, damaged = library.available()
     if not offers:
         markup.notices(damaged, "problem")
         st.stop()
-    offer = offers[view.follow(offers, page).model]
-    if page not in WITH_OWN_INPUT:
-        _input_row(offers, offer)
-        tools = st.container(horizontal=True, vertical_alignment="center")
-        _examples(tools, offer, page)
-    writing = st.empty()
+    with st.container(key="unseen"):
+        visitor = address.catch_up(page, offers)
+        notes = [] if address.publish(visitor, purposes) else [_TOO_LONG]
+    offer = offers[view.get().model]
+    if purposes[page]:
+        bar.show(page, purposes[page], offers, with_models=page != address.HOME)
+    if visitor.wanted_page:
+        st.stop()
     # Always there, so that the page below keeps its place and its state.
-    st.session_state["notice area"] = st.container()
-    with view.notice_area():
-        if page in WITH_OWN_INPUT:
-            view.publish()
-            markup.notices(view.take_messages())
-            return
+    editing, cards, writing = st.container(), st.container(), st.empty()
+    st.session_state["cards"], st.session_state["notice area"] = cards, st.container()
+    if not purposes[page]:
+        _tell(visitor, notes)
+        return
+    try:
         model = _open(offer)
-        view.drop_misfits(model)
-        view.publish()
-        run = _decode(model, damaged, writing)
-    if run:
-        with tools:
-            _decoding_options(run.view)
-            editor.show(model, run.view, run.trace)
-            sharing.downloads(run)
-            sharing.copy_link()
+    except InputError as error:
+        _tell(visitor, notes)
+        _names_for_cards(page, offer)
+        report(error)
+        st.stop()
+    run = _decode(visitor, model, [*notes, *damaged], writing)
+    with editing:
+        editor.show(model, view.get(), run and run.trace)
+    if run is None:
+        _names_for_cards(page, offer)
     st.session_state["current"] = (model, run)
 
 
+def _tell(visitor: Visitor, notes: list[str]) -> None:
+    with view.notice_area():
+        markup.notices([*visitor.state.messages, *notes])
+    visitor.told = True
+
+
+def _names_for_cards(page: str, offer: Offer) -> None:
+    """With no outputs to show, the first page still has to offer the other models."""
+    if page == address.HOME:
+        with cards_area():
+            components.live("cards", picker.names(offer), model=view.choose_model)
+
+
+def cards_area() -> DeltaGenerator:
+    return st.session_state["cards"]
+
+
 def _open(offer: Offer) -> Model:
-    try:
-        if offer.model:
-            return offer.model
-        with st.spinner(f"Opening {markup.literal(offer.name)}."):
-            return offer.open()
-    except InputError as error:
-        view.publish()
-        markup.notices(view.take_messages())
-        report(error)
-        st.stop()
+    if offer.model:
+        return offer.model
+    with view.notice_area(), st.spinner(f"Opening {markup.literal(offer.name)}."):
+        model = offer.open()
+    if view.get() != view.get().untouched():  # they may have waited for this model's download
+        view.act(actions.without_misfits, {offer.name: offer})
+    return model
 
 
-def _decode(model: Model, damaged: list[str], writing: DeltaGenerator) -> Run | None:
+def _decode(
+    visitor: Visitor, model: Model, notes: list[str], writing: DeltaGenerator
+) -> Run | None:
     now, problems, run = view.get(), [], None
     try:
         run = Run(model, library.family(model), now, decode_live(model, now, writing))
     except InputError as error:
         problems.append(str(error))
-    markup.notices([*view.take_messages(), *damaged, *(run.trace.notices if run else ())])
-    markup.notices(problems, "problem")
-    if now != now.untouched():
-        edit_bar.show(model, now, compare=run is not None)
+    with view.notice_area():
+        if now != now.untouched():
+            edit_bar.show(model, now, compare=run is not None)
+        markup.notices(problems, "problem")
+    _tell(visitor, [*notes, *(run.trace.notices if run else ())])
     return run
 
 
@@ -120,61 +137,3 @@ def current() -> Run:
     if run is None:
         st.stop()
     return run
-
-
-def _input_row(offers: dict[str, Offer], offer: Offer) -> None:
-    def switch_task(task: str) -> None:
-        others = library.of_task(task)
-        fallback = others[-1 if others[0].model else 0]  # the newest of ours, or the first download
-        new = next((one for one in others if one.architecture is offer.architecture), fallback)
-        texts = st.session_state.setdefault("text by task", {})
-        texts[offer.task.name] = view.get().text
-        view.change(model=new.name, text=texts.get(task, new.task.default_text))
-
-    def switch_model(name: str) -> None:
-        text, suited = view.get().text, offers[name].task.examples()
-        if text in offer.task.examples() and text not in suited:
-            text = offers[name].task.default_text  # T5's examples mean nothing to BART
-        view.change(model=name, text=text)
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        tasks = {other.task.name: other.task.title for other in offers.values()}
-        widgets.choice("Task", tasks, "task", offer.task.name, switch_task)
-        titles = {other.name: other.title for other in library.of_task(offer.task.name)}
-        widgets.choice("Model", titles, "model", offer.name, switch_model)
-        st.text_input(
-            "Input",
-            placeholder="Type here, then press Enter",
-            label_visibility="collapsed",
-            **widgets.bound("text", view.get().text, lambda text: view.change(text=text)),
-        )
-
-
-def _examples(place: DeltaGenerator, offer: Offer, page: str) -> None:
-    offered, text = offer.task.examples(page), view.get().text
-    place.pills(
-        "Examples",
-        offered,
-        format_func=lambda example: markup.literal(example, 46 if len(example) < 50 else 24),
-        label_visibility="collapsed",
-        width="stretch",
-        wrap=False,
-        **widgets.bound(
-            "example", text if text in offered else None, lambda new: view.change(text=new or text)
-        ),
-    )
-
-
-def _decoding_options(now: View) -> None:
-    with st.popover("Decoding" if now.beam == 1 else f"Beam {now.beam}", size="small"):
-        st.slider(
-            "Beam width (1 is greedy)",
-            1,
-            MAX_BEAM,
-            **widgets.bound("beam", now.beam, lambda beam: view.change(beam=beam)),
-        )
-        typed = now.prefix if isinstance(now.prefix, str) else ""
-        st.text_input(
-            "Force the output to start with",
-            **widgets.bound("prefix", typed, lambda prefix: view.change(prefix=prefix.strip())),
-        )

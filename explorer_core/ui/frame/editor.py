@@ -1,143 +1,222 @@
-"""The "Edit the model" panel: a form for each edit that the chosen model can take."""
+"""The strip that **Edit** opens: a form for each edit that the chosen model can take."""
 
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-import streamlit as st
-
 from explorer_core import tasks
-from explorer_core.decoding.edit_syntax import parse_indices
+from explorer_core.decoding.edit_syntax import format_edit, parse_edit, parse_indices
 from explorer_core.decoding.edits import (
     KIND_NAMES,
     AblateHead,
     BlendContext,
     ClampGate,
+    ModelEdit,
+    PositionsOff,
     RedirectAttention,
+    ShiftContext,
+    StopEncoder,
 )
 from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
+from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
+from explorer_core.text.words import visible
 from explorer_core.trace import Trace, head_label
-from explorer_core.ui import widgets
+from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import view
 from explorer_core.ui.state.view import View
+from explorer_core.ui.state.visitor import Handler
+from explorer_core.ui.widgets import components, controls
 
-MOST_PILLS = 16
+MOST_HEAD_BUTTONS = 8  # of one kind
+_KINDS = {"cross": "Cross", "encoder": "Encoder", "decoder": "Decoder"}
+# The fields in which two edits of a class must agree for the newer to replace the older.
+_SAME_PLACE: dict[type, tuple[str, ...]] = {
+    AblateHead: ("kind", "layer", "head"),
+    RedirectAttention: ("step", "layer", "head"),
+    ClampGate: ("side", "gate", "units", "tokens", "cell"),
+}
+
+Filled = Mapping[str, str]
 
 
-def show(model: Model, now: View, trace: Trace) -> None:
+def show(model: Model, now: View, trace: Trace | None) -> None:
     sites = model.sites
-    offered = {
-        "Switch heads off": (sites.attention, _heads),
-        "Redirect attention": (sites.attention, _redirect),
-        "Clamp a gate": (sites.gates, _clamp),
-        "Blend contexts": (sites.fixed_context, _blend),
+    panes = {
+        "Heads": sites.attention and _heads(model, now),
+        "Redirect": sites.attention and trace and _redirect(model, trace),
+        "Encoder": sites.stages("encoder") and _encoder(model, now),
+        "Gates": sites.gates and _clamp(model),
+        "Blend": sites.fixed_context and _blend(model, now),
+        "Shift": sites.fixed_context and _shift(model, now),
+        "Search": _search(now),
     }
-    forms = {title: form for title, (fits, form) in offered.items() if fits}
-    with st.popover("Edit the model", size="small"):
-        for tab, form in zip(st.tabs(list(forms)), forms.values(), strict=True):
-            with tab:
-                form(model, now, trace)
+    offered = {title: pane for title, pane in panes.items() if isinstance(pane, list) and pane}
+    parts = []
+    for index, (title, pane) in enumerate(offered.items()):
+        choice = tag("input", type="radio", name="edit", checked=not index)
+        parts += [tag("label", choice, title), tag("div", *pane, classes="pane")]
+    components.live(
+        "editor",
+        tag("div", *parts, classes="editor", data_key=" ".join(offered)),
+        toggle=lambda text: view.toggle_edit(parse_edit(text)),
+        add=lambda texts: [_add(parse_edit(text)) for text in texts],
+        beam=lambda slid: view.change(beam=int(slid[1])),
+        prefix=lambda typed: view.change(prefix=typed[1].strip()),
+        **{name: _submitted(read) for name, read in _FORMS.items()},
+    )
 
 
-def _heads(model: Model, now: View, trace: Trace) -> None:
-    for kind, (layers, heads) in model.sites.attention.items():
-        options = [AblateHead(*head, kind) for head in product(range(layers), range(heads))]
-
-        def switch(off: list[AblateHead], options: list[AblateHead] = options) -> None:
-            view.change(edits=(*(e for e in view.get().edits if e not in options), *off))
-
-        many = len(options) > MOST_PILLS
-        widget: Any = st.multiselect if many else partial(st.pills, selection_mode="multi")
-        widget(
-            KIND_NAMES[kind].capitalize(),
-            options,
-            format_func=lambda edit: head_label(edit.layer, edit.head),
-            **widgets.bound(f"off {kind}", [e for e in now.edits if e in options], switch),
-        )
+def _add(edit: ModelEdit) -> None:
+    fields = _SAME_PLACE.get(type(edit), ())
+    view.set_edit(edit, lambda old: all(getattr(old, f) == getattr(edit, f) for f in fields))
 
 
-def _point(*edits: RedirectAttention) -> None:
-    for edit in edits:
-        where = edit.step, edit.layer, edit.head
-        view.set_edit(edit, lambda old, where=where: (old.step, old.layer, old.head) == where)  # type: ignore[misc]
-
-
-def _redirect(model: Model, now: View, trace: Trace) -> None:
-    fields = {field.name: field for field in tasks.of(model).fields(trace.source)}
-    if "day" in fields and "year" in fields:
-        pairs = zip(fields["day"].steps, fields["year"].characters[-2:], strict=True)
-        demonstration = tuple(RedirectAttention(step, source) for step, source in pairs)
-        st.button("Point the day's steps at the year", on_click=_point, args=demonstration)
-    layers, heads = model.sites.attention["cross"]
-    who: dict[str, tuple[int, ...]] = {"every head": ()}
-    if layers * heads > 1:
-        who |= {head_label(a, b): (a, b) for a, b in product(range(layers), range(heads))}
-    with st.container(horizontal=True):
-        step = widgets.pick_index(
-            "Step", widgets.numbered("step", trace.output_tokens), "at step", 0, 165
-        )
-        head = st.selectbox("Head", list(who), label_visibility="collapsed", width=165)
-        sources = widgets.numbered("look at", trace.source_tokens)
-        source = widgets.pick_index("Source token", sources, "look at", 0, 165)
-    st.button("Redirect", on_click=_point, args=(RedirectAttention(step, source, *who[head]),))
-
-
-def _hold(edit: ClampGate) -> None:
-    where = edit.side, edit.gate, edit.units, edit.tokens
-    view.set_edit(edit, lambda old: (old.side, old.gate, old.units, old.tokens) == where)
-
-
-def _clamp(model: Model, now: View, trace: Trace) -> None:
-    gates = list(model.sites.gates)
-    if "update" in gates:
-        frozen = ClampGate("encoder", "update", 0.0)
-        st.button("Freeze the encoder: hold its update gate at 0", on_click=_hold, args=(frozen,))
-    if "forget" in gates:
-        wiped = ClampGate("encoder", "forget", 0.0)
-        st.button(
-            "Wipe the encoder's memory: hold its forget gate at 0", on_click=_hold, args=(wiped,)
-        )
-
-    def submit() -> None:
-        side, gate, value, *chosen = (
-            st.session_state[f"clamp {name}"]
-            for name in ("side", "gate", "value", "units", "tokens")
-        )
+def _submitted(read: Callable[[Filled], ModelEdit]) -> Handler:
+    def submit(filled: Filled) -> None:
         try:
-            units, tokens = (parse_indices(text) if text.strip() else None for text in chosen)
-            _hold(ClampGate(side, gate, value, units, tokens))
+            _add(read(filled))
         except InputError as error:
-            view.notify(f"Nothing was clamped. {error}")
+            view.notify(f"Nothing was edited. {error}")
 
-    with st.form("clamp", border=False):
-        left, middle, right = st.columns(3)
-        left.selectbox("Side", list(model.sites.cells), key="clamp side")
-        middle.selectbox("Gate", gates, index=min(1, len(gates) - 1), key="clamp gate")
-        right.number_input("Value", value=0.0, step=0.1, key="clamp value")
-        left, right = st.columns(2)
-        left.text_input("Units", placeholder="all, or 0-9, 40", key="clamp units")
-        right.text_input("Tokens, from 0", placeholder="all, or 2-5", key="clamp tokens")
-        st.form_submit_button("Clamp", on_click=submit)
+    return submit
 
 
-def _blend(model: Model, now: View, trace: Trace) -> None:
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise InputError(f"“{text[:20]}” is not a number.") from None
+
+
+def _indices(text: str) -> tuple[int, ...] | None:
+    return None if text.strip().lower() in ("", "all") else parse_indices(text)
+
+
+_FORMS: dict[str, Callable[[Filled], ModelEdit]] = {
+    "ablate": lambda f: AblateHead(int(f["layer"]), int(f["head"]), f["kind"]),
+    "redirect": lambda f: RedirectAttention(
+        int(f["step"]), int(f["source"]), *map(int, f.get("head", "").split())
+    ),
+    "clamp": lambda f: ClampGate(
+        f["side"], f["gate"], _number(f["value"]), _indices(f["units"]), _indices(f["tokens"])
+    ),
+    "blend": lambda f: BlendContext(f["other"], _number(f["share"])),
+    "shift": lambda f: ShiftContext(f["plus"], f["minus"], _number(f["scale"])),
+    "stop": lambda f: StopEncoder(int(f["layer"])),
+}
+
+
+def _switch(label: str, edit: ModelEdit, now: View, **attributes: Any) -> Html:
+    state = controls.pressed(edit in now.edits)
+    return controls.button(label, send="toggle", value=format_edit(edit), **state, **attributes)
+
+
+def _ready_made(label: str, *edits: ModelEdit) -> Html:
+    return controls.button(label, send="add", value=list(map(format_edit, edits)))
+
+
+def _counted(count: int) -> dict[int, str]:
+    return {index: str(index) for index in range(count)}
+
+
+def _heads(model: Model, now: View) -> list[Html]:
+    shapes = model.sites.attention
+    if any(layers * heads > MOST_HEAD_BUTTONS for layers, heads in shapes.values()):
+        most_layers, most_heads = map(max, zip(*shapes.values(), strict=True))
+        fields = (
+            controls.select("In", "kind", {kind: KIND_NAMES[kind] for kind in shapes}),
+            controls.select("layer", "layer", _counted(most_layers)),
+            controls.select("head", "head", _counted(most_heads)),
+        )
+        return [controls.form("ablate", *fields, submit="Switch off")]
+    groups = [tag("span", "Switch off:")]
+    for kind, shape in shapes.items():
+        edits = (AblateHead(layer, head, kind) for layer, head in product(*map(range, shape)))
+        buttons = (
+            _switch(head_label(edit.layer, edit.head), edit, now, aria_label=edit.describe())
+            for edit in edits
+        )
+        groups.append(tag("span", tag("b", _KINDS[kind]), *buttons, classes="switches"))
+    return groups
+
+
+def _tokens(tokens: Sequence[str]) -> dict[int, str]:
+    return {index: f"{index}: {visible(token)}" for index, token in enumerate(tokens)}
+
+
+def _redirect(model: Model, trace: Trace) -> list[Html]:
+    layers, heads = model.sites.attention["cross"]
+    who = {f"{a} {b}": head_label(a, b) for a, b in product(range(layers), range(heads))}
+    form = controls.form(
+        "redirect",
+        controls.select("At step", "step", _tokens(trace.output_tokens)),
+        controls.select("make", "head", {"": "every head"} | who) if len(who) > 1 else "",
+        controls.select("look at", "source", _tokens(trace.source_tokens)),
+        submit="Redirect",
+    )
+    fields = {field.name: field for field in tasks.of(model).fields(trace.source)}
+    if "day" not in fields or "year" not in fields:
+        return [form]
+    pairs = zip(fields["day"].steps, fields["year"].characters[-2:], strict=True)
+    edits = (RedirectAttention(step, source) for step, source in pairs)
+    return [form, _ready_made("Point the day's steps at the year", *edits)]
+
+
+def _encoder(model: Model, now: View) -> list[Html]:
+    layers, _ = model.sites.attention["encoder"]
+    after = controls.select("Let the decoder read layer", "layer", _counted(layers))
+    stop = controls.form("stop", after, submit="Stop the encoder there")
+    if "encoder.positions" not in model.sites.all:
+        return [stop]
+    return [_switch("Positions off", PositionsOff(), now), stop]
+
+
+def _clamp(model: Model) -> list[Html]:
+    gates = list(model.sites.gates)
+    form = controls.form(
+        "clamp",
+        controls.select("Hold the", "side", {side: f"{side}'s" for side in model.sites.cells}),
+        controls.select("gate", "gate", {gate: gate for gate in gates}, gates[:2][-1]),
+        controls.field("at", "value", "0", size=3, inputmode="decimal"),
+        controls.field("in units", "units", placeholder="all, or 0-9, 40", size=11),
+        controls.field("at tokens", "tokens", placeholder="all, or 2-5", size=8),
+        submit="Clamp",
+    )
+    labels = {"update": "Freeze the encoder", "forget": "Wipe the encoder's memory"}
+    shut = (gate for gate in labels if gate in gates)
+    return [form, *(_ready_made(labels[gate], ClampGate("encoder", gate, 0.0)) for gate in shut)]
+
+
+def _other_input(model: Model, now: View) -> str:
+    return next((text for text in tasks.of(model).examples() if text != clean(now.text[:99])), "")
+
+
+def _blend(model: Model, now: View) -> list[Html]:
     active = next((edit for edit in now.edits if isinstance(edit, BlendContext)), None)
-    offered = (text for text in tasks.of(model).examples() if text != clean(now.text))
-    other = active.other if active else next(offered, "")
-
-    def blend(text: str, share: float) -> None:
-        view.set_edit(BlendContext(text, share), lambda old: True)
-
-    share = active.share if active else 0.0
-    st.text_input(
-        "The other input", **widgets.bound("other", other, lambda text: blend(text, share or 0.5))
+    blend = active or BlendContext(_other_input(model, now), 0.5)
+    fields = (
+        controls.field("Mix in the context vector of", "other", blend.other, size=28),
+        controls.slider("Its share (1 swaps the two)", blend.share, 0, 1, 0.05, name="share"),
     )
-    st.slider(
-        "Its share of the context vector (1 swaps the two)",
-        0.0,
-        1.0,
-        step=0.05,
-        **widgets.bound("share", share, lambda new: blend(other, new)),
+    return [controls.form("blend", *fields, submit="Blend")]
+
+
+def _shift(model: Model, now: View) -> list[Html]:
+    active = next((edit for edit in now.edits if isinstance(edit, ShiftContext)), None)
+    shift = active or ShiftContext(_other_input(model, now), now.text[:200])
+    fields = (
+        controls.field("Add the context vector of", "plus", shift.plus, size=20),
+        controls.field("less that of", "minus", shift.minus, size=20),
+        controls.field("times", "scale", f"{shift.scale:g}", size=3, inputmode="decimal"),
     )
+    return [controls.form("shift", *fields, submit="Shift")]
+
+
+def _search(now: View) -> list[Html]:
+    typed = now.prefix if isinstance(now.prefix, str) else ""
+    return [
+        controls.slider("Beam width (1 is greedy)", now.beam, 1, MAX_BEAM, 1, data_send="beam"),
+        tag("label", "Force the output to start with", controls.text(typed, "prefix", size=28)),
+    ]

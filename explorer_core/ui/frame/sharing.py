@@ -1,49 +1,66 @@
 """Taking a view away: as a link, as a page that plays offline, or as a trace."""
 
-from urllib.parse import urlencode
+from collections.abc import Mapping
 
-import streamlit as st
-
+from explorer_core.errors import InputError
 from explorer_core.player import saving
 from explorer_core.player.page import standalone
 from explorer_core.trace import size_in_bytes
-from explorer_core.ui import markup
-from explorer_core.ui.state import view
+from explorer_core.ui import widgets
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, player
+from explorer_core.ui.widgets import components, controls, files, player
 
 LARGEST_JSON = 40_000_000  # bytes of trace; as text it takes about three times that
+_DOWNLOADS = {
+    "html": ("Download the player", "One HTML file, which works offline"),
+    "json": ("Download the trace", "JSON, which ex.load_trace opens in Python"),
+}
+
+
+def _copy_button(*note: str) -> Html:
+    button = tag("button", "Copy link", *note, type="button", data_copy=True)
+    result = tag("div", classes="copied", role="status", hidden=True, data_own=True)
+    return Html(button + result)
 
 
 def copy_link() -> None:
-    link = view.whole_link()
-    with st.container(width=84):
-        components.mount("link", "link", {"query": link and urlencode(link, doseq=True)})
+    """For a page with no frame."""
+    components.live("link", tag("div", _copy_button(), classes="lone-link"), narrow=True)
 
 
-def downloads(run: Run) -> None:
-    name, head = run.model.name.rpartition("/")[2], player.chosen_head(run, quietly=True)
-    with st.popover("Download", size="small"):
-        st.download_button(
-            "The player, as one HTML file that works offline",
-            lambda: standalone(run.trace, player.packed(run, head, whole=True)),
-            f"{name}.html",
-            "text/html",
-            on_click="ignore",
+def menu() -> Html:
+    downloads = (
+        controls.button(title, tag("small", note), send="download", value=kind, data_standing=True)
+        for kind, (title, note) in _DOWNLOADS.items()
+    )
+    copy = _copy_button(tag("small", "To this page, input, model and edits"))
+    return controls.menu("Share", copy, *downloads, classes="share")
+
+
+def download(kind: str, standing: Mapping[str, object]) -> None:
+    """Of the view as it is after every earlier action, whether or not that is drawn yet."""
+    now = view.get()
+    try:
+        model = library.model(now.model)
+        run = Run(model, [model], now, results.trace(model, now))
+        name = f"{model.name.rpartition('/')[2]}.{kind}"
+        files.save(name, (_json(run) if kind == "json" else _html(run, standing)).encode())
+    except InputError as error:
+        view.notify(f"Nothing was downloaded. {error}")
+
+
+def _json(run: Run) -> str:
+    if size_in_bytes(run.trace) > LARGEST_JSON:
+        raise InputError(
+            f"This trace is over {LARGEST_JSON // 10**6} MB: use ex.save_trace in Python."
         )
-        too_large = size_in_bytes(run.trace) > LARGEST_JSON
-        st.download_button(
-            "The trace, as JSON",
-            lambda: saving.as_json(run.trace),
-            f"{name}.json",
-            "application/json",
-            on_click="ignore",
-            disabled=too_large,
-        )
-        if too_large:
-            note = f"This trace is over {LARGEST_JSON // 10**6} MB: use ex.save_trace in Python."
-        else:
-            note = (
-                "ex.load_trace opens the JSON in Python. Each figure has SVG, PNG and CSV buttons."
-            )
-        markup.caption("", note)
+    return saving.as_json(run.trace)
+
+
+def _html(run: Run, standing: Mapping[str, object]) -> str:
+    if "head" in standing:
+        widgets.remember("head", standing["head"])
+    head = player.chosen_head(run, quietly=True)
+    return standalone(run.trace, player.packed(run, head, whole=True))

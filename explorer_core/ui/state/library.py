@@ -34,6 +34,12 @@ class Offer:
     def architecture(self) -> type | None:
         return type(self.model.network) if self.model else None
 
+    @property
+    def generation(self) -> int:
+        """Sorts our own models, oldest architecture first."""
+        known: list[object] = list(loading.ARCHITECTURES.values())
+        return known.index(self.architecture) if self.model else 0
+
     def open(self) -> Model:
         """Never downloads."""
         if self.model:
@@ -91,9 +97,8 @@ def model(name: str) -> Model:
 
 def of_task(task: str) -> list[Offer]:
     """Oldest architecture first."""
-    order = list(loading.ARCHITECTURES.values())
     same = (offer for offer in available()[0].values() if offer.task.name == task)
-    return sorted(same, key=lambda o: order.index(type(o.model.network)) if o.model else 0)  # type: ignore[arg-type]
+    return sorted(same, key=lambda offer: offer.generation)
 
 
 def stand_ins(chosen: Model) -> list[Model]:

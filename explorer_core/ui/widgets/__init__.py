@@ -7,39 +7,80 @@ import streamlit as st
 
 from explorer_core.text.words import visible
 from explorer_core.ui.markup import literal
-from explorer_core.ui.state import view
+from explorer_core.ui.state import actions, view, visitor
+from explorer_core.ui.state.visitor import Mirror
 
 T = TypeVar("T")
 MOST_BUTTON_LETTERS = 60
 
 
-def bound(key: str, value: T, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for a widget that shows ``value`` and reports changes, but owns nothing."""
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+def bound(
+    key: str, value: T, on_change: Callable[[Any], object], argument: str = "value"
+) -> dict[str, Any]:
+    """Arguments for one of Streamlit's widgets that shows ``value``, and owns nothing.
+
+    ``argument`` is that widget's name for its first value. A value is never pushed into a widget,
+    because the browser might still report the old one, which would pass for a change. Instead a new
+    widget takes its place, and the old one is no longer heard. It does not work in a fragment.
+    """
+    mirrors = visitor.current().mirrors
+    old = mirrors.get(key)
+    if old and old.last == value and old.key in st.session_state:
+        mirrors[key] = Mirror(old.key, old.first, value, on_change)
+    else:  # Streamlit trims a key before it makes a CSS class of it, so that class stays the same
+        mirrors[key] = Mirror(f"{old.key} " if old else key, value, value, on_change)
+    return {"key": mirrors[key].key, argument: mirrors[key].first, "on_change": _rerun}
+
+
+def _rerun() -> None:
+    """The run itself applies the change, since a callback that is cut short is never repeated."""
 
 
 def choice(
     label: str, titles: Mapping[T, str], key: str, value: T, on_change: Callable[[T], object]
 ) -> None:
     """One of a few as buttons, or of many as a list."""
+    options, names = list(titles), list(titles.values())
+    labels = list(map(literal, names))
+    if len("".join(names)) > MOST_BUTTON_LETTERS or len(set(labels)) < len(labels):
+        _list(label, names, key, options.index(value), lambda at: on_change(options[at]), 220)
+        return
+    _renew_with(key, names)
+    st.segmented_control(
+        label,
+        options,
+        required=True,
+        format_func=dict(zip(options, labels, strict=True)).__getitem__,
+        label_visibility="collapsed",
+        **bound(key, value, on_change, "default"),
+    )
 
-    def changed(new: T) -> None:
-        if new in titles:  # Streamlit can also report a value that nobody chose
-            on_change(new)
 
-    options = list(titles)
-    common = {"label_visibility": "collapsed", **bound(key, value, changed)}
-    labels = {option: literal(title) for option, title in titles.items()}
-    if len("".join(titles.values())) > MOST_BUTTON_LETTERS or len(set(labels.values())) < len(
-        labels
-    ):
-        st.selectbox(label, options, format_func=titles.__getitem__, width=220, **common)
-    else:
-        st.segmented_control(
-            label, options, required=True, format_func=labels.__getitem__, **common
-        )
+def _renew_with(key: str, titles: Sequence[str]) -> None:
+    """A widget that kept its place would go on showing the last options' title."""
+    if st.session_state.get(f"titles of {key}") != titles:
+        if mirror := visitor.current().mirrors.get(key):
+            mirror.key += " "
+        st.session_state[f"titles of {key}"] = titles
+
+
+def _list(
+    label: str,
+    titles: Sequence[str],
+    key: str,
+    index: int,
+    on_change: Callable[[int], object],
+    width: int,
+) -> None:
+    _renew_with(key, titles)
+    st.selectbox(
+        label,
+        range(len(titles)),
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        width=width,
+        **bound(key, index, lambda at: at is None or on_change(at), "index"),
+    )
 
 
 def _spelled(value: object) -> str:
@@ -62,7 +103,11 @@ def remembered(key: str, options: Iterable[T], default: T, quietly: bool = False
 
 
 def remember(key: str, value: object) -> None:
-    view.focus()[key] = _spelled(value)
+    view.act(actions.remember, key, _spelled(value))
+
+
+def forget(key: str) -> None:
+    view.act(actions.remember, key, None)
 
 
 def toggle(label: str, key: str) -> bool:
@@ -77,6 +122,13 @@ def text_input(label: str, key: str, default: str, **settings: Any) -> str:
     return value
 
 
+def text_area(label: str, key: str, default: str, **settings: Any) -> str:
+    """What is typed here outlives a change of page, and a reload."""
+    value = default if (draft := view.draft(key)) is None else draft
+    st.text_area(label, **settings, **bound(key, value, lambda new: view.keep_draft(key, new)))
+    return value
+
+
 def pick(label: str, titles: Mapping[T, str], key: str, default: T | None = None) -> T:
     value = remembered(key, list(titles), next(iter(titles)) if default is None else default)
     choice(label, titles, key, value, lambda new: remember(key, new))
@@ -86,16 +138,7 @@ def pick(label: str, titles: Mapping[T, str], key: str, default: T | None = None
 def pick_index(label: str, titles: Sequence[str], key: str, default: int, width: int = 190) -> int:
     """A list that a click on a chart can set too, through ``remember``."""
     value = remembered(key, range(len(titles)), default)
-    # The titles are part of the key, or the box would go on showing the last input's token.
-    settings = bound(f"{key} {hash(tuple(titles))}", value, lambda new: remember(key, new))
-    st.selectbox(
-        label,
-        range(len(titles)),
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        width=width,
-        **settings,
-    )
+    _list(label, titles, key, value, lambda new: remember(key, new), width)
     return value
 
 
@@ -108,6 +151,11 @@ def tabs(sections: Mapping[str, tuple[str, Callable[[], object]]]) -> None:
     names = {title: name for name, (title, _) in sections.items()}
     opened = view.tab() if view.tab() in sections else next(iter(sections))
     title, draw = sections[opened]
-    settings = bound(f"tabs {next(iter(sections))}", title, lambda new: view.open_tab(names[new]))
+    page = visitor.current().page
+
+    def open_tab(new: str) -> None:
+        view.act(actions.open_tab, page, names[new])
+
+    settings = bound(f"tabs {next(iter(sections))}", title, open_tab, "default")
     with st.tabs(list(names), **settings)[list(sections).index(opened)]:
         draw()

@@ -1,28 +1,51 @@
-"""The browser components of ``player/web``. Python computes; they only draw and report clicks."""
+"""Browser components. Python computes; they only draw, and report actions through one log."""
 
+import json
+import zlib
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
-from uuid import uuid4
+from pathlib import Path
+from typing import Any, Literal
 
 import streamlit as st
 
 from explorer_core.charts.chart import CsvRow
 from explorer_core.player import scripts
 from explorer_core.text.tables.spreadsheet import to_csv
+from explorer_core.ui.markup import Html
+from explorer_core.ui.state import visitor
+from explorer_core.ui.state.visitor import Handler
+from explorer_core.ui.widgets import files
+
+WEB = Path(__file__).parents[1] / "web"
+# ``web/log.js`` calls the component, and takes the place of its ``setTriggerValue``.
+_THROUGH_THE_LOG = """async (part) => {
+  if (!window.seq2seqLog) await new Promise((ready) => addEventListener("seq2seq-log", ready));
+  return window.seq2seqLog.draw(mount, part);
+}"""
 
 Numbers = Callable[[Any], Iterable[CsvRow]]  # from whatever the component sent with its request
 
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
-    own_styles = name != "plot"  # Plotly's lie in the page's head, out of a shadow root's reach
+    of_the_frame = (WEB / f"{name}.js").exists()
+    # Plotly's styles lie in the page's head, out of a shadow root's reach, as the frame's do.
+    own_styles = name != "plot" and not of_the_frame
+    folder = WEB if of_the_frame else scripts.WEB
     return st.components.v2.component(
         f"seq2seq_{name}",
-        js=scripts.script(name),
+        js=scripts.script(name, folder, "mount" if name == "log" else _THROUGH_THE_LOG),
         css=scripts.STYLE if own_styles else None,
         isolate_styles=own_styles,
     )
+
+
+def read_log() -> list[dict[str, Any]]:
+    """The actions that the browser has not yet heard were applied, oldest first."""
+    session = visitor.current().id
+    log = _component("log")(key="log", data=session, on_log_change=lambda: None).get("log")
+    return log["actions"] if log and log["session"] == session else []
 
 
 def mount(
@@ -30,22 +53,26 @@ def mount(
     key: str,
     data: dict[str, Any],
     numbers: Numbers | None = None,
-    **handlers: Callable[[Any], object],
+    **handlers: Handler,
 ) -> None:
-    """Each handler is called with the value of the event that it is named after."""
+    """Each handler gets the value of the event that it is named after, before the next run draws.
 
-    def callback(event: str) -> Callable[[], None]:
-        def handle() -> None:
-            if (value := st.session_state[key].get(event)) is not None:
-                handlers[event](value)
-
-        return handle
-
+    It belongs to the drawing that was clicked, which may be older than the view, and it must not
+    draw. ``numbers`` answers the event "csv".
+    """
     if numbers:
-        handlers["csv"] = lambda detail: st.session_state.update({f"csv of {key}": detail})
-        if (detail := st.session_state.pop(f"csv of {key}", None)) is not None:
-            file = f"{data.get('name', name)}.csv"
-            text = to_csv(list(numbers(detail)))
-            data = data | {"csv": {"id": uuid4().hex, "name": file, "text": text}}
-    callbacks = {f"on_{event}_change": callback(event) for event in handlers}
-    _component(name)(key=key, data=data, **callbacks)
+        file = f"{data.get('name', name)}.csv"
+        handlers["csv"] = lambda detail: files.save(
+            file, to_csv(list(numbers(detail))).encode("utf-8-sig")
+        )
+    now, drawing = visitor.current(), zlib.crc32(json.dumps(data).encode())
+    now.listen(key, drawing, handlers)
+    sender = {"to": key, "drawing": drawing, "view": str(hash(now.state.view))}
+    width: Literal["content", "stretch"] = "content" if data.get("narrow") else "stretch"
+    _component(name)(key=key, data=data | {"sender": sender}, width=width)
+
+
+def live(key: str, html: Html, narrow: bool = False, **handlers: Handler) -> None:
+    """HTML whose controls send the event that ``data-send`` names. ``web/live.js`` lists them."""
+    data = {"html": html, "applied": visitor.current().applied, "narrow": narrow}
+    mount("live", key, data, **handlers)

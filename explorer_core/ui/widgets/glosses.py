@@ -53,7 +53,7 @@ def under(model: Model, pieces: Iterable[tuple[str, bool]]) -> Html:
             if word.strip():
                 french, english = tag("mark", word) if is_marked else word, of(model, word)
                 # The gloss is drawn by the style sheet, so that copying the text leaves it out.
-                drawn.append(tag("span", french, classes="glossed", gloss=english))
+                drawn.append(tag("span", french, classes="glossed", data_gloss=english))
             else:
                 drawn.append(word)
     return tag("span", *drawn)

@@ -51,8 +51,12 @@ def _with_head(run: Run, kind: str, act: Callable[[Head], object]) -> Callable[[
 
 
 def _switch_off(run: Run, kind: str) -> Callable[[int], object]:
+    is_stand_in = run.model.name != view.get().model
+
     def switch(head: Head) -> None:
-        view.change(model=run.model.name)  # the page may be showing a stand-in
+        if is_stand_in:
+            view.choose_model(run.model.name)
+            view.change(text=run.view.text)
         view.toggle_edit(AblateHead(*head, kind))
 
     return _with_head(run, kind, switch)
@@ -61,7 +65,7 @@ def _switch_off(run: Run, kind: str) -> Callable[[int], object]:
 def _force(run: Run, step: int, rank: int) -> None:
     # Each token's own label, which is exact even in the middle of a character.
     written = (run.model.tokenizer.labels[id_] for id_ in pair_of(run.model, run.trace)[1][:step])
-    view.change(prefix=(*written, run.trace.candidates[step][rank][0]))
+    view.force(run.view, (*written, run.trace.candidates[step][rank][0]))
 
 
 @results.shared(64)

@@ -1,16 +1,18 @@
-"""Every model's output for the input, side by side."""
-
-import streamlit as st
+"""Every model's output for the input, on cards that also choose the model."""
 
 from explorer_core.catalog.loading import BUNDLED
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.ui import markup
+from explorer_core.ui import frame
+from explorer_core.ui.frame import picker
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.decoding import pretrained
-from explorer_core.ui.state import library, results
+from explorer_core.ui.state import library, results, view
+from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import components, controls, glosses
 
+LONG_OUTPUT = 40  # characters; past this the cards use smaller type
 _MARKS = {
     None: "",
     True: tag("span", "✓ right", classes="verdict"),
@@ -18,33 +20,65 @@ _MARKS = {
 }
 
 
-def side_by_side(run: Run) -> None:
-    texts = {model: _output(run, model) for model in run.family}
-    size = "output long" if max(map(len, texts.values())) > 40 else "output"
-    place, beside = (st.container(), None) if run.task.trained_here else st.columns(2)
-    with place:
-        markup.card_row(_card(run, model, text, size) for model, text in texts.items())
-    if beside:
-        with beside:
+def cards(run: Run) -> None:
+    chosen = library.available()[0][run.model.name]
+    shown = picker.beside(chosen)
+    # A pretrained model takes seconds to open, so it runs only once it is chosen.
+    models = {offer.name: offer.model for offer in shown} | {run.model.name: run.model}
+    texts = {name: _output(run, model) for name, model in models.items() if model}
+    size = "output long" if max(map(len, texts.values())) > LONG_OUTPUT else "output"
+    drawn = (
+        _card(run, model, texts[offer.name], size)
+        if (model := models[offer.name])
+        else _shut(offer)
+        for offer in shown
+    )
+    with frame.cards_area():
+        components.live("cards", picker.row(chosen, drawn, "cards"), model=view.choose_model)
+        if not run.task.trained_here:
             pretrained.show(run)
 
 
 def _output(run: Run, model: Model) -> str:
     if model is run.model:
         return run.trace.text
+    now = run.view
     try:
-        return results.translations(model, [run.view.text], run.view.beam, run.view.length_penalty)[
-            0
-        ]
+        (text,) = results.translations(model, [now.text], now.beam, now.length_penalty)
     except InputError as error:  # its own tokenizer may make more tokens of the input
         return f"({error})"
+    return text
+
+
+def _button(name: str, title: str, note: str, body: Html, colour: str, classes: str) -> Html:
+    return controls.button(
+        tag("header", tag("b", title), tag("span", note)),
+        body,
+        send="model",
+        value=name,
+        classes=f"card {classes}",
+        style=f"--model: {colour}",
+        data_key=name,
+        **controls.pressed(classes == "chosen"),
+    )
 
 
 def _card(run: Run, model: Model, text: str, size: str) -> Html:
+    network, chosen = model.network, model is run.model
     right = run.task.verdict(run.trace.source, text)
-    output = tag("p", text or "(nothing)", _MARKS[right], classes=size)
+    output = tag("p", _glossed(model, text), _MARKS[right], classes=size)
     roomy = model.name in BUNDLED and len(run.family) <= 3
-    title = model.network.title if roomy else library.title(model)
-    chosen = model is run.model
-    note = "edited" if chosen and run.view != run.view.untouched() else model.network.paper
-    return markup.card(title, model.network.colour, output, note=note, chosen=chosen)
+    title = network.title if roomy else library.title(model)
+    note = "edited" if chosen and run.view != run.view.untouched() else network.paper
+    return _button(model.name, title, note, output, network.colour, "chosen" if chosen else "")
+
+
+def _glossed(model: Model, text: str) -> str:
+    if not text or not glosses.glossary(model) or not glosses.shown():
+        return text or "(nothing)"
+    return tag("span", glosses.under(model, [(text, False)]), title=glosses.NOTE)
+
+
+def _shut(offer: Offer) -> Html:
+    body = tag("p", "Click to run it", classes="aside")
+    return _button(offer.name, offer.title, "", body, "#808898", "unopened")

@@ -1,42 +1,47 @@
-"""What stands beside a pretrained model's output: T5's one point, or BART's words to damage."""
-
-import streamlit as st
+"""What stands under a pretrained model's output: T5's one point, or BART's words to damage."""
 
 from explorer_core.tasks.pretrained import MASK
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import tag
 from explorer_core.ui.state import view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import components, controls
 
 MOST_WORDS = 40
+_DAMAGES = {"mask": "Mask", "delete": "Delete"}
 
 
 def show(run: Run) -> None:
     if run.task.instruction:
         markup.caption(
             "Text in, text out.",
-            "Each example above is another task, yet there is one model and no task head. The "
+            "Each example is another task, yet there is one model and no task head. The "
             "opening words name the task, and even a verdict or a score is written as text.",
         )
     elif f" {MASK}" in run.model.tokenizer.id_of:
-        _damage(run.trace.source.split())
+        _damage(run.view.text)
 
 
-def _damage(words: list[str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        how = widgets.pick("Damage", {"mask": "Mask", "delete": "Delete"}, "damage")
-        markup.caption(
-            "", "a word by clicking it. BART fills a mask, but may not notice a deletion."
-        )
+def _damage(source: str) -> None:
+    words = source.split()
+    how = widgets.remembered("damage", _DAMAGES, "mask")
 
-    def damage(at: int | None) -> None:
-        if at is not None:
-            view.change(text=" ".join([*words[:at], *[MASK] * (how == "mask"), *words[at + 1 :]]))
+    def damage(at: int) -> None:
+        now = view.get().text.split()  # an earlier click may have damaged it already
+        if len(now) == len(words) and now[at] == words[at]:
+            now[at : at + 1] = [MASK] if view.focus().get("damage") != "delete" else []
+            view.change(text=" ".join(now))
+        else:
+            view.notify("No word was damaged, because the input had changed under that click.")
 
-    st.pills(
-        "Words",
-        range(min(len(words), MOST_WORDS)),
-        format_func=lambda at: markup.literal(words[at], 20) + "\u200b" * at,  # labels must differ
-        label_visibility="collapsed",
-        wrap=False,
-        **widgets.bound(f"words {hash(tuple(words))}", None, damage),
+    buttons = (
+        controls.button(word[:20], send="damage", value=at)
+        for at, word in enumerate(words[:MOST_WORDS])
     )
+    parts = (
+        controls.one_of("Damage", _DAMAGES, how, "how"),
+        tag("span", "a word by clicking it. BART fills a mask, but may not notice a deletion."),
+        tag("span", *buttons, classes="switches"),
+    )
+    html = tag("div", *parts, classes="line")
+    components.live("words", html, damage=damage, how=lambda new: widgets.remember("damage", new))

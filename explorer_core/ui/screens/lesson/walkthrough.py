@@ -9,7 +9,7 @@ from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.frame import sharing
 from explorer_core.ui.screens.lesson.lesson_evidence import EVIDENCE
 from explorer_core.ui.screens.lesson.lesson_steps import STEPS, LessonStep
-from explorer_core.ui.state import library, results, view
+from explorer_core.ui.state import library, links, results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
 
@@ -21,7 +21,7 @@ def _link(step: LessonStep) -> view.Link:
 
 
 def _open_full_page(number: int, step: LessonStep) -> None:
-    view.adopt(_link(step) | {"lesson": [str(number)]}, library.available()[0], step.page)
+    view.follow(_link(step) | {"lesson": [str(number)]}, step.page)
     frame.open_page(step.page)
 
 
@@ -90,7 +90,7 @@ def show() -> None:
             with st.spinner("Opening the model."):
                 model = library.model(step.link["model"])
             if number in guesses:
-                asked = view.from_link(_link(step), library.available()[0])
+                asked, _ = links.read(_link(step), library.available()[0])
                 EVIDENCE[name](
                     Run(model, library.family(model), asked, results.trace(model, asked))
                 )

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import streamlit as st
 
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
+from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.state import results, view
 from explorer_core.ui.widgets import components
@@ -15,16 +16,24 @@ OPENING_WIDTH = 4  # greedy decoding has no tree to show
 def show() -> None:
     run = frame.current()
     now = run.view
-    greedy_by_choice = st.session_state.get("chose greedy", False)
+    greedy_by_choice = widgets.remembered("greedy", (False, True), False)
     shown = now if now.beam > 1 or greedy_by_choice else replace(now, beam=OPENING_WIDTH)
+    if is_whole := now.prefix[-1:] == (END_LABEL,):  # as when a hypothesis was opened in the player
+        shown = replace(shown, prefix="")
 
     def set_width(width: int) -> None:
-        st.session_state["chose greedy"] = width == 1
+        widgets.remember("greedy", width == 1)
         view.change(beam=width)
 
     def set_penalty(penalty: float) -> None:
         view.change(beam=shown.beam, length_penalty=penalty)
 
+    def play(rank: int) -> None:
+        view.force(shown, tree.endings[rank].tokens)
+        view.go_to("decoding")
+
+    if is_whole:
+        markup.notices(["The forced output is complete, so this search leaves it out."], "hint")
     reading, width, penalty = st.columns([3, 1, 1], gap="medium", vertical_alignment="center")
     with reading:
         markup.caption(
@@ -54,7 +63,7 @@ def show() -> None:
             for step, nodes in enumerate(tree.columns)
             for place, node in enumerate(nodes)
         ),
-        open=lambda rank: frame.open_page("decoding", prefix=tree.endings[rank].tokens),
+        open=play,
     )
     markup.how_to_read(
         "Greedy decoding takes the likeliest token and never looks back. A beam keeps several "

@@ -1,22 +1,27 @@
 """Candidate translations scored by every model, and reranked with another system's scores."""
 
+import json
+import math
+from contextlib import suppress
 from dataclasses import replace
 
-import pandas as pd
 import streamlit as st
 
 from explorer_core.analysis import ranking
 from explorer_core.decoding.inputs import clean, read_target
 from explorer_core.decoding.scoring import score
 from explorer_core.errors import InputError
-from explorer_core.ui import frame, markup
+from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.frame.edit_bar import token_figures
 from explorer_core.ui.markup import tag
-from explorer_core.ui.state import library, results
+from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import components, controls
 
 MOST_CANDIDATES = 20
-CANDIDATE, OTHER = "Candidate", "Other system's score"
+COLUMNS = ("Candidate", "Other system's score")
+
+Row = list[str]  # as typed
 
 
 def _offered(run: Run) -> list[str]:
@@ -27,48 +32,66 @@ def _offered(run: Run) -> list[str]:
     return list(dict.fromkeys(ending.text for ending in tree.endings))
 
 
-def _entry(run: Run) -> list[tuple[str, float | None]]:
-    # What was typed belongs to the source, and stays when the model changes.
-    source, start = st.session_state.get("candidates for", (None, None))
-    key = f"candidates {hash(run.trace.source)}"
-    if source != run.trace.source:
-        offered = _offered(run)
-        start = pd.DataFrame(
-            {CANDIDATE: offered, OTHER: pd.Series(dtype=float, index=range(len(offered)))}
+def _rows(draft: str | None, run: Run) -> list[Row]:
+    if draft is None:
+        return [[text, ""] for text in _offered(run)]
+    return json.loads(draft)
+
+
+def _entry(run: Run) -> list[Row]:
+    """Once they have been typed in, the rows stay, whatever the input and the model."""
+    key = f"candidates {run.task.name}"
+    rows = _rows(view.draft(key), run)
+
+    def typed(change: tuple[tuple[int, int], str]) -> None:
+        (row, column), text = change
+        new = [list(old) for old in (json.loads(view.draft(key) or "null") or rows)]
+        new += [["", ""] for _ in range(row + 1 - len(new))]
+        new[row][column] = text
+        view.keep_draft(key, json.dumps(new))
+
+    cells = [tag("b", title) for title in COLUMNS]
+    room = len(rows) < MOST_CANDIDATES
+    for at, row in enumerate([*rows, ["", ""]] if room else rows):
+        cells += (
+            controls.text(text, "typed", (at, column), aria_label=f"{COLUMNS[column]} {at + 1}")
+            for column, text in enumerate(row)
         )
-    elif key not in st.session_state:
-        start = st.session_state["candidates typed"]
-    st.session_state["candidates for"] = run.trace.source, start
-    typed = st.data_editor(
-        start,
-        num_rows="dynamic",
-        hide_index=True,
-        key=key,
-        column_config={
-            CANDIDATE: st.column_config.TextColumn(width="large"),
-            OTHER: st.column_config.NumberColumn(),
-        },
-    )
-    st.session_state["candidates typed"] = typed.reset_index(drop=True)
-    rows = typed.dropna(subset=CANDIDATE).itertuples(index=False)
-    cleaned = [
-        (clean(text, "candidate"), None if pd.isna(other) else float(other)) for text, other in rows
-    ]
-    return [(text, other) for text, other in cleaned if text]
+    if view.draft(key) is not None:
+        cells.append(controls.button("Replace mine with suggestions for this input", send="anew"))
+    html = tag("div", *cells, classes="candidates")
+    components.live("candidates", html, typed=typed, anew=lambda _: view.keep_draft(key, None))
+    return rows
+
+
+def _score_in(text: str) -> float | None:
+    if not text.strip():
+        return None
+    with suppress(ValueError):
+        if math.isfinite(score := float(text.replace(",", ".").replace("−", "-"))):
+            return score
+    raise InputError(f"The score “{text[:20]}” is not a number.")
+
+
+def _candidates(rows: list[Row]) -> list[tuple[str, float | None]]:
+    cleaned = ((clean(text, "candidate"), other) for text, other in rows)
+    return [(text, _score_in(other)) for text, other in cleaned if text]
 
 
 def show() -> None:
     run = frame.current()
     ranked = st.container()
-    entry, controls = st.columns([3, 2], gap="medium")
-    weight = controls.slider("Weight w of the other system's score", 0.0, 1.0, 0.0, 0.05)
-    controls.caption(
+    entry, beside = st.columns([3, 2], gap="medium")
+    weight = float(view.focus().get("weight", 0))
+    settings = widgets.bound("weight", weight, lambda new: widgets.remember("weight", new))
+    beside.slider("Weight w of the other system's score", 0.0, 1.0, step=0.05, **settings)
+    beside.caption(
         "Type over a candidate, or add one in the last row. Give each a score from another system, "
         "higher for better, and the slider reranks them."
     )
     try:
         with entry:
-            candidates = _entry(run)
+            candidates = _candidates(_entry(run))
         with ranked, st.spinner("Scoring."):
             _ranking(run, candidates, weight)
     except InputError as error:

@@ -1,0 +1,72 @@
+"""The two rows above a page: what it is for, the task, the input, and the menus."""
+
+from explorer_core.ui.frame import picker, sharing
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.state import library, view
+from explorer_core.ui.state.actions import Offers, View
+from explorer_core.ui.widgets import components, controls
+
+MOST_TASK_LETTERS = 45  # more than these are folded into a menu
+
+
+def show(page: str, purpose: str, offers: Offers, with_models: bool) -> None:
+    now = view.get()
+    task = offers[now.model].task
+    box = controls.text(now.text, "text", placeholder="Type here, then press Enter")
+    examples = (
+        controls.button(text, send="example", value=text, **controls.pressed(text == now.text))
+        for text in task.examples(page)
+    )
+    heading = tag(
+        "div",
+        tag("h1", purpose),
+        controls.button("Back to the lesson", send="lesson") if "lesson" in view.focus() else "",
+        picker.names(offers[now.model]) if with_models else _failure(offers),
+        sharing.menu(),
+        classes="row",
+    )
+    entry = tag(
+        "div",
+        _tasks(offers, task.name),
+        tag("label", task.input_label, box, classes="input", data_key="input"),
+        controls.menu("Examples", *examples, classes="examples"),
+        tag("details", tag("summary", _edit_title(now)), classes="opens-editor"),
+        classes="row",
+    )
+    components.live(
+        "bar",
+        tag("div", heading, entry, classes="bar"),
+        task=view.choose_task,
+        model=view.choose_model,
+        text=lambda typed: view.change(text=typed[1]),
+        example=lambda text: view.change(text=text),
+        lesson=lambda _: view.go_to("lesson"),
+        failure=_show_failure,
+        download=lambda asked: sharing.download(*asked),
+    )
+
+
+def _tasks(offers: Offers, chosen: str) -> Html:
+    titles = {offer.task.name: offer.task.title for offer in offers.values()}
+    buttons = controls.one_of("Task", titles, chosen, "task")
+    if len("".join(titles.values())) > MOST_TASK_LETTERS:
+        return controls.menu(titles[chosen], buttons, classes="tasks")
+    return buttons
+
+
+def _edit_title(now: View) -> str:
+    return "Edit" if now.beam == 1 else f"Edit · beam {now.beam}"
+
+
+def _failure(offers: Offers) -> str:
+    for offer in offers.values():
+        if offer.task.too_long_for_one_vector and offer.model and offer.model.sites.fixed_context:
+            label = f"Watch the {offer.title} fail"
+            return controls.button(label, send="failure", value=offer.name, classes="failure")
+    return ""
+
+
+def _show_failure(name: str) -> None:
+    view.choose_model(name)
+    if offer := library.available()[0].get(name):
+        view.change(text=offer.task.too_long_for_one_vector, edits=(), prefix="")

@@ -1,0 +1,186 @@
+"""What one visitor is looking at, and all that can be done to it.
+
+Each action is a pure function from one ``State`` to the next, and ``reduce`` applies one.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from explorer_core.decoding.edits import ModelEdit
+from explorer_core.decoding.generation import check_search
+from explorer_core.decoding.inputs import read_prefix, read_source
+from explorer_core.errors import InputError
+from explorer_core.ui.state.library import Offer
+
+# The pages' own choices that a link holds, and the parts of the view whose change drops each.
+FOCUS = {
+    **dict.fromkeys(("head", "cell", "unit"), ("model",)),
+    **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
+    **dict.fromkeys(("token", "target", "added"), ("text",)),
+    **dict.fromkeys(
+        ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
+    ),
+}
+
+Offers = Mapping[str, Offer]
+
+
+@dataclass(frozen=True)
+class View:
+    """All that decides a run."""
+
+    model: str
+    text: str
+    beam: int = 1
+    length_penalty: float = 1.0
+    prefix: str | tuple[str, ...] = ""  # typed text, or tokens that were clicked
+    edits: tuple[ModelEdit, ...] = ()
+
+    def untouched(self) -> "View":
+        return replace(self, prefix="", edits=())
+
+
+@dataclass(frozen=True)
+class State:
+    view: View
+    focus: Mapping[str, str] = field(default_factory=dict)  # what is picked within the pages
+    tabs: Mapping[str, str] = field(default_factory=dict)  # page -> its open tab
+    drafts: Mapping[str, str] = field(default_factory=dict)  # typed text too long for a link
+    texts: Mapping[str, str] = field(default_factory=dict)  # task -> the input that it was left on
+    messages: tuple[str, ...] = ()
+
+
+Action = Callable[[State], State]
+
+
+def reduce(state: State, action: Action, offers: Offers) -> State:
+    """An action that is refused changes nothing, and says why."""
+    try:
+        new = action(state)
+    except InputError as error:
+        return notify(state, str(error))
+    return new if new.view == state.view else without_misfits(new, offers)
+
+
+def notify(state: State, *messages: str) -> State:
+    return replace(state, messages=tuple(dict.fromkeys([*state.messages, *messages])))
+
+
+def change(state: State, **changes: Any) -> State:
+    old, new = state.view, replace(state.view, **changes)
+    check_search(new.beam, new.length_penalty)
+    if old.prefix and new.text != old.text and "prefix" not in changes:
+        new = replace(new, prefix="")
+        state = notify(
+            state, "The forced start of the output was dropped, because the input changed."
+        )
+    focus = {
+        key: value
+        for key, value in state.focus.items()
+        if all(getattr(old, part) == getattr(new, part) for part in FOCUS.get(key, ()))
+    }
+    return replace(state, view=new, focus=focus)
+
+
+def choose_model(state: State, offers: Offers, name: str) -> State:
+    if name not in offers:
+        raise InputError(f"The model {name[:40]} is no longer available.")
+    view, old, new = state.view, offers[state.view.model].task, offers[name].task
+    if old.name == new.name:
+        foreign = view.text in old.examples() and view.text not in new.examples()  # T5's, to BART
+        return change(state, model=name, text=new.default_text if foreign else view.text)
+    if view != view.untouched():
+        state = notify(state, "The edits were dropped, because the task changed.")
+    state = replace(state, texts={**state.texts, old.name: view.text})
+    text = state.texts.get(new.name, new.default_text)
+    return change(state, model=name, text=text, prefix="", edits=())
+
+
+def choose_task(state: State, offers: Offers, task: str) -> State:
+    """Keeps the architecture, if that task has it."""
+    now = offers[state.view.model]
+    theirs = [offer for offer in offers.values() if offer.task.name == task]
+    if task == now.task.name or not theirs:
+        return state
+    theirs.sort(key=lambda offer: offer.generation)
+    fallback = theirs[-1 if theirs[0].model else 0]  # the newest of ours, or the first download
+    new = next((one for one in theirs if one.architecture is now.architecture), fallback)
+    return choose_model(state, offers, new.name)
+
+
+def force(state: State, text: str, tokens: tuple[str, ...]) -> State:
+    """Begin the output with ``tokens``, which were picked from an output for ``text``."""
+    if text != state.view.text:
+        raise InputError("Nothing was forced, because that output belonged to the last input.")
+    return change(state, prefix=tokens)
+
+
+def set_edit(
+    state: State, offers: Offers, edit: ModelEdit, replaces: Callable[[Any], bool]
+) -> State:
+    """Add ``edit``, in place of those of its own class that ``replaces`` picks."""
+    if problem := _misfit(edit, state.view, offers):
+        raise InputError(f"Nothing was edited. {problem}")
+    kept = (old for old in state.view.edits if type(old) is not type(edit) or not replaces(old))
+    return change(state, edits=tuple(dict.fromkeys([*kept, edit])))
+
+
+def drop_edit(state: State, edit: ModelEdit) -> State:
+    return change(state, edits=tuple(old for old in state.view.edits if old != edit))
+
+
+def toggle_edit(state: State, offers: Offers, edit: ModelEdit) -> State:
+    if edit in state.view.edits:
+        return drop_edit(state, edit)
+    return set_edit(state, offers, edit, lambda old: False)
+
+
+def remember(state: State, key: str, value: str | None) -> State:
+    """None forgets."""
+    return replace(state, focus=_with(state.focus, key, value))
+
+
+def keep_draft(state: State, key: str, text: str | None) -> State:
+    return replace(state, drafts=_with(state.drafts, key, text))
+
+
+def open_tab(state: State, page: str, name: str) -> State:
+    return replace(state, tabs=_with(state.tabs, page, name))
+
+
+def _with(old: Mapping[str, str], key: str, value: str | None) -> dict[str, str]:
+    return {name: kept for name, kept in {**old, key: value}.items() if kept is not None}
+
+
+def _misfit(edit: ModelEdit, view: View, offers: Offers) -> str:
+    """Why the edit does not fit. Until there is a model and a usable input, it waits."""
+    try:
+        model = offers[view.model].open()
+        source_tokens = len(read_source(model, view.text).ids)
+    except InputError:
+        return ""
+    try:
+        edit.bind(model, source_tokens)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def without_misfits(state: State, offers: Offers) -> State:
+    view = state.view
+    for edit in view.edits:
+        if problem := _misfit(edit, view, offers):
+            state = notify(drop_edit(state, edit), f"An edit was dropped. {problem}")
+    if not view.prefix:
+        return state
+    try:
+        model = offers[view.model].open()
+    except InputError:
+        return state
+    try:
+        read_prefix(model, view.prefix)
+    except InputError as error:
+        message = f"The forced start of the output was dropped. {error}"
+        return notify(change(state, prefix=""), message)
+    return state

@@ -1,0 +1,94 @@
+// HTML from the server, whose controls send the event that their `data-send` names:
+//   a button, with the JSON in its `data-value`, or with the player's standing if `data-standing`;
+//   a field, with [that JSON, its text], on Enter or when it is left;
+//   a form, with its fields by name, when it is submitted or one of its sliders is let go.
+import { morph, unsent } from "./morph.js";
+import { copyLink, standing } from "./sharing.js";
+
+const senders = new WeakMap();
+const valueIn = (node) => JSON.parse(node.dataset.value ?? "null");
+const send = (node, value) => senders.get(node.closest(".live"))?.(node.dataset.send, value);
+
+function commit(except) {
+  for (const field of unsent) {
+    if (field === except) continue;
+    unsent.delete(field);
+    send(field, [valueIn(field), field.value]);
+  }
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".live .menu[open]"))
+    if (!menu.contains(except)) menu.open = false;
+  for (const result of document.querySelectorAll(".live .copied"))
+    if (!result.contains(except)) result.hidden = true;
+}
+
+function click({ target }) {
+  const button = target.closest("button");
+  if (button && "copy" in button.dataset) return copyLink(button.nextElementSibling);
+  if (!button?.dataset.send) return;
+  commit();
+  send(button, "standing" in button.dataset ? [valueIn(button), standing()] : valueIn(button));
+  // The choice shows at once, and the server's answer confirms it.
+  for (const other of button.closest("[data-one-of]")?.querySelectorAll("[aria-pressed]") ?? [])
+    other.ariaPressed = other === button;
+  const menu = button.closest(".menu");
+  if (menu) menu.open = false;
+  menu?.querySelector("summary").focus();
+}
+
+function input({ target }) {
+  if (target.dataset.send) unsent.add(target);
+  if (target.type === "range") target.nextElementSibling.value = target.value;
+}
+
+function change({ target }) {
+  if (target.type !== "range") return;
+  if (target.dataset.send) commit();
+  else target.form.requestSubmit();
+}
+
+function submit(event) {
+  event.preventDefault();
+  commit();
+  send(event.target, Object.fromEntries(new FormData(event.target)));
+}
+
+function keydown({ key, target, isComposing }) {
+  if (key === "Enter" && !isComposing) commit();
+  if (key === "Escape") target.closest("details[open]")?.querySelector("summary").focus();
+  if (key === "Escape") target.closest("details[open]")?.removeAttribute("open");
+}
+
+// A chart may keep a field from losing the focus, so a press anywhere else also leaves it.
+addEventListener(
+  "pointerdown",
+  ({ target }) => {
+    commit(target);
+    closeMenus(target);
+  },
+  true,
+);
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  let root = parentElement.querySelector(".live");
+  if (!root) {
+    root = parentElement.appendChild(document.createElement("div"));
+    root.className = "live";
+    const focusout = () => commit();
+    for (const [name, listener] of Object.entries({
+      click,
+      input,
+      change,
+      submit,
+      keydown,
+      focusout,
+    }))
+      root.addEventListener(name, listener);
+  } else if (!window.seq2seqLog.isCurrent(data.applied)) return; // a newer drawing is on its way
+  senders.set(root, setTriggerValue);
+  const wanted = document.createElement("template");
+  wanted.innerHTML = data.html;
+  morph(root, wanted.content);
+}

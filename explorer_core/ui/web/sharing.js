@@ -1,0 +1,21 @@
+// The server knows the whole view but for the player's head and step, which are added here.
+export function standing() {
+  const [log, player] = [window.seq2seqLog, window.seq2seqPlayer];
+  return player?.data.sender.view === log.link?.view ? (player?.standing() ?? {}) : {};
+}
+
+export async function copyLink(result) {
+  const log = window.seq2seqLog;
+  await log.settled(); // the link is to hold what was typed just before this click
+  result.hidden = false;
+  if (log.link.query === null)
+    return result.replaceChildren("This input is too long for a link. Download the run instead.");
+  const link = new URL(`?${log.link.query}`, location.href);
+  for (const [name, value] of Object.entries(standing())) link.searchParams.set(name, value);
+  const field = document.createElement("input");
+  Object.assign(field, { readOnly: true, value: link.href, ariaLabel: "Link to this view" });
+  result.replaceChildren(field);
+  field.select();
+  // Unlike navigator.clipboard, this works on a plain http:// address in a lecture hall.
+  result.prepend(document.execCommand("copy") ? "Copied." : "Copy this link:");
+}

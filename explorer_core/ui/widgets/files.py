@@ -1,0 +1,44 @@
+"""Downloads that an action asked for. Each waits at an address of its own, to be fetched once."""
+
+import secrets
+import threading
+from urllib.parse import quote
+
+from cachetools import TTLCache
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from explorer_core.ui.state import visitor
+
+MOST_BYTES = 400_000_000
+MOST_AT_ONCE = 8
+_LOCK = threading.Lock()
+_waiting: TTLCache[str, tuple[str, bytes]] = TTLCache(
+    MOST_BYTES, ttl=300, getsizeof=lambda file: min(len(file[1]), MOST_BYTES)
+)
+
+
+def save(name: str, content: bytes) -> None:
+    """From a handler: have the visitor's browser save this."""
+    token = secrets.token_hex(16)
+    with _LOCK:
+        _waiting[token] = name, content
+    files = visitor.current().files
+    files[:] = [*files, f"download-{token}"][-MOST_AT_ONCE:]
+
+
+def _serve(request: Request) -> Response:
+    with _LOCK:
+        file = _waiting.pop(request.path_params["token"], None)
+    if file is None:
+        return Response("This download has expired. Ask for it again.", 404)
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file[0], safe='')}",
+        "Cache-Control": "no-store",
+    }
+    return Response(file[1], media_type="application/octet-stream", headers=headers)
+
+
+# Beside the pages, wherever a host has put them.
+ROUTE = Route("/{folder:path}download-{token}", _serve)

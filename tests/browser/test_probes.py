@@ -30,7 +30,8 @@ def test_heads_switch_off_live_in_the_link_and_for_one_visitor_only(visit):
     user.click("button", "Switch L0 H3 off")
     edits = ["ablate layer=1 head=0 kind=cross", "ablate layer=0 head=3 kind=encoder"]
     assert user.link["edit"] == edits
-    expect(page.locator(".comparison")).to_contain_text("change in log p")
+    page.locator(".edit-bar summary").click()
+    expect(page.locator(".comparison").get_by_text("change in log p")).to_be_visible()
     expect(other.open().locator(".tile.off")).to_have_count(0)
     expect(other.open(edit=edits).locator(".tile.off")).to_have_text("L1 H0 off")
     user.choose("model", "GRU")
@@ -43,18 +44,17 @@ def test_heads_switch_off_live_in_the_link_and_for_one_visitor_only(visit):
 def test_redirect_clamp_and_blend(visit, load):
     user = visit()
     page = user.open(model="date-attention", text="25 December 2017")
-    user.click("button", "Edit the model")
-    user.click("tab", "Redirect attention")
+    user.edit("Redirect")
     user.click("button", "Point the day's steps at the year")
     edits = [ex.RedirectAttention(8, 14), ex.RedirectAttention(9, 15)]
     expect(output(page)).to_contain_text(
         ex.decode(load("date-attention"), "25 December 2017", edits=edits).text
     )
-    expect(page.locator(".comparison mark").first).to_be_visible()
+    expect(page.locator(".change mark").first).to_be_visible()
 
     user.open(model="date-gru", text="25 December 2017")
-    user.click("button", "Edit the model")
-    user.type("0-99", ".st-key-clamp-units input")
+    user.edit("Gates")
+    user.type("0-99", ".pane [name=units]")
     clamp = ex.ClampGate("encoder", "update", 0.0, units=range(100))
     expect(output(page)).to_contain_text(
         ex.decode(load("date-gru"), "25 December 2017", edits=[clamp]).text
@@ -62,10 +62,9 @@ def test_redirect_clamp_and_blend(visit, load):
     assert user.link["edit"] == ["clamp side=encoder gate=update value=0.0 units=0-99"]
 
     user.open(model="date-gru", text="25 December 2017")
-    user.click("button", "Edit the model")
-    user.click("tab", "Blend contexts")
-    user.type("4 July 1776", ".st-key-other input")
-    page.locator(".st-key-share").get_by_role("slider").press("End")
+    pane = user.edit("Blend")
+    user.type("4 July 1776", ".pane [name=other]")
+    pane.get_by_role("slider").press("End")
     expect(output(page)).to_contain_text("1776-07-04")
 
 
@@ -78,10 +77,9 @@ def test_forcing_a_runner_up_or_a_typed_prefix(visit, load):
     runner_up = ex.decode(model, text).candidates[0][1][0]
     expect(output(page)).to_have_text(ex.decode(model, text, prefix=[runner_up]).text)
     expect(page.locator(".chip.forced")).to_have_count(1)
-    user.click("button", "Decoding")
-    user.type("Ma maison", ".st-key-prefix input")
+    user.edit("Search")
+    user.type("Ma maison", ".pane [data-send=prefix]")
     expect(output(page)).to_contain_text("Ma maison est")
-    page.keyboard.press("Escape")
     user.type("My tea is green.")
     expect(page.locator(".notice")).to_contain_text("was dropped")
 
@@ -102,10 +100,7 @@ def test_the_weight_reranks_candidates(visit):
     assert user.link["tab"] == ["score"]
     best = page.locator(".card.chosen .scored").first
     expect(best).to_have_text("20002060-01020-02050⟨end⟩00.00")
-    page.mouse.dblclick(*point_at_cell(user, x=-40, row=1))
-    page.locator(".gdg-input").fill("9")
-    page.keyboard.press("Enter")
-    user.settle()
+    page.get_by_label("Other system's score 2").fill("9")
     page.get_by_role("slider", name="Weight").press("End")
     expect(best).to_contain_text("→ 9.00")
 

@@ -23,7 +23,8 @@ def downloaded(page, button):
 
 def copied_link(user):
     user.context.grant_permissions(["clipboard-read"])
-    user.click("button", "Copy link")
+    user.menu("Share", "Copy link").click()
+    expect(user.page.get_by_role("status").filter(has_text="Copied.")).to_be_visible()
     return user.page.evaluate("navigator.clipboard.readText()")
 
 
@@ -104,9 +105,8 @@ def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     page = user.open(model="en-fr-transformer", text=HOSTILE, edit="ablate layer=0 head=0")
     expect(page.locator(".chip.now")).to_be_visible()
     output = page.locator(".chip[data-step]").all_inner_texts()
-    page.get_by_test_id("stPopoverButton").filter(has_text="Download").click()
-    for name, label in (("run.html", "The player"), ("run.json", "The trace")):
-        (tmp_path / name).write_bytes(downloaded(page, page.get_by_role("button", name=label)))
+    for name, label in (("run.html", "the player"), ("run.json", "the trace")):
+        (tmp_path / name).write_bytes(downloaded(page, user.menu("Share", label)))
     trace = ex.load_trace(tmp_path / "run.json")
     assert (trace.source, trace.edits) == (HOSTILE, ["cross-attention L0 H0 off"])
 

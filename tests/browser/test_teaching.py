@@ -113,7 +113,7 @@ def test_t5_plays_with_all_its_heads_and_they_switch_off(visit, downloaded):
     user.click("button", "Switch L5 H3 off")
     expect(page.locator(".comparison")).to_contain_text("change in log p")
     user.click("button", "Reset")
-    page.locator(".st-key-example").get_by_text("summarize").click()
+    user.menu("Examples", "summarize").click()
     expect(page.locator(".writing p")).to_contain_text("the")
     expect(page.locator(".card .output")).to_contain_text("library")
 
@@ -124,7 +124,7 @@ def test_a_pretrained_folder_of_the_hosts_works_on_every_page(visit, cold_server
     expect(page.locator(".notice")).to_contain_text("forced_bos_token_id")
     page.locator('.chip[data-step="0"]').click()
     expect(page.locator(".next footer")).to_contain_text("Overruled by forced_bos_token_id")
-    page.locator("[class*=st-key-words] button").last.click()
+    page.locator(".st-key-words button").last.click()
     expect(page.locator(".bar .input input")).to_have_value("a <mask>")
     for title in ("Context vectors", "Attention heads", "Search and scoring", "Models"):
         user.go(title)

@@ -43,7 +43,7 @@ def choice(
     options, names = list(titles), list(titles.values())
     labels = list(map(literal, names))
     if len("".join(names)) > MOST_BUTTON_LETTERS or len(set(labels)) < len(labels):
-        _list(label, names, key, options.index(value), lambda at: on_change(options[at]), 220)
+        menu(label, titles, key, value, on_change, 220)
         return
     _renew_with(key, names)
     st.segmented_control(
@@ -64,22 +64,25 @@ def _renew_with(key: str, titles: Sequence[str]) -> None:
         st.session_state[f"titles of {key}"] = titles
 
 
-def _list(
+def menu(
     label: str,
-    titles: Sequence[str],
+    titles: Mapping[T, str],
     key: str,
-    index: int,
-    on_change: Callable[[int], object],
-    width: int,
+    value: T,
+    on_change: Callable[[T], object],
+    width: int = 250,
 ) -> None:
-    _renew_with(key, titles)
+    options, names = list(titles), list(titles.values())
+    _renew_with(key, names)
     st.selectbox(
         label,
-        range(len(titles)),
-        format_func=titles.__getitem__,
+        range(len(names)),
+        format_func=names.__getitem__,
         label_visibility="collapsed",
         width=width,
-        **bound(key, index, lambda at: at is None or on_change(at), "index"),
+        **bound(
+            key, options.index(value), lambda at: at is None or on_change(options[at]), "index"
+        ),
     )
 
 
@@ -138,7 +141,7 @@ def pick(label: str, titles: Mapping[T, str], key: str, default: T | None = None
 def pick_index(label: str, titles: Sequence[str], key: str, default: int, width: int = 190) -> int:
     """A list that a click on a chart can set too, through ``remember``."""
     value = remembered(key, range(len(titles)), default)
-    _list(label, titles, key, value, lambda new: remember(key, new), width)
+    menu(label, dict(enumerate(titles)), key, value, lambda new: remember(key, new), width)
     return value
 
 

@@ -1,8 +1,6 @@
 """An uploaded file through every model, as a sortable table."""
 
-from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -17,7 +15,6 @@ from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.screens.search.upload import WHOLE_LINES, Upload
 from explorer_core.ui.state import library, view
 
-T = TypeVar("T")
 NO_COLUMN = -2
 ENCODINGS = {
     "": "Automatic",
@@ -70,19 +67,6 @@ def show() -> None:
     )
 
 
-def _menu(
-    label: str, titles: Mapping[T, str], key: str, value: T, on_change: Callable[[T], object]
-) -> None:
-    st.selectbox(
-        label,
-        list(titles),
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        width=250,
-        **widgets.bound(key, value, lambda new: new in titles and on_change(new)),
-    )
-
-
 def _controls(upload: Upload) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
@@ -98,7 +82,7 @@ def _controls(upload: Upload) -> None:
                 _column_controls(upload)
         if is_text:
             titles = {name: f"Encoding: {title}" for name, title in ENCODINGS.items()}
-            _menu("Encoding", titles, "file-encoding", upload.encoding, upload.set_encoding)
+            widgets.menu("Encoding", titles, "file-encoding", upload.encoding, upload.set_encoding)
 
 
 def _column_controls(upload: Upload) -> None:
@@ -106,7 +90,7 @@ def _column_controls(upload: Upload) -> None:
     columns = {column: layout.label(column) for column in layout.filled}
     sources = {NO_COLUMN: "choose a column"} if layout.source is None else {}
     sources |= columns | ({WHOLE_LINES: "whole lines"} if sheet.separator else {})
-    _menu(
+    widgets.menu(
         "Input column",
         {column: f"Input: {title}" for column, title in sources.items()},
         "file-source",
@@ -115,7 +99,7 @@ def _column_controls(upload: Upload) -> None:
     )
     if layout.source == WHOLE_LINES:
         return
-    _menu(
+    widgets.menu(
         "Right output column",
         {at: f"Right output: {title}" for at, title in ({NO_COLUMN: "none"} | columns).items()},
         "file-target",

@@ -3,11 +3,15 @@ BIN := .venv/bin
 BIOME := npx --yes @biomejs/biome@2.6.11
 # Where the corpora lie, for `make models` (docs/training.md).
 DATA ?= data
+# On Linux the usual PyTorch brings gigabytes of CUDA. "cpu" tries the CPU build first, "any" does
+# not, and "auto" does unless pip has been told where to look, which uv would disregard.
+TORCH ?= auto
 
 .PHONY: run test lint benchmark models
 
 run: .venv/installed
-	$(BIN)/streamlit run app.py
+	@echo 'To use the seq2seq-explorer command in a terminal, first run: . .venv/bin/activate'
+	$(BIN)/seq2seq-explorer app
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
@@ -37,7 +41,15 @@ model-%: .venv/installed-dev
 	$(BIN)/seq2seq-explorer evaluate $* --data $(DATA) > /dev/null
 
 .venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit(\
+		"This needs Python 3.11 to 3.14. Name one, as in: make run PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
+	@if [ $(TORCH) = cpu ] || { [ $(TORCH) = auto ] && [ $$(uname) = Linux ] && \
+		! $(BIN)/pip config list | grep -q 'index\|find-links'; }; then \
+		$(BIN)/pip install --quiet uv && UV_HTTP_RETRIES=0 UV_HTTP_CONNECT_TIMEOUT=5 UV_HTTP_TIMEOUT=15 \
+		$(BIN)/uv pip install --python $(BIN)/python --torch-backend cpu --no-deps --compile-bytecode \
+		$$(grep ^torch== requirements.txt) || echo "No CPU build of PyTorch was found. Taking the usual."; \
+	fi
 	$(BIN)/pip install -r requirements.txt
 	$(BIN)/pip install --no-deps -e .
 	touch $@

@@ -3,6 +3,7 @@
 import re
 from dataclasses import asdict
 from pathlib import Path
+from string import whitespace
 
 import numpy as np
 import pytest
@@ -58,7 +59,7 @@ def assert_painted(fills, values):
 
 
 def assert_token(label, token):
-    assert (token.strip(" ") or "␣").startswith(label.text_content().removesuffix("…"))
+    assert (token.strip(whitespace) or "␣").startswith(label.text_content().removesuffix("…"))
 
 
 def assert_lines(lines, weights, thickest, most, faintest):

@@ -43,9 +43,14 @@ def power_of_ten(value: float) -> str:
     return f"{digit} × 10{str(int(exponent)).translate(_RAISED)}"
 
 
+def notice_box(messages: Sequence[str], classes: str = "notice") -> Html:
+    spans = (tag("span", message) for message in messages)
+    return tag("div", *spans, classes=classes) if messages else Html()
+
+
 def notices(messages: Sequence[str], classes: str = "notice") -> None:
     if messages:
-        st.html(tag("div", *(tag("span", message) for message in messages), classes=classes))
+        st.html(notice_box(messages, classes))
 
 
 def caption(title: str, reading: str = "") -> None:

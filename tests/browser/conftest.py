@@ -126,6 +126,15 @@ class Visitor:
             menu.locator("summary").click()
         return menu.get_by_role("button", name=item)
 
+    def copied_link(self):
+        self.context.grant_permissions(["clipboard-read"])
+        self.menu("Share", "Copy link").click()
+        expect(self.page.locator(".copied")).to_have_text("Copied.")
+        expect(self.page.locator(".copied")).to_be_visible()
+        link = self.page.evaluate("navigator.clipboard.readText()")
+        self.page.keyboard.press("Escape")
+        return link
+
     def edit(self, pane):
         self.menu("Edit")
         self.page.locator(".editor > label", has_text=pane).click()

@@ -21,20 +21,13 @@ def downloaded(page, button):
     return Path(download.value.path()).read_bytes()
 
 
-def copied_link(user):
-    user.context.grant_permissions(["clipboard-read"])
-    user.menu("Share", "Copy link").click()
-    expect(user.page.get_by_role("status").filter(has_text="Copied.")).to_be_visible()
-    return user.page.evaluate("navigator.clipboard.readText()")
-
-
 def test_a_copied_link_restores_the_whole_view_on_a_cold_server(visit, cold_server):
     user, edit = visit(), "ablate layer=0 head=1 kind=cross"
     page = user.open(model="en-fr-transformer", text="Tea & cake #1?", beam=3, edit=edit)
     user.click("button", "Enlarge L0 H3")
     page.get_by_role("slider", name="Step").fill("2")
     shown = page.locator(".map").inner_text()
-    link = urlparse(copied_link(user))
+    link = urlparse(user.copied_link())
     assert parse_qs(link.query)["beam"] == ["3"]
 
     other = visit(cold_server, motion="no-preference")
@@ -50,7 +43,7 @@ def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
     page = user.open("attention", kind="encoder", head="1.3", step=4, column=7)
     worked = page.locator(".worked").inner_text()
     assert "L1 H3." in page.get_by_test_id("stMain").inner_text()
-    page.goto(copied_link(user))
+    page.goto(user.copied_link())
     expect(page.locator(".worked")).to_have_text(worked, use_inner_text=True)
     user.open(head="9.9", step="last")
     expect(page.locator(".notice")).to_contain_text(["“step”", "“head”"])

@@ -12,6 +12,7 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
+from explorer_core.ui.markup import Html
 from explorer_core.ui.state import actions, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
@@ -53,7 +54,7 @@ def show(page: str, purposes: Mapping[str, str]) -> None:
         _tell(visitor, notes)
         return
     try:
-        model = _open(offer)
+        model = _open(offer, writing)
     except InputError as error:
         _tell(visitor, notes)
         _names_for_cards(page, offer)
@@ -67,9 +68,11 @@ def show(page: str, purposes: Mapping[str, str]) -> None:
     st.session_state["current"] = (model, run)
 
 
-def _tell(visitor: Visitor, notes: list[str]) -> None:
+def _tell(visitor: Visitor, notes: list[str], above: str = "") -> None:
+    """One component that is always there, so that nothing moves the page under a pressed button."""
+    notices = markup.notice_box([*visitor.state.messages, *notes])
     with view.notice_area():
-        markup.notices([*visitor.state.messages, *notes])
+        components.live("status", Html(above + notices), **edit_bar.HANDLERS)
     visitor.told = True
 
 
@@ -84,10 +87,10 @@ def cards_area() -> DeltaGenerator:
     return st.session_state["cards"]
 
 
-def _open(offer: Offer) -> Model:
+def _open(offer: Offer, place: DeltaGenerator) -> Model:
     if offer.model:
         return offer.model
-    with view.notice_area(), st.spinner(f"Opening {markup.literal(offer.name)}."):
+    with place, st.spinner(f"Opening {markup.literal(offer.name)}."):
         model = offer.open()
     if view.get() != view.get().untouched():  # they may have waited for this model's download
         view.act(actions.without_misfits, {offer.name: offer})
@@ -102,11 +105,9 @@ def _decode(
         run = Run(model, library.family(model), now, decode_live(model, now, writing))
     except InputError as error:
         problems.append(str(error))
-    with view.notice_area():
-        if now != now.untouched():
-            edit_bar.show(model, now, compare=run is not None)
-        markup.notices(problems, "problem")
-    _tell(visitor, [*notes, *(run.trace.notices if run else ())])
+    edits = edit_bar.html(model, now, compare=run is not None) if now != now.untouched() else ""
+    notes = [*notes, *(run.trace.notices if run else ())]
+    _tell(visitor, notes, above=edits + markup.notice_box(problems, "problem"))
     return run
 
 

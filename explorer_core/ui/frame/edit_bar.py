@@ -10,7 +10,8 @@ from explorer_core.trace import Array, Trace
 from explorer_core.ui.markup import Html, marked, tag
 from explorer_core.ui.state import actions, results, view
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.state.visitor import Handler
+from explorer_core.ui.widgets import controls
 
 FULL_HEAT = 5.0  # nats
 WORDS_AROUND = 2
@@ -30,7 +31,14 @@ def token_figures(tokens: Sequence[str], figures: Array, marks: Sequence[bool] =
     return tag("div", *cells, classes="tokens")
 
 
-def show(model: Model, now: View, compare: bool) -> None:
+HANDLERS: dict[str, Handler] = {
+    "reset": lambda _: view.change(edits=(), prefix=""),
+    "drop": lambda text: view.act(actions.drop_edit, parse_edit(text)),
+    "unforce": lambda _: view.change(prefix=""),
+}
+
+
+def html(model: Model, now: View, compare: bool) -> Html:
     chips = [
         controls.button(edit.describe(), " ✕", send="drop", value=format_edit(edit))
         for edit in now.edits
@@ -47,13 +55,7 @@ def show(model: Model, now: View, compare: bool) -> None:
         tag("details", tag("summary", "log p")) if compare else "",
         figures,
     )
-    components.live(
-        "edit-bar",
-        tag("div", *parts, classes="edit-bar"),
-        reset=lambda _: view.change(edits=(), prefix=""),
-        drop=lambda text: view.act(actions.drop_edit, parse_edit(text)),
-        unforce=lambda _: view.change(prefix=""),
-    )
+    return tag("div", *parts, classes="edit-bar", data_key="edits")
 
 
 def before_and_after(before: str, after: str) -> Html:

@@ -28,8 +28,8 @@ MODELS = ("en-fr-gru", "en-fr-attention", "en-fr-transformer")
 class Answer:
     page: str
     text: str | None  # None for a change of page
-    digest: str
     seconds: float
+    digest: str
 
 
 async def _student(address: str, number: int) -> list[Answer]:
@@ -40,7 +40,8 @@ async def _student(address: str, number: int) -> list[Answer]:
 
         async def ask(page: str, text: str | None) -> None:
             began = perf_counter()
-            answers.append(Answer(page, text, await client.ask(page, text), perf_counter() - began))
+            await client.ask(page, text)
+            answers.append(Answer(page, text, perf_counter() - began, client.digest()))
 
         end = perf_counter() + SECONDS
         while perf_counter() < end:
@@ -61,7 +62,11 @@ async def _class(address: str) -> list[list[Answer] | BaseException]:
 async def _differing(address: str, number: int, answers: list[Answer]) -> int:
     """Make the same requests alone."""
     async with connected(address, model=MODELS[number % 3]) as client:
-        return sum([await client.ask(one.page, one.text) != one.digest for one in answers])
+        wrong = 0
+        for one in answers:
+            await client.ask(one.page, one.text)
+            wrong += client.digest() != one.digest
+    return wrong
 
 
 def _peak_megabytes(server: Server, over: threading.Event) -> float:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+from collections import deque
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -12,69 +14,104 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
+RUNS_CACHED = 2  # as a browser keeps large messages, which the server then need not send again
+_PROBLEM = re.compile(r'class=\\?"problem\\?".{0,300}')
+_OF_THE_SESSION = dict.fromkeys(["id", "sender", "session", "applied"])
 
-def _content(element: Any) -> bytes:
+
+def _content(element: Any) -> str:
     """What the models decided of an element, without the ids that differ from server to server."""
-    kind = element.WhichOneof("type")
-    if kind == "bidi_component":
-        return json.dumps(json.loads(element.bidi_component.json) | {"id": 0, "query": 0}).encode()
-    if kind == "vega_lite_chart":
-        return element.vega_lite_chart.spec.encode()
-    return {"html": element.html.body, "plotly_chart": element.plotly_chart.spec}.get(
-        kind, ""
-    ).encode()
+    if element.HasField("bidi_component"):
+        data = json.loads(element.bidi_component.json)
+        return json.dumps(data | _OF_THE_SESSION) if isinstance(data, dict) else ""
+    return element.vega_lite_chart.spec or element.html.body
+
+
+def _fault(element: Any) -> str:
+    if element.HasField("exception"):
+        return f"{element.exception.type}: {element.exception.message}"
+    for html in (element.html.body, element.bidi_component.json):
+        if found := _PROBLEM.search(html):
+            return found[0]
+    return ""
 
 
 class Client:
     def __init__(self, socket: ClientConnection, link: dict[str, str]) -> None:
         self.socket, self.query, self.page = socket, urlencode(link), ""
         self.pages: dict[str, str] = {}  # path -> Streamlit's name for it
-        self.input = ""
+        self.elements: list[Any] = []  # of the page as it stands
+        self.actions = 0
+        self._cached: deque[dict[str, Any]] = deque(maxlen=RUNS_CACHED)
 
-    async def ask(self, page: str, text: str | None = None) -> str:
-        """Open ``page``, or type ``text`` into it. Gives a digest of the finished page."""
+    async def ask(self, page: str, text: str | None = None) -> None:
+        """Open ``page``, or type ``text`` into it, and wait until it is drawn without a fault."""
         message = BackMsg()
         state = message.rerun_script
         state.page_name, state.page_script_hash = page, self.pages.get(page, "")
         state.query_string = self.query if page == self.page or not self.pages else ""
+        cached = {name: delta for run in self._cached for name, delta in run.items()}
+        state.cached_message_hashes.extend(cached)
         if text is not None:
-            state.widget_states.widgets.add(id=self.input, string_value=text)
+            state.widget_states.widgets.add(**self.typing(text))
         self.page = page
         await self.socket.send(message.SerializeToString())
-        elements = {}
-        while (reply := ForwardMsg.FromString(await self.socket.recv(False))).WhichOneof(
-            "type"
-        ) != "script_finished":
+        await self._receive(cached)
+        for element in self.elements:
+            if fault := _fault(element):
+                raise RuntimeError(f"/{page}: {fault}")
+        if text is not None and urlencode({"text": text}) not in self.link():
+            raise RuntimeError(f"/{page} did not take up the input")
+
+    async def _receive(self, cached: dict[str, Any]) -> None:
+        elements, keep = {}, {}
+        while not (reply := ForwardMsg.FromString(await self.socket.recv(False))).HasField(
+            "script_finished"
+        ):
+            delta = cached[reply.ref_hash] if reply.ref_hash else reply.delta
+            if reply.ref_hash or reply.metadata.cacheable:
+                keep[reply.ref_hash or reply.hash] = delta
             if reply.HasField("navigation"):
-                self.pages = {
-                    one.url_pathname: one.page_script_hash for one in reply.navigation.app_pages
-                }
+                pages = reply.navigation.app_pages
+                self.pages = {one.url_pathname: one.page_script_hash for one in pages}
             elif reply.HasField("page_info_changed"):
                 self.query = reply.page_info_changed.query_string
-            elif reply.delta.HasField("new_element"):
-                elements[tuple(reply.metadata.delta_path)] = reply.delta.new_element
-        for element in elements.values():
-            if element.HasField("exception") or 'class="problem"' in element.html.body:
-                raise RuntimeError(f"/{page}: {element.exception.message or element.html.body}")
-            if element.text_input.label == "Input":
-                self.input = element.text_input.id
-        if text is not None and urlencode({"text": text}) not in self.query:
-            raise RuntimeError(f"/{page} did not take up the input")
-        return hashlib.sha256(
-            b"".join(_content(elements[at]) for at in sorted(elements))
-        ).hexdigest()
+            elif delta.HasField("new_element"):
+                elements[tuple(reply.metadata.delta_path)] = delta.new_element
+        self.elements = [elements[at] for at in sorted(elements)]
+        self._cached.append(keep)
+
+    def _component(self, key: str) -> Any:
+        parts = (element.bidi_component for element in self.elements)
+        return next(part for part in parts if part.id.endswith(f"-{key}"))
+
+    def typing(self, text: str) -> dict[str, str]:
+        """The widget's state that ``ui/web/log.js`` would send."""
+        self.actions += 1
+        log, sender = self._component("log"), json.loads(self._component("bar").json)["sender"]
+        action = sender | {"number": self.actions, "event": "text", "value": ["", text]}
+        state = {"log": {"session": json.loads(log.json), "actions": [action]}}
+        return {"id": log.id, "json_value": json.dumps(state)}
+
+    def link(self) -> str:
+        return json.loads(self._component("address").json)["query"]
+
+    def digest(self) -> str:
+        return hashlib.sha256("".join(map(_content, self.elements)).encode()).hexdigest()
 
 
 @asynccontextmanager
-async def connected(address: str, page: str = "", **link: str) -> AsyncIterator[Client]:
+async def connected(
+    address: str, page: str = "", kind: type[Client] = Client, /, **link: str
+) -> AsyncIterator[Client]:
     url = f"{address.replace('http', 'ws')}/_stcore/stream"
     settings: dict[str, Any] = {
         "max_size": None,
         "ping_interval": None,
-        "compression": None,
+        "open_timeout": None,
         "proxy": None,
     }
     async with connect(url, subprotocols=[Subprotocol("streamlit")], **settings) as socket:
-        client = Client(socket, link)
+        client = kind(socket, link)
         await client.ask(page)
         yield client

@@ -7,6 +7,8 @@ from time import perf_counter
 
 from explorer_core.tasks import clauses
 
+MAIN_PAGES = ("", "gates", "context", "attention")
+SENTENCE_MODELS = ("en-fr-gru", "en-fr-attention", "en-fr-transformer")
 TWENTY_WORDS = (
     "My sister bought a small house near the river, and her two children play in the garden every "
     "single day."

@@ -48,11 +48,11 @@ def choice(
     _renew_with(key, names)
     st.segmented_control(
         label,
-        options,
+        range(len(options)),  # Streamlit would take an option that is a tuple for several
         required=True,
-        format_func=dict(zip(options, labels, strict=True)).__getitem__,
+        format_func=labels.__getitem__,
         label_visibility="collapsed",
-        **bound(key, value, on_change, "default"),
+        **bound(key, options.index(value), lambda at: on_change(options[at]), "default"),
     )
 
 

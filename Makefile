@@ -39,6 +39,7 @@ model-%: .venv/installed-dev
 	$(BIN)/seq2seq-explorer train --task $(if $(findstring date,$*),dates,en-fr --data $(DATA)) \
 		--arch $(lastword $(subst -, ,$*)) --out pretrained/$* --overwrite
 	$(BIN)/seq2seq-explorer evaluate $* --data $(DATA) > /dev/null
+	$(BIN)/seq2seq-explorer discover $*
 
 .venv/installed: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit(\

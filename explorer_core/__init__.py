@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from explorer_core.analysis.attribution import attribute
+    from explorer_core.analysis.findings.discovery import findings
+    from explorer_core.analysis.findings.units import separate
+    from explorer_core.analysis.lens import logit_lens
     from explorer_core.analysis.patching import sweep
     from explorer_core.catalog.loading import load
     from explorer_core.decoding.edits import (
@@ -35,10 +38,13 @@ __all__ = [
     "Trace",
     "attribute",
     "decode",
+    "findings",
     "load",
     "load_trace",
+    "logit_lens",
     "save_trace",
     "score",
+    "separate",
     "stream",
     "sweep",
     "translate",
@@ -47,6 +53,9 @@ __all__ = [
 # Imported on first use, so that the command is ready for Ctrl-C before PyTorch starts to load.
 _HOMES = {
     "analysis.attribution": "attribute",
+    "analysis.findings.discovery": "findings",
+    "analysis.findings.units": "separate",
+    "analysis.lens": "logit_lens",
     "analysis.patching": "sweep",
     "catalog.loading": "load",
     "decoding.edits": "AblateHead BlendContext ClampGate PositionsOff "

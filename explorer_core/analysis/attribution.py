@@ -98,7 +98,7 @@ def gradient_times_input(
             model,
             [source] * copies,
             [target[: steps.stop]] * copies,
-            contrasts and [contrasts[: steps.stop]] * copies,
+            [contrasts[: steps.stop]] * copies if contrasts else None,
             Probe([_ScaleEmbeddings(scale)]),
         )
         rows.append(torch.autograd.grad(explained.diagonal(steps.start).sum(), scale)[0])
@@ -114,7 +114,9 @@ def leave_one_out(
 
     def explained(sources: list[Ids]) -> Tensor:
         copies = len(sources)
-        return _explained(model, sources, [target] * copies, contrasts and [contrasts] * copies)
+        return _explained(
+            model, sources, [target] * copies, [contrasts] * copies if contrasts else None
+        )
 
     whole, drops = explained([source]), np.zeros((len(target), len(source)), np.float32)
     for positions in _chunks(model, len(source) - 1, len(source) + len(target), progress):

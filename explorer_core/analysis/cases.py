@@ -5,15 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.inputs import Forced, clean, read_prefix, read_source
 from explorer_core.decoding.search import Search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.probe import Edit
+from explorer_core.text.tables.table import Row
 from explorer_core.text.tokenizer import END, UNKNOWN
+from explorer_core.text.words import visible
 
 Ids = tuple[int, ...]
 UNMATCHED = -1
+MOST_PAIRS = 200
 ALIGNMENT_RULE = (
     "Inputs of unequal length are matched on the tokens that they share, and each stretch that "
     "differs is matched from its end. A token left without a partner keeps its own value."
@@ -39,6 +43,15 @@ def align(donor: Sequence[int], receiver: Sequence[int]) -> list[int]:
         shared = min(donor_end - donor_start, end - start)
         partners[end - shared : end] = range(donor_end - shared, donor_end)
     return partners
+
+
+def differing(first: Sequence[object], second: Sequence[object]) -> tuple[range, range]:
+    """What is left of each without the start and the end that they share."""
+    shortest = min(len(first), len(second))
+    start = next((at for at in range(shortest) if first[at] != second[at]), shortest)
+    room = shortest - start
+    end = next((back for back in range(room) if first[-1 - back] != second[-1 - back]), room)
+    return range(start, len(first) - end), range(start, len(second) - end)
 
 
 def greedy(
@@ -116,3 +129,38 @@ def prepare(
             )
         written, tokens = first[:at], (first[at], second[at])
     return Case((clean(pair[0]), clean(pair[1])), donor, receiver, written, tokens)
+
+
+def of_rows(
+    model: Model,
+    rows: Sequence[Row],
+    contrast: object = None,
+    prefix: Forced = "",
+    progress: Progress = unreported,
+) -> tuple[list[Case], list[str]]:
+    """The cases of a table of donors and receivers, and why any row was left out."""
+    if len(rows) > MOST_PAIRS:
+        raise InputError(f"There are {len(rows):,} pairs. The limit is {MOST_PAIRS}.")
+    found, problems = [], []
+    for done, row in enumerate(rows):
+        progress(done / len(rows))
+        try:
+            found.append(prepare(model, (row.source, row.target), contrast, prefix))
+        except InputError as error:
+            problems.append(f"Line {row.line} is left out. {error}")
+    if not found:
+        raise InputError(f"No pair can be compared. {''.join(problems[:1])}")
+    return found, problems
+
+
+def choice_of(model: Model, case: Case) -> tuple[str, str]:
+    """The donor's token and the receiver's, for reading."""
+    first, second = (model.tokenizer.spell([*case.written, one])[-1] for one in case.contrast)
+    return visible(first), visible(second)
+
+
+def describe(model: Model, case: Case) -> str:
+    first, second = choice_of(model, case)
+    written = model.tokenizer.text(case.written)
+    where = f"after “{'…' * (len(written) > 30)}{written[-30:]}”" if written else "at the start"
+    return f"“{first}” against “{second}” {where}"

@@ -29,7 +29,7 @@ class Stream:
 
 
 @torch.inference_mode()
-def follow(model: Model, trace: Trace, edits: Iterable[ModelEdit] = ()) -> Stream:
+def logit_lens(model: Model, trace: Trace, edits: Iterable[ModelEdit] = ()) -> Stream:
     """Replay ``trace``, under the ``edits`` that it was made with."""
     if not (stages := model.sites.stages("decoder")):
         raise InputError(f"{model.name} has no residual stream. Only Transformers have one.")

@@ -14,7 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from explorer_core.analysis.cases import UNMATCHED, Case, align, greedy, prepare
+from explorer_core.analysis.cases import ALIGNMENT_RULE, UNMATCHED, Case, align, greedy, prepare
 from explorer_core.analysis.progress import Progress, part_of, unreported
 from explorer_core.decoding.inputs import Forced
 from explorer_core.errors import InputError
@@ -26,11 +26,12 @@ from explorer_core.text.tokenizer import START
 from explorer_core.trace import Array
 
 LEAST_GAP = 1e-3  # in logits: below this, a share of the gap is only rounding
+NO_GAP = "The two runs do not differ on this contrast: every share is 0."
 
 
 class Part(NamedTuple):
     site: str
-    index: int  # along the site's second axis: a head, or a position of the residual stream
+    at: int  # along the site's second axis: a head, or a position of the residual stream
 
     @property
     def in_encoder(self) -> bool:
@@ -48,6 +49,11 @@ def heads(model: Model, kind: str) -> list[Part]:
 def layer_outputs(model: Model) -> list[Stage]:
     """The encoder's input, and each layer's output."""
     return model.sites.stages("encoder")[::2]
+
+
+def layer_names(model: Model) -> list[str]:
+    stages = layer_outputs(model)
+    return ["embedding" if stage.layer is None else f"after L{stage.layer}" for stage in stages]
 
 
 @dataclass(frozen=True)
@@ -126,7 +132,7 @@ class Patcher:
                 donated = donated[..., self._partners, :]
             where = torch.zeros(len(runs), *donated.shape[1:-1], 1, dtype=torch.bool)
             for row, part in places:
-                where[row, part.index] = True
+                where[row, part.at] = True
             if in_encoder:
                 where[..., self._partners == UNMATCHED, :] = False
             sites[site] = donated, where
@@ -176,12 +182,22 @@ def strongest(maps: Mapping[str, Array]) -> list[tuple[str, int, int]]:
     return sorted(every, key=lambda one: -maps[one[0]][one[1:]])  # type: ignore[arg-type]
 
 
+def notices(cases: Sequence[Case], found: Sweep) -> list[str]:
+    notes = []
+    if any(len(case.donor) != len(case.receiver) for case in cases):
+        notes.append(ALIGNMENT_RULE)
+    if abs(found.gap) < LEAST_GAP:
+        notes.append(NO_GAP)
+    return notes
+
+
 def sweep(
     model: Model,
     pairs: Iterable[tuple[str, str]],
     contrast: tuple[str, str] | None = None,
     prefix: Forced = "",
     *,
+    positions: bool = False,
     progress: Progress = unreported,
 ) -> dict[str, Array]:
     """ "encoder", "decoder" and "cross" -> [layer, head], pooled over (donor, receiver) ``pairs``.
@@ -189,14 +205,14 @@ def sweep(
     Each is the share of the two runs' gap in logit(contrast[0]) - logit(contrast[1]), at the step
     after ``prefix``, that the head restores when it takes its value from the donor's run. With no
     ``contrast``, each pair is compared where its outputs first differ. ``progress`` gets the share
-    done, and may raise to cancel.
+    done, and may raise to cancel. ``positions`` adds the first pair's [layer output, source token].
     """
     check_heads(model)
     if not (cases := [prepare(model, pair, contrast, prefix) for pair in pairs]):
         raise InputError("Give at least one pair of inputs.")
     found = sweep_heads(model, cases, progress)
     if abs(found.gap) < LEAST_GAP:
-        warnings.warn(
-            "The two runs do not differ on this contrast: every share is 0.", stacklevel=2
-        )
+        warnings.warn(NO_GAP, stacklevel=2)
+    if positions:
+        return found.maps | {"positions": sweep_positions(model, cases[0])}
     return found.maps

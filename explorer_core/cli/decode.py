@@ -69,6 +69,11 @@ def register(commands: Commands) -> None:
     tracing.add_argument(
         "--heads", action="store_true", help="add each cross-attention head's report"
     )
+    tracing.add_argument(
+        "--contrast", nargs=2, metavar="TOKEN", help="attribute why the first and not the second"
+    )
+    tracing.add_argument("--lens", action="store_true", help="add each sub-layer's likeliest token")
+    tracing.add_argument("--read-outs", action="store_true", help="add what each state knows")
     scorer.add_argument("--weight", type=float, default=0.0, help="of the score column, 0 to 1")
 
 
@@ -144,7 +149,8 @@ def trace(options: Namespace) -> None:
     say(*result.notices)
     if options.save:
         saving.save_trace(result, options.save)
-    maps = attribution.attribute(model, result) if options.attribution else {}
+    attributed = options.attribution or options.contrast
+    maps = attribution.attribute(model, result, options.contrast) if attributed else {}
     if options.json:
         print(saving.as_json(result, maps))
         return
@@ -152,6 +158,10 @@ def trace(options: Namespace) -> None:
     trace_report.print_steps(result, maps)
     if options.heads:
         trace_report.print_heads(model, result, options.edits)
+    if options.lens:
+        trace_report.print_lens(model, result, options.edits)
+    if options.read_outs:
+        trace_report.print_read_outs(model, result)
     if options.edits or options.prefix:
         plain = generation.decode(
             model,

@@ -4,19 +4,30 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from explorer_core.analysis import effects
+from explorer_core.analysis import effects, lens
 from explorer_core.analysis.attention import entropy, on_special_tokens
+from explorer_core.analysis.findings import discovery
 from explorer_core.decoding.edits import ModelEdit
+from explorer_core.errors import InputError
 from explorer_core.models.model import Model
+from explorer_core.text.numbers import percent
 from explorer_core.text.words import changed, visible
 from explorer_core.trace import Array, Trace, attention, head_label
 
 
-def _print_table(rows: Sequence[Mapping[str, str]]) -> None:
+def print_table(rows: Sequence[Mapping[str, str]]) -> None:
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _largest(trace: Trace, name: str, values: Array) -> str:
+    if not values.ndim:
+        return percent(float(values))
+    tokens = trace.output_tokens if name == "output_so_far" else trace.source_tokens
+    at = int(np.abs(values).argmax())
+    return f"{visible(tokens[at])} (token {at}, {values[at]:z.2f})" if values.any() else "none"
 
 
 def print_steps(trace: Trace, maps: Mapping[str, Array]) -> None:
@@ -33,10 +44,9 @@ def print_steps(trace: Trace, maps: Mapping[str, Array]) -> None:
             "best other": f"{visible(other)} ({chance:.3f})",
         }
         for name, values in maps.items():
-            at = int(np.abs(values[step]).argmax())
-            row[name] = f"{visible(trace.source_tokens[at])} (token {at}, {values[step, at]:z.2f})"
+            row[name] = _largest(trace, name, values[step])
         rows.append(row)
-    _print_table(rows)
+    print_table(rows)
 
 
 def print_heads(model: Model, trace: Trace, edits: Sequence[ModelEdit]) -> None:
@@ -55,7 +65,7 @@ def print_heads(model: Model, trace: Trace, edits: Sequence[ModelEdit]) -> None:
         for head in np.ndindex(losses.shape)
     ]
     print()
-    _print_table(rows)
+    print_table(rows)
 
 
 def print_untouched(model: Model, plain: Trace, edited: Trace, edits: Sequence[ModelEdit]) -> None:
@@ -66,4 +76,26 @@ def print_untouched(model: Model, plain: Trace, edited: Trace, edits: Sequence[M
         for token, delta, mark in zip(plain.output_tokens, change, lost, strict=True)
     ]
     print(f"\nUntouched: {plain.text}")
-    _print_table(rows)
+    print_table(rows)
+
+
+def print_lens(model: Model, trace: Trace, edits: Sequence[ModelEdit]) -> None:
+    stream = lens.logit_lens(model, trace, edits)
+    stages = list(zip(stream.stages, stream.guesses, strict=True))
+    print()
+    print_table([
+        {"token": visible(token)} | {stage.title: visible(at[step][0][0]) for stage, at in stages}
+        for step, token in enumerate(trace.output_tokens)
+    ])  # fmt: skip
+
+
+def print_read_outs(model: Model, trace: Trace) -> None:
+    if not (model.sites.cell and (fields := discovery.findings(model).read(trace))):
+        raise InputError(f"{model.name} has no read-outs. Recurrent date models have them.")
+    rows = [{"after reading": visible(token)} for token in trace.source_tokens]
+    for field, by_token in fields.items():
+        for row, guesses in zip(rows, by_token, strict=True):
+            chance = percent(float(np.prod([guess.chance for guess in guesses])))
+            row[field] = f"{''.join(guess.text for guess in guesses)} ({chance})"
+    print()
+    print_table(rows)

@@ -43,6 +43,10 @@ class Stage(NamedTuple):
         place = self.name if self.layer is None else f"{self.layer}.{self.name}"
         return f"{RESIDUAL}{self.side}.{place}"
 
+    @property
+    def title(self) -> str:
+        return "embedding" if self.layer is None else f"L{self.layer} {self.name.replace('_', '-')}"
+
 
 @dataclass(frozen=True)
 class Sites:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
+from explorer_core.tasks.minimal_pairs import Link, MinimalPair
 from explorer_core.text.tokenizer import Vocabulary
 
 Pair = tuple[str, str]
@@ -47,6 +48,9 @@ class Task:
     instruction = ""  # what opens an input to name the task, and is no part of the sentence
     grows = False  # whether an input can be made longer with the clauses of ``clauses.py``
     changes_per_length = 12  # how many graded inputs of each length get a part changed
+    partners: ClassVar[Mapping[str, str]] = {}  # an example -> one that differs in a single fact
+    # A field that a read-out can find -> where each of its symbols stands in a target.
+    read_out_fields: ClassVar[Mapping[str, tuple[slice, ...]]] = {}
 
     trained_here = True  # if so, its models are small, start from known weights and have scores
     bundled = False  # whether ``train --task`` and ``evaluate`` know its data
@@ -104,6 +108,35 @@ class Task:
                     new = rng.choice(sorted(options))
                     found[part] = text[: old.start()] + new + text[old.end() :]
         return found
+
+    def minimal_pairs(self, count: int, split: Split) -> dict[str, list[MinimalPair]]:
+        """Feature -> up to ``count`` pairs of inputs that differ in it."""
+        return {}
+
+    def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
+        """``text`` with that feature changed or, for none, with any one thing changed."""
+        if feature:
+            return None
+        changed = self.variants(tokenizer, text, self.lines).values()
+        return self.partners.get(text) or next(iter(changed), None)
+
+    def shift(self, text: str) -> Pair:
+        """Two inputs whose difference is worth adding to the context of ``text``."""
+        plus, minus, *_ = *self.lines[:2], text, text
+        return plus, minus
+
+    def planted(self, count: int, words: int, split: Split) -> list[Pair]:
+        """Inputs of about that many words, each with a noun in it that ``links`` knows."""
+        return []
+
+    def links(self, source: str, output: str) -> list[Link]:
+        """The parts of an output whose place in the source is known."""
+        return []
+
+    def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
+        """A few dozen short inputs. Those of "train" and "dev" differ."""
+        texts = [item.text for group in self.graded_inputs(tokenizer)[:3] for item in group]
+        return texts[split != "train" :: 2]
 
     def _at_position(self, unit: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
         units = list(unit.finditer(text, len(text) - len(self.bare(text))))

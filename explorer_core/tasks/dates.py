@@ -3,8 +3,11 @@
 import random
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import ClassVar
 
+from explorer_core.tasks import date_features
 from explorer_core.tasks.base import PER_LENGTH, Field, HardCase, Item, Pair, Split, Task
+from explorer_core.tasks.minimal_pairs import Link, MinimalPair
 from explorer_core.text.dates import calendar_words, generator
 from explorer_core.text.dates.reading import ISO_STEPS, read_date
 from explorer_core.text.tokenizer import Vocabulary
@@ -25,6 +28,7 @@ _EXAMPLES = {
     "attention": (
         "25 December 2026", "March 14th, 1879", "12/25/2026", "25/12/2026", "22 February 2022",
     ),
+    "trace": ("25 December 2026", "14 March 1879", "the 4th of July 1776", "12/03/2026"),
     "search": ("03/04/2026", "25 December 2026", "March 2026", "3 March 26"),
     "lab": ("25 December 2026", "July 4, 1776", "14 Mar 1879", "9 November 1989"),
 }  # fmt: skip
@@ -53,6 +57,15 @@ class Dates(Task):
     examples_by_page, candidates_by_input = _EXAMPLES, _CANDIDATES
     lines, hard_cases = _LINES, _HARD_CASES
     bundled, test_beam = True, 1
+    partners: ClassVar = {
+        "25 December 2026": "25 November 2026", "14 March 1879": "14 March 1979",
+        "the 4th of July 1776": "the 9th of July 1776", "12/03/2026": "12/08/2026",
+    }  # fmt: skip
+    read_out_fields: ClassVar = {
+        "day": (slice(8, 10),),
+        "month": (slice(5, 7),),
+        "year": tuple(slice(at, at + 1) for at in range(4)),
+    }
     data_description = "Generated dates of the years 1000 to 2999, written in English and French."
     data_terms = "Month and weekday names come from Babel (Unicode CLDR)."
 
@@ -90,6 +103,32 @@ class Dates(Task):
                     found[name] = variant
                     break
         return found
+
+    def minimal_pairs(self, count: int, split: Split) -> dict[str, list[MinimalPair]]:
+        return date_features.minimal_pairs(count, split)
+
+    def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
+        if not feature and text in self.partners:
+            return self.partners[text]
+        if feature not in date_features.YEAR_DIGITS:
+            return self.variants(tokenizer, text, ()).get(feature or "month")
+        start, end = read_date(text).spans.get("year", (0, 0))
+        if end - start != 4:
+            return None
+        place = date_features.YEAR_DIGITS[feature]
+        year = date_features.with_digit(int(text[start:end]), place, random.Random(text))
+        return f"{text[:start]}{year}{text[end:]}"
+
+    def shift(self, text: str) -> Pair:
+        own = day.month if (day := read_date(text).day) else 3
+        plus, minus = (calendar_words.month_names("en", m)[0] for m in (3 if own == 7 else 7, own))
+        return f"10 {plus.title()} 1950", f"10 {minus.title()} 1950"
+
+    def links(self, source: str, output: str) -> list[Link]:
+        return [Link(field.characters, field.steps) for field in self.fields(source)]
+
+    def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
+        return [source for source, _ in self.generate(60, split)]
 
 
 @cache

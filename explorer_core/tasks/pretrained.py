@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from explorer_core.tasks.base import PER_LENGTH, Item, Task
+from explorer_core.tasks.base import PER_LENGTH, Item, Split, Task
+from explorer_core.tasks.minimal_pairs import Link
 from explorer_core.tasks.sentences import Sentences
 from explorer_core.text.tokenizer import Vocabulary
 
@@ -17,6 +18,8 @@ _T5_EXAMPLES = {"decoding": (
     "summarize: The town library closed on Monday after a pipe burst on the second floor. "
     "Volunteers carried two thousand books to the school next door. The mayor said that "
     "repairs will take three weeks.",
+), "trace": (
+    f"{T5_PREFIX}The singer lost his keys.", f"{T5_PREFIX}The house is blue.",
 )}  # fmt: skip
 _BART_EXAMPLES = {"decoding": (
     "The cat <mask> on the sofa all day.", "Paris is the <mask> of France.",
@@ -46,11 +49,23 @@ class Pretrained(Task):
             for group in groups
         ]
 
+    def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
+        bare = self.bare(text)
+        other = self.partners.get(bare) or Sentences().contrasting(tokenizer, bare, feature)
+        return other and text.removesuffix(bare) + other
+
+    def links(self, source: str, output: str) -> list[Link]:
+        return Sentences().links(source, output)
+
+    def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
+        return [self.instruction + x for x in Sentences().sample_inputs(tokenizer, split)[:16]]
+
 
 class T5(Pretrained):
     input_label = "Type a task"
     examples_by_page = _T5_EXAMPLES
     instruction = T5_PREFIX
+    partners: ClassVar = {"The singer lost his keys.": "The singer lost her keys."}
     lines = tuple(T5_PREFIX + line for line in Sentences.lines)
 
     def bare(self, text: str) -> str:

@@ -2,9 +2,11 @@
 
 import random
 from functools import cache
+from typing import ClassVar
 
-from explorer_core.tasks import clauses
-from explorer_core.tasks.base import PER_LENGTH, HardCase, Item, Task
+from explorer_core.tasks import clauses, sentence_features
+from explorer_core.tasks.base import PER_LENGTH, HardCase, Item, Pair, Split, Task
+from explorer_core.tasks.minimal_pairs import Link, MinimalPair
 from explorer_core.text.lexicon import WORD
 from explorer_core.text.tokenizer import Vocabulary
 
@@ -19,7 +21,7 @@ _EXAMPLES = {
         "My name is Priya and I am 23 years old.", "I do not know where he lives.", _LONG,
     ),
     "gates": (
-        "The house is blue.", "The cat saw the cat.", "She does not like cold tea.",
+        "The house is blue.", "She is not in the garden.", "She does not like cold tea.",
         "The girls who live next door are happy.",
     ),
     "context": (
@@ -28,6 +30,9 @@ _EXAMPLES = {
     "attention": (
         "The house is blue.", "He wears a black hat and white shoes.", "I miss your mother.",
         "The cat saw the cat.", "That is unbelievably good.",
+    ),
+    "trace": (
+        "The house is blue.", "He is our new dentist.", "We were in the old library.",
     ),
     "search": (
         "The house is blue.", "You look tired tonight.", "She left the bank early.",
@@ -92,6 +97,11 @@ class Sentences(Task):
     lines, hard_cases = _LINES, _HARD_CASES
     grows = bundled = needs_corpora = True
     too_long_for_one_vector = _LONG
+    partners: ClassVar = {
+        "The house is blue.": "The boat is blue.",
+        "He is our new dentist.": "She is our new dentist.",
+        "We were in the old library.": "We are in the old library.",
+    }  # fmt: skip
 
     def notices(self, source: str) -> list[str]:
         words = WORD.findall(source.lower())
@@ -102,6 +112,29 @@ class Sentences(Task):
 
     def graded_inputs(self, tokenizer: Vocabulary) -> list[list[Item]]:
         return _graded()
+
+    def minimal_pairs(self, count: int, split: Split) -> dict[str, list[MinimalPair]]:
+        return sentence_features.minimal_pairs(count, split)
+
+    def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
+        if feature:
+            return sentence_features.changed(text, [feature])
+        rules = ("she or he", "plural", "past tense", "negation")
+        ruled = self.partners.get(text) or sentence_features.changed(text, rules)
+        return ruled or super().contrasting(tokenizer, text)
+
+    def shift(self, text: str) -> Pair:
+        with_not, without = "The hotel is not full.", "The hotel is full."
+        return (without, with_not) if " not " in text else (with_not, without)
+
+    def planted(self, count: int, words: int, split: Split) -> list[Pair]:
+        return sentence_features.planted(count, words, split)
+
+    def links(self, source: str, output: str) -> list[Link]:
+        return sentence_features.links(source, output)
+
+    def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
+        return [text for text, _ in self.planted(60, 8, split)]
 
 
 @cache

@@ -90,7 +90,7 @@ def test_the_residual_stream_is_recorded_only_when_asked(model):
 def test_the_lens_ends_on_the_models_own_probabilities(any_tiny, kind):
     model, edits = any_tiny(kind), [ex.AblateHead(1, 0)]
     trace = ex.decode(model, SOURCE, target=TARGET, edits=edits)
-    stream = lens.follow(model, trace, edits)
+    stream = lens.logit_lens(model, trace, edits)
     assert len(stream.stages) == 1 + 3 * model.sites.attention["decoder"][0]
     assert_allclose(stream.chosen[-1], np.exp(trace.log_probs), atol=1e-4)
     assert [some[0][0] for some in stream.guesses[-1]] == [c[0][0] for c in trace.candidates]
@@ -102,7 +102,7 @@ def test_the_lens_ends_on_the_models_own_probabilities(any_tiny, kind):
 @pytest.mark.parametrize("kind", PRETRAINED)
 def test_the_stream_is_transformers_own_hidden_states(any_tiny, tiny_oracle, kind):
     model, oracle = any_tiny(kind), tiny_oracle(kind)
-    stream = lens.follow(model, ex.decode(model, SOURCE, target=TARGET))
+    stream = lens.logit_lens(model, ex.decode(model, SOURCE, target=TARGET))
     batch = oracle.tokenizer(SOURCE, text_target=TARGET, return_tensors="pt")
     hidden = oracle.module(**batch, output_hidden_states=True).decoder_hidden_states
     for layer, wanted in enumerate(hidden[:-1]):  # T5's last has been through its final norm
@@ -111,7 +111,7 @@ def test_the_stream_is_transformers_own_hidden_states(any_tiny, tiny_oracle, kin
 
 def test_a_recurrent_model_has_no_stream_to_follow(build):
     with pytest.raises(ex.InputError, match="no residual stream"):
-        lens.follow(build("gru"), ex.decode(build("gru"), SOURCE))
+        lens.logit_lens(build("gru"), ex.decode(build("gru"), SOURCE))
 
 
 @pytest.mark.parametrize("architecture", ["gru", "lstm", "elman", "attention", "sutskever"])

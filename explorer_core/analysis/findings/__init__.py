@@ -1,0 +1,1 @@
+"""What a model's numbers mean: found on some inputs, checked on others, stored in its folder."""

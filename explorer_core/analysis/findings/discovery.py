@@ -1,0 +1,36 @@
+"""Everything that can be found in one model."""
+
+from explorer_core import tasks
+from explorer_core.analysis.findings import head_labels, read_outs, store, units
+from explorer_core.analysis.findings.store import Findings, NamedUnit
+from explorer_core.analysis.progress import Progress, part_of, unreported
+from explorer_core.models.model import Model
+
+PAIRS_TO_FIND, PAIRS_TO_CHECK = 400, 150
+
+
+def named_units(model: Model, progress: Progress = unreported) -> list[NamedUnit]:
+    task, named = tasks.of(model), []
+    if not model.sites.cell:
+        return []
+    find = task.minimal_pairs(PAIRS_TO_FIND, "train")
+    check = task.minimal_pairs(PAIRS_TO_CHECK, "dev")
+    for done, feature in enumerate(find):
+        progress(done / len(find))
+        if unit := units.name_unit(model, feature, find[feature], check[feature]):
+            named.append(unit)
+    return named
+
+
+def discover(model: Model, progress: Progress = unreported) -> Findings:
+    named = named_units(model, part_of(progress, 0, 3))
+    progress(1 / 3)
+    fields, weights = read_outs.fit_fields(model)
+    recall = read_outs.recall(model)
+    heads = head_labels.label_heads(model, part_of(progress, 2, 3))
+    return Findings(named, fields, recall, heads, weights)
+
+
+def findings(model: Model) -> Findings:
+    """Named units, read-outs and head labels: those stored with the model, or else found now."""
+    return store.read(model) or discover(model)

@@ -1,0 +1,65 @@
+"""Arithmetic on the context vector, and what the encoder has made of each start of its input."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from explorer_core.analysis.cases import greedy
+from explorer_core.analysis.context import context_vectors
+from explorer_core.decoding.edits import ModelEdit, bind_all
+from explorer_core.decoding.inputs import read_source
+from explorer_core.models.model import Model
+
+RANDOM_DIRECTIONS = 20
+MOST_PREFIXES = 12
+
+
+@dataclass(frozen=True)
+class _Add:
+    shifts: Tensor  # [row, width]
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        return value + self.shifts if site == "encoder.context" else value
+
+
+@dataclass(frozen=True)
+class Steered:
+    outputs: list[str]  # for each scale
+    by_chance: list[str]  # for random directions, each as long as the difference itself
+    moved: float  # the difference's length, as a share of c's
+
+
+def steer(
+    model: Model,
+    text: str,
+    plus: str,
+    minus: str,
+    scales: Sequence[float],
+    edits: Sequence[ModelEdit] = (),
+) -> Steered:
+    """Greedy outputs from c + scale * (c(plus) - c(minus)): ``ShiftContext``, in one batch."""
+    source = read_source(model, text).ids
+    own, added, taken = torch.tensor(context_vectors(model, [text, plus, minus]))
+    difference = added - taken
+    noise = torch.randn(RANDOM_DIRECTIONS, len(own), generator=torch.Generator().manual_seed(0))
+    noise *= difference.norm() / noise.norm(dim=1, keepdim=True)
+    shifts = torch.cat([torch.tensor(scales)[:, None] * difference, noise])
+    bound = [*bind_all(edits, model, len(source)), _Add(shifts)]
+    outputs = list(map(model.tokenizer.text, greedy(model, [source] * len(shifts), edits=bound)))
+    moved = float(difference.norm() / own.norm().clamp(min=1e-12))
+    return Steered(outputs[: len(scales)], outputs[len(scales) :], moved)
+
+
+def prefixes(text: str, instruction: str = "") -> list[str]:
+    """Up to ``MOST_PREFIXES`` starts of ``text``, evenly spread, each after the ``instruction``.
+
+    They end on a whole word, unless there is only one.
+    """
+    ends = [word.end() for word in re.compile(r"\S+").finditer(text, len(instruction))]
+    ends = ends if len(ends) > 1 else list(range(len(instruction) + 1, len(text) + 1))
+    kept = np.linspace(0, len(ends) - 1, min(len(ends), MOST_PREFIXES)).round()
+    return [text[: ends[int(index)]] for index in kept]

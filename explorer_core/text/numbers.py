@@ -1,0 +1,15 @@
+"""Numbers as the pages and the commands print them."""
+
+
+def percent(share: float) -> str:
+    """Whole percents, except that nothing short of all reads 100%, and nothing above none 0%."""
+    if 0.995 <= share < 1 - 1e-6:
+        return ">99%"
+    if 1e-6 < share <= 0.005:
+        return "<1%"
+    return f"{share:z.0%}".replace("-", "−")
+
+
+def signed(value: float, digits: int = 2) -> str:
+    text = f"{value:+z.{digits}f}"
+    return text.replace("-", "−") if float(text) else text[1:]

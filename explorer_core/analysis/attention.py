@@ -23,6 +23,10 @@ class Axis:
     def labels(self) -> list[str]:
         return [joined(self.tokens[group.start : group.stop]) for group in self.groups]
 
+    def holding(self, token: int, default: int) -> int:
+        """The row or column that shows that token, unless it is hidden."""
+        return next((at for at, group in enumerate(self.groups) if token in group), default)
+
 
 @dataclass(frozen=True)
 class Maps:

@@ -1,7 +1,7 @@
 """Which tokens each output token depends on, asked of the model itself."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -160,3 +160,12 @@ def explain(
         for at, margins in zip(deleted, shorter.numpy(), strict=True):
             drops[at + 1 :, at] = whole[at + 1 :] - margins[at:]
     return Why(whole, from_source, drops)
+
+
+def explain_step(
+    model: Model, trace: Trace, step: int, foil: int, progress: Progress = unreported
+) -> Why:
+    """Why the token at ``step`` and not ``foil``. The later steps are never computed."""
+    written = tuple(pair_of(model, trace)[1][: step + 1])
+    so_far = replace(trace, model=model.name, _output_ids=written)
+    return explain(model, so_far, [(written[-1], foil)] * len(written), progress)

@@ -8,11 +8,13 @@ import numpy as np
 
 from explorer_core import tasks
 from explorer_core.analysis.gates import cell_title
+from explorer_core.decoding.edits import ModelEdit, bind_all
 from explorer_core.decoding.generation import translate_ids
 from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import replay
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Trainable
+from explorer_core.models.cells import Cell
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import Item
 from explorer_core.text.tokenizer import END
@@ -32,24 +34,34 @@ def cosines(a: Array, b: Array) -> Array:
     return np.clip(unit_vectors(a) @ unit_vectors(b).T, -1, 1)
 
 
-def first_contexts(model: Model, sources: Sequence[Sequence[int]]) -> Array:
+def first_contexts(
+    model: Model, sources: Sequence[Sequence[int]], edits: Sequence[ModelEdit] = ()
+) -> Array:
     """[input, dim]: ``trace.contexts[0]`` of each, which for Cho's model is c itself."""
-    results = replay(model.network, [(source, [END]) for source in sources], contexts=True)
+    bound = bind_all(edits, model, min(map(len, sources)))
+    results = replay(model.network, [(source, [END]) for source in sources], bound, contexts=True)
     return np.stack([result.contexts[0] for result in results if result.contexts is not None])
 
 
-def context_vectors(model: Model, texts: Sequence[str]) -> Array:
-    return first_contexts(model, [read_source(model, text).ids for text in texts])
+def context_vectors(model: Model, texts: Sequence[str], edits: Sequence[ModelEdit] = ()) -> Array:
+    return first_contexts(model, [read_source(model, text).ids for text in texts], edits)
 
 
 def context_vector(model: Model, text: str) -> Array:
     return context_vectors(model, [text])[0]
 
 
-def untrained(model: Model) -> Model:
-    """The same architecture with the weights that it would start training from."""
+def untrained(model: Model, shut: float = 1.0) -> Model:
+    """The same architecture with the weights that it would start training from.
+
+    ``shut`` scales the biases that its gates start with: at 0 they are half open.
+    """
     assert isinstance(model.network, Trainable)
-    return replace(model, network=model.network.seeded(model.network.sizes).requires_grad_(False))
+    network = model.network.seeded(model.network.sizes).requires_grad_(False)
+    for module in network.modules():
+        if isinstance(module, Cell):
+            module.start_gates(shut)
+    return replace(model, network=network)
 
 
 def mean_length(model: Model, group: Sequence[Item]) -> float:

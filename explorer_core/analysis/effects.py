@@ -1,6 +1,7 @@
 """What an edit did, and how two maps of one output compare."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,9 @@ import numpy as np
 from explorer_core.analysis.context import unit_vectors
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
+from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import pair_of, replay
+from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace
 
@@ -18,6 +21,18 @@ def log_prob_change(model: Model, trace: Trace, edits: Iterable[ModelEdit]) -> A
     source, target = pair_of(model, trace)
     (edited,) = replay(model.network, [(source, target)], bind_all(edits, model, len(source)))
     return edited.log_probs - trace.log_probs
+
+
+def fitting(
+    model: Model, edits: Iterable[ModelEdit], texts: Iterable[str]
+) -> tuple[ModelEdit, ...]:
+    """The edits that fit every one of ``texts``: one may name a token that a short text lacks."""
+    shortest, kept = min(len(read_source(model, text).ids) for text in texts), []
+    for edit in edits:
+        with suppress(InputError):
+            edit.bind(model, shortest)
+            kept.append(edit)
+    return tuple(kept)
 
 
 def ablation_losses(

@@ -27,6 +27,9 @@ from explorer_core.trace import Array
 
 LEAST_GAP = 1e-3  # in logits: below this, a share of the gap is only rounding
 NO_GAP = "The two runs do not differ on this contrast: every share is 0."
+MOST_TOGETHER = 8
+
+Head = tuple[str, int, int]  # kind, layer, head
 
 
 class Part(NamedTuple):
@@ -176,10 +179,27 @@ def sweep_positions(model: Model, case: Case, progress: Progress = unreported) -
     return _share(patcher.changes(parts, progress), patcher.gap).reshape(len(stages), -1)
 
 
-def strongest(maps: Mapping[str, Array]) -> list[tuple[str, int, int]]:
-    """Every kind, layer and head, those that restore most first."""
-    every = [(kind, *place) for kind, shares in maps.items() for place in np.ndindex(shares.shape)]
-    return sorted(every, key=lambda one: -maps[one[0]][one[1:]])  # type: ignore[arg-type]
+def strongest(maps: Mapping[str, Array]) -> list[Head]:
+    """Every head, those that restore most first."""
+    shares = {
+        (kind, layer, index): float(share)
+        for kind, some in maps.items()
+        for (layer, index), share in np.ndenumerate(some)
+    }
+    return sorted(shares, key=lambda one: -shares[one])
+
+
+def enough(model: Model, case: Case, ranked: Sequence[Head]) -> tuple[tuple[Head, ...], float]:
+    """The fewest of ``ranked`` that together restore half the gap and turn the choice round.
+
+    That is ``MOST_TOGETHER`` of them if no fewer do. The second value is the share restored.
+    """
+    patcher, parts = Patcher(model, case), [head(*one) for one in ranked[:MOST_TOGETHER]]
+    margins = patcher.margins([parts[: count + 1] for count in range(len(parts))])
+    shares = _share(margins - patcher.receiver_margin, patcher.gap)
+    turned = (shares >= 0.5) & (np.sign(margins) == np.sign(patcher.donor_margin))
+    last = int(turned.argmax()) if turned.any() else len(parts) - 1
+    return tuple(ranked[: last + 1]), float(shares[last])
 
 
 def notices(cases: Sequence[Case], found: Sweep) -> list[str]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -16,6 +18,7 @@ from explorer_core.models.model import Model
 
 RANDOM_DIRECTIONS = 20
 MOST_PREFIXES = 12
+N = TypeVar("N", int, float)
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,13 @@ def steer(
     outputs = list(map(model.tokenizer.text, greedy(model, [source] * len(shifts), edits=bound)))
     moved = float(difference.norm() / own.norm().clamp(min=1e-12))
     return Steered(outputs[: len(scales)], outputs[len(scales) :], moved)
+
+
+def stretches(scales: Sequence[N], outputs: Sequence[str]) -> list[tuple[N, N, str]]:
+    """The first and the last scale of each run of equal outputs, and that output."""
+    runs = groupby(zip(scales, outputs, strict=True), key=lambda trial: trial[1])
+    tried = [([scale for scale, _ in run], output) for output, run in runs]
+    return [(some[0], some[-1], output) for some, output in tried]
 
 
 def prefixes(text: str, instruction: str = "") -> list[str]:

@@ -20,6 +20,7 @@ AXES = {
     "decoder": ("output token being written", "token already read"),
 }
 WINDOW = 40  # tokens in view at first; a longer axis pans
+MOST_HOVERED = 2500  # cells up to which each can carry a tooltip of its own
 MOST_NUMBERS = 110  # cells up to which each shows its value
 
 
@@ -152,11 +153,20 @@ def token_map(
     fields: Sequence[Mapping[str, Any]] = (),
     label_room: int = 0,
     numbered: bool = True,
+    hovered: tuple[Sequence[str], Sequence[str]] | None = None,
 ) -> Chart:
-    """``values`` [row, column], with the axes' ``titles``, at about ``size`` (width, height)."""
+    """``values`` [row, column], with the axes' ``titles``, at about ``size`` (width, height).
+
+    ``hovered`` holds fuller names of the rows and the columns, for the tooltip.
+    """
     width, height = size[0] - label_room, size[1]
     row, column = picked or (0, 0)
     trace = cells(values, *limits, f"%{{y}} ← %{{x}}<br>{quantity} %{{z:.4f}}")
+    if hovered and values.size <= MOST_HOVERED:
+        ys, xs = ([plain(name, 70) for name in names] for names in hovered)
+        between = "<br>" if max(map(len, ys + xs)) > 30 else " ← "
+        trace["customdata"] = [[f"{y}{between}{x}" for x in xs] for y in ys]
+        trace["hovertemplate"] = f"%{{customdata}}<br>{quantity} %{{z:.4f}}<extra></extra>"
     title = {"text": quantity, "side": "right", "font": {"size": 13}}
     trace["colorbar"] = {"thickness": 10, "outlinewidth": 0, "title": title, "xpad": 4}
     if numbered and values.size <= MOST_NUMBERS and (width - 140) / len(columns) > 33:
@@ -199,6 +209,7 @@ def token_curves(
     curves: Mapping[str, tuple[Mapping[int, float], str, bool]],
     tokens: Sequence[str],
     titles: tuple[str, str],
+    height: int,
 ) -> Chart:
     """Name -> values by position, a colour, and whether the line is dashed."""
     data = [
@@ -217,4 +228,4 @@ def token_curves(
         for name, (values, *_) in curves.items()
         for at, value in values.items()
     ]
-    return Chart(figure(data, layout, 385), lambda: records)
+    return Chart(figure(data, layout, height), lambda: records)

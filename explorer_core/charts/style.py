@@ -25,3 +25,16 @@ def limits(values: Array, signed: bool = False) -> tuple[float, float]:
 def up_to_peak(weights: Array) -> tuple[float, float]:
     """For weights that never come near 1, as a mean over many heads does not."""
     return 0, max(math.ceil(10 * float(weights.max())) / 10, 0.1)
+
+
+def shade(value: float, ends: tuple[float, float]) -> tuple[str, str]:
+    """The colour of ``value`` on the scale with those ends, and one for text on top of it."""
+    colours = SIGNED_COLOURS if ends[0] < 0 else WEIGHT_COLOURS
+    place = min(max((value - ends[0]) / (ends[1] - ends[0]), 0), 1) * (len(colours) - 1)
+    below = min(int(place), len(colours) - 2)
+    low, high = (bytes.fromhex(colour[1:]) for colour in colours[below : below + 2])
+    red, green, blue = (
+        round(a + (b - a) * (place - below)) for a, b in zip(low, high, strict=True)
+    )
+    is_light = 0.3 * red + 0.59 * green + 0.11 * blue > 130
+    return f"#{red:02x}{green:02x}{blue:02x}", "#111" if is_light else "#fff"

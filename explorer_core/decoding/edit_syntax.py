@@ -44,7 +44,7 @@ def parse_indices(text: str) -> tuple[int, ...]:
     return tuple(sorted(indices))
 
 
-def _format_indices(indices: tuple[int, ...]) -> str:
+def format_indices(indices: tuple[int, ...]) -> str:
     chosen = set(indices)
     starts = (index for index in sorted(chosen) if index - 1 not in chosen)
     ends = (index for index in sorted(chosen) if index + 1 not in chosen)
@@ -78,7 +78,7 @@ def parse_edit(text: str) -> ModelEdit:
 def format_edit(edit: ModelEdit) -> str:
     name = next(name for name, kind in EDITS.items() if isinstance(edit, kind))
     settings = (
-        f"{key}={_format_indices(value) if isinstance(value, tuple) else shlex.quote(str(value))}"
+        f"{key}={format_indices(value) if isinstance(value, tuple) else shlex.quote(str(value))}"
         for key, value in vars(edit).items()
         if value is not None
     )

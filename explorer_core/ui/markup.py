@@ -97,10 +97,10 @@ def table(rows: Sequence[Sequence[str]], classes: str = "") -> Html:
 
 
 def how_to_read(text: str, equation: str) -> None:
-    with st.container(key="how-to-read", border=True):
-        words, formula = st.columns([7, 4], vertical_alignment="center")
-        words.markdown(text)
-        formula.latex(equation)
+    """The formula takes the room that it needs, and goes below the text if it must."""
+    with st.container(key="how-to-read", border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(text, width="stretch")
+        st.latex(equation, width="content")
 
 
 @contextmanager

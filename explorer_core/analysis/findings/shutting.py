@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import torch
 
+from explorer_core.analysis import steering
 from explorer_core.analysis.cases import Ids, greedy
 from explorer_core.analysis.findings import states
 from explorer_core.analysis.findings.units import Overwrite, chosen_units, counts_up_to
@@ -75,9 +75,7 @@ def ladder(
     """A rung for each change of the output. The first starts at no units, so it is untouched."""
     counts = [0, *counts_up_to(len(ranking))]
     outputs = _outputs(model, source, gate, [(ranking[:n], tokens) for n in counts], edits)
-    runs = groupby(zip(counts, outputs, strict=True), key=lambda trial: trial[1])
-    tried = [([count for count, _ in run], output) for output, run in runs]
-    return [Rung(some[0], some[-1], output) for some, output in tried]
+    return [Rung(*stretch) for stretch in steering.stretches(counts, outputs)]
 
 
 def telling(

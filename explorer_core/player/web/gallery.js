@@ -1,7 +1,7 @@
 import { el, show } from "./dom.js";
 import { drawTiles } from "./drawings.js";
 import { exportBar } from "./exports.js";
-import { thumbnails } from "./thumbnails.js";
+import { MOST_CAPTIONED, sign, thumbnails } from "./thumbnails.js";
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const choose = (index) => {
@@ -21,5 +21,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     () => drawTiles(bar, data, data.scales),
     () => setTriggerValue("csv", true),
   );
-  show(parentElement, el("div", { class: "gallery" }, tiles.element, bar));
+  const signed = data.tiles.length > MOST_CAPTIONED ? new Set(data.labels.filter(Boolean)) : [];
+  const key = [...signed].map((label) => el("span", {}, el("b", {}, sign(label)), ` ${label}`));
+  const foot = el("div", { class: "tile-key" }, key, bar);
+  show(parentElement, el("div", { class: "gallery" }, tiles.element, foot));
 }

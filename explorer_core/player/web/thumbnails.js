@@ -5,9 +5,13 @@ import { picture } from "./heatmap.js";
 const POWER = "M8 1.5v6M4.6 3.9a5.2 5.2 0 1 0 6.8 0";
 export const MOST_CAPTIONED = 16;
 
+// A small tile has room for one character of its label.
+const SIGNS = { previous: "←", next: "→", own: "=", aligns: "A", end: "⊣", start: "⊢" };
+export const sign = (label) => label.split(" ").map((word) => SIGNS[word] ?? "").join("");
+
 // A row for each layer and a column for each head. A picture chooses its head; ⏻ switches it off.
 // Where there are many, the rows and columns are named instead of each tile.
-export function thumbnails({ heads, tiles }, scales, onChoose, onSwitch) {
+export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSwitch) {
   const dense = tiles.length > MOST_CAPTIONED;
   const figures = tiles.map(({ name, grid, off }, index) => {
     const label = `Switch ${name} ${off ? "on" : "off"}`;
@@ -19,7 +23,7 @@ export function thumbnails({ heads, tiles }, scales, onChoose, onSwitch) {
     const choose = {
       class: "choose",
       "aria-label": `Enlarge ${name}`,
-      title: name,
+      title: labels[index] ? `${name}: ${labels[index]}` : name,
       onclick: () => onChoose(index),
     };
     return el(
@@ -27,6 +31,7 @@ export function thumbnails({ heads, tiles }, scales, onChoose, onSwitch) {
       { class: off ? "tile off" : "tile" },
       el("figcaption", {}, !dense && (off ? `${name} off` : name), onSwitch ? power : null),
       el("button", choose, picture(new Grid(grid, scales))),
+      labels.some(Boolean) && el("small", {}, dense ? sign(labels[index]) : labels[index]),
     );
   });
   const name = (text) => el("span", { class: "tile-name" }, text);

@@ -1,6 +1,7 @@
 """The start of every run: meet the visitor, apply what they did, and tell their browser."""
 
 from collections.abc import Collection
+from operator import attrgetter
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
@@ -11,6 +12,7 @@ from explorer_core.ui.state.visitor import Visitor
 from explorer_core.ui.widgets import components
 
 HOME = "decoding"
+_NEEDS = {"gates": attrgetter("sites.cell")}
 
 
 def _follow(query: str, page: str) -> None:
@@ -39,6 +41,9 @@ def catch_up(page: str, offers: Offers) -> Visitor:
     keys = [mirror.key for mirror in visitor.mirrors.values() if mirror.key in st.session_state]
     visitor.catch_up(log, {key: st.session_state[key] for key in keys})
     visitor.arrive(page)
+    if "arrived" not in visitor.visit:
+        view.act(actions.arrive, offers, _NEEDS.get(page))
+        visitor.visit["arrived"] = True
     return visitor
 
 

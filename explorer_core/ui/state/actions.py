@@ -11,11 +11,16 @@ from explorer_core.decoding.edits import ModelEdit
 from explorer_core.decoding.generation import check_search
 from explorer_core.decoding.inputs import read_prefix, read_source
 from explorer_core.errors import InputError
-from explorer_core.ui.state.library import Offer
+from explorer_core.models.model import Model
+from explorer_core.ui.state.library import Offer, family
 
+# Text that is typed on a page. It stays until the task changes.
+TYPED = ("other", "plus", "minus", "wanted", "instead", "after")
 # The pages' own choices that a link holds, and the parts of the view whose change drops each.
 FOCUS = {
-    **dict.fromkeys(("head", "cell", "unit"), ("model",)),
+    **dict.fromkeys(("head", "cell", "unit", "rank", "patch"), ("model",)),
+    **dict.fromkeys(("shut", "foil"), ("model", "text")),
+    **dict.fromkeys(("feature", "start", "scale", "pairs", "sort", *TYPED), ()),
     **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
     **dict.fromkeys(("token", "target", "added"), ("text",)),
     **dict.fromkeys(
@@ -49,6 +54,7 @@ class State:
     drafts: Mapping[str, str] = field(default_factory=dict)  # typed text too long for a link
     texts: Mapping[str, str] = field(default_factory=dict)  # task -> the input that it was left on
     messages: tuple[str, ...] = ()
+    set_aside: str = ""  # the model to go back to, after a page that could not show it
 
 
 Action = Callable[[State], State]
@@ -80,7 +86,8 @@ def change(state: State, **changes: Any) -> State:
         for key, value in state.focus.items()
         if all(getattr(old, part) == getattr(new, part) for part in FOCUS.get(key, ()))
     }
-    return replace(state, view=new, focus=focus)
+    settled = "model" in changes or new != new.untouched()
+    return replace(state, view=new, focus=focus, set_aside="" if settled else state.set_aside)
 
 
 def choose_model(state: State, offers: Offers, name: str) -> State:
@@ -92,7 +99,8 @@ def choose_model(state: State, offers: Offers, name: str) -> State:
         return change(state, model=name, text=new.default_text if foreign else view.text)
     if view != view.untouched():
         state = notify(state, "The edits were dropped, because the task changed.")
-    state = replace(state, texts={**state.texts, old.name: view.text})
+    focus = {key: value for key, value in state.focus.items() if key not in (*TYPED, "feature")}
+    state = replace(state, focus=focus, texts={**state.texts, old.name: view.text})
     text = state.texts.get(new.name, new.default_text)
     return change(state, model=name, text=text, prefix="", edits=())
 
@@ -107,6 +115,22 @@ def choose_task(state: State, offers: Offers, task: str) -> State:
     fallback = theirs[-1 if theirs[0].model else 0]  # the newest of ours, or the first download
     new = next((one for one in theirs if one.architecture is now.architecture), fallback)
     return choose_model(state, offers, new.name)
+
+
+def arrive(state: State, offers: Offers, needs: Callable[[Model], object] | None) -> State:
+    """On a page that ``needs`` more than the chosen model has, one of its family takes its place.
+
+    The next page gets the first one back, unless the visitor has chosen or edited a model since.
+    """
+    if state.set_aside in offers:
+        state = change(state, model=state.set_aside)
+    model = offers[state.view.model].model
+    if not (needs and model) or needs(model) or state.view != state.view.untouched():
+        return state
+    if (other := next(filter(needs, family(model)), None)) is None:
+        return state
+    chosen = replace(state.view, model=other.name)  # what a link has picked stays picked
+    return replace(state, view=chosen, set_aside=model.name)
 
 
 def force(state: State, text: str, tokens: tuple[str, ...]) -> State:

@@ -42,7 +42,7 @@ def follow(state: State, offers: Offers, link: Link, page: str) -> State:
     if (left := offers.get(state.view.model)) is not None:
         state = replace(state, texts={**state.texts, left.task.name: state.view.text})
     state = actions.open_tab(state, page, link.get("tab", [""])[-1][:20])
-    return actions.notify(replace(state, view=view, focus=focus), *problems)
+    return actions.notify(replace(state, view=view, focus=focus, set_aside=""), *problems)
 
 
 def read(link: Link, offers: Offers) -> tuple[View, list[str]]:

@@ -11,6 +11,7 @@ from explorer_core.analysis import attribution, challenges, context, effects, gr
 from explorer_core.analysis.beam_tree import Tree, beam_tree
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding import generation
+from explorer_core.decoding.edits import ModelEdit
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import Item
 from explorer_core.trace import Array, Trace, size_in_bytes
@@ -43,14 +44,19 @@ def trace(model: Model, view: View, watch: generation.Watcher | None = None) -> 
 
 
 def translations(
-    model: Model, texts: Sequence[str], beam: int = 1, penalty: float = 1.0
+    model: Model,
+    texts: Sequence[str],
+    beam: int = 1,
+    penalty: float = 1.0,
+    edits: tuple[ModelEdit, ...] = (),
 ) -> list[str]:
     """Each text is cached on its own, and the new ones are translated in one batch."""
-    keys = {text: (model, text, beam, penalty) for text in texts}
+    keys = {text: (model, text, beam, penalty, edits) for text in texts}
     with _TRANSLATING:
         known = {text: _translated[key] for text, key in keys.items() if key in _translated}
     new = [text for text in keys if text not in known]
-    known |= zip(new, generation.translate(model, new, beam, length_penalty=penalty), strict=True)
+    outputs = generation.translate(model, new, beam, edits=edits, length_penalty=penalty)
+    known |= zip(new, outputs, strict=True)
     with _TRANSLATING:
         _translated.update({keys[text]: known[text] for text in new})
     return [known[text] for text in texts]
@@ -83,7 +89,7 @@ def tree(model: Model, view: View, progress: Progress = unreported) -> Tree:
 
 
 failures = shared(16)(challenges.failures)
-untrained = shared(8)(context.untrained)
+untrained = shared(16)(context.untrained)
 vector = shared(256)(context.context_vector)
 
 
@@ -92,8 +98,14 @@ def graded_inputs(model: Model) -> list[list[Item]]:
     return tasks.of(model).graded_inputs(model.tokenizer)
 
 
-def departure(model: Model, parts: tuple[str, ...], beam: int) -> growing.Departure:
-    whole, *clauses = translations(model, [" ".join(parts), *parts], beam)
+def departure(
+    model: Model,
+    parts: tuple[str, ...],
+    beam: int,
+    penalty: float = 1.0,
+    edits: tuple[ModelEdit, ...] = (),
+) -> growing.Departure:
+    whole, *clauses = translations(model, [" ".join(parts), *parts], beam, penalty, edits)
     return growing.departure(whole, clauses)
 
 
@@ -103,8 +115,8 @@ def crowding(model: Model, group: int, trained: bool) -> context.Crowding:
 
 
 @shared(96)
-def reach(model: Model, text: str, trained: bool) -> Array:
-    return gradients.by_distance(model if trained else untrained(model), text)
+def reach(model: Model, text: str, trained: bool, shut: float = 1.0) -> Array:
+    return gradients.by_distance(model if trained else untrained(model, shut), text)
 
 
 @shared(256)

@@ -149,10 +149,10 @@ def numbered(what: str, tokens: Sequence[str]) -> list[str]:
     return [f"{what} {index}: {visible(token)}" for index, token in enumerate(tokens)]
 
 
-def tabs(sections: Mapping[str, tuple[str, Callable[[], object]]]) -> None:
+def tabs(sections: Mapping[str, tuple[str, Callable[[], object]]], default: str = "") -> None:
     """Name in the link -> title and content. Only the open tab is computed."""
     names = {title: name for name, (title, _) in sections.items()}
-    opened = view.tab() if view.tab() in sections else next(iter(sections))
+    opened = view.tab() if view.tab() in sections else default or next(iter(sections))
     title, draw = sections[opened]
     page = visitor.current().page
 

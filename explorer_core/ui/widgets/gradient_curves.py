@@ -16,18 +16,19 @@ def chart(
     trained: bool,
     height: int,
     domain: tuple[float, float] | None = None,
+    shut: float = 1.0,
 ) -> Chart:
     points = [
         {"series": library.title(model), "x": distance, "y": norm}
         for model in models
-        for distance, norm in enumerate(results.reach(model, text, trained).tolist())
+        for distance, norm in enumerate(results.reach(model, text, trained, shut).tolist())
         if norm > 0
     ]
     titles = "tokens back from the end of the input", "gradient norm, log scale"
     return curves.lines(points, library.colours(models), titles, height, domain=domain, log=True)
 
 
-def shares_left(models: list[Model], text: str, trained: bool) -> str:
-    norms = {library.title(model): results.reach(model, text, trained) for model in models}
+def shares_left(models: list[Model], text: str, trained: bool, shut: float = 1.0) -> str:
+    norms = {library.title(model): results.reach(model, text, trained, shut) for model in models}
     shares = (f"{name} {markup.power_of_ten(n[FAR] / n[1])}" for name, n in norms.items())
     return f"{FAR} tokens back, the share that is left: {', '.join(shares)}."

@@ -1,6 +1,6 @@
 """The player and the head gallery on a page, and what their clicks do."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -121,17 +121,27 @@ def show(run: Run) -> None:
 
 
 def gallery(
-    run: Run, kind: str, maps: Maps, chosen: Head | None, brighten: bool, fixed: bool = False
+    run: Run,
+    kind: str,
+    maps: Maps,
+    chosen: Head | None,
+    brighten: bool,
+    fixed: bool = False,
+    labels: Mapping[Head, str] | None = None,
 ) -> None:
     """Every head at a glance. To ``brighten`` is to scale each to its own largest weight."""
     weights = shrink(maps.weights, packing.THUMBNAIL)
     shown = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-6) if brighten else weights
-    data = packing.thumbnails(shown, packing.switched_off(run.trace, kind)) | {
-        "name": "heads",
-        "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
-        "scales": packing.SCALES,
-        "fixed": fixed,  # only to look at
-    }
+    data = (
+        packing.thumbnails(shown, packing.switched_off(run.trace, kind))
+        | {
+            "name": "heads",
+            "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
+            "scales": packing.SCALES,
+            "fixed": fixed,  # only to look at
+            "labels": [(labels or {}).get((a, b), "") for a, b in np.ndindex(weights.shape[:2])],
+        }
+    )
 
     def numbers(_: object) -> Iterator[CsvRow]:
         rows, columns = (  # a thumbnail's cell is named after the first token of its block

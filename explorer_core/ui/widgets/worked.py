@@ -13,6 +13,9 @@ from explorer_core.trace import Array
 from explorer_core.ui.markup import Html, tag
 
 Line = tuple[str, str, str, str]  # name, formula, the same with numbers, result
+MOST_PIECES = 12
+_SUMMED = "the sum of that over all keys"
+_SWITCHED_OFF = "this head is off, so zeros replace the sum over all keys"
 
 
 def _n(value: float, digits: int = 3) -> str:
@@ -62,7 +65,19 @@ def unit(cell: type[Cell], worked: WorkedUnit) -> None:
     _show(lines, "compact")
 
 
-def attention_cell(cell: WorkedCell, sites: Sites) -> None:
+def _merged(pieces: Array) -> Line:
+    """``pieces`` [query, key] of one merged cell."""
+    sums = [" + ".join(map(_n, row)) for row in pieces.tolist()]
+    if pieces.size > MOST_PIECES:
+        sums = [_n(float(pieces.sum()))]
+    total = " + ".join(f"({one})" if len(sums) > 1 and "+" in one else one for one in sums)
+    numbers = f"({total}) / {len(pieces)} = " if len(pieces) > 1 else f"{total} = "
+    result = _n(float(pieces.sum(axis=1).mean()), 4)
+    return "word", "a column's pieces add, and a row's average", numbers, result
+
+
+def attention_cell(cell: WorkedCell, sites: Sites, pieces: Array, is_off: bool) -> None:
+    """``pieces`` [query, key] are the weights that the picked cell merges."""
     additive = sites.additive
     if cell.masked:
         mask = "A decoder may not see tokens that it has not read yet.", "exp(−∞) = "
@@ -98,6 +113,6 @@ def attention_cell(cell: WorkedCell, sites: Sites) -> None:
             _result(cell.weight, cell.softmax, 4),
         ),
         ("value", "weight × value", weighted, ""),
-        ("output", "the sum of that over all keys", _vector(cell.output), ""),
+        ("output", _SWITCHED_OFF if is_off else _SUMMED, _vector(cell.output), ""),
     ]
-    _show(lines)
+    _show([*lines, _merged(pieces)] if pieces.size > 1 else lines)

@@ -1,0 +1,53 @@
+"""Each model's stored findings, read once and shared by every visitor."""
+
+from collections.abc import Sequence
+from weakref import WeakKeyDictionary
+
+from explorer_core.analysis.findings import store
+from explorer_core.analysis.findings.head_labels import label_heads
+from explorer_core.analysis.findings.store import Findings, HeadLabel, NamedUnit
+from explorer_core.analysis.progress import Progress
+from explorer_core.errors import InputError
+from explorer_core.models.model import Model
+from explorer_core.ui import markup
+from explorer_core.ui.state import results, view
+
+_read = results.shared(32)(store.read)
+_measured: WeakKeyDictionary[Model, Sequence[HeadLabel]] = WeakKeyDictionary()
+
+
+def stored(model: Model) -> Findings | None:
+    """A page goes on without a damaged file. ``report_damage`` says so."""
+    try:
+        return _read(model)
+    except InputError:
+        return None
+
+
+def report_damage(model: Model) -> None:
+    try:
+        _read(model)
+    except InputError as error:
+        with view.notice_area():
+            markup.notices([str(error).replace(str(store.folder_of(model)), model.name)])
+
+
+def of(model: Model) -> Findings:
+    return stored(model) or Findings()
+
+
+def named_unit(model: Model, feature: str) -> NamedUnit | None:
+    return next((unit for unit in of(model).units if unit.feature == feature), None)
+
+
+def measure_heads(model: Model, progress: Progress) -> None:
+    _measured[model] = label_heads(model, progress)
+
+
+def heads(model: Model) -> Sequence[HeadLabel] | None:
+    """Stored, or measured since the server started. None where they are neither."""
+    return found.heads if (found := stored(model)) else _measured.get(model)
+
+
+def head_labels(model: Model, kind: str) -> dict[tuple[int, int], HeadLabel]:
+    return {(one.layer, one.head): one for one in heads(model) or () if one.kind == kind}

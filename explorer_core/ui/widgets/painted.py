@@ -1,0 +1,79 @@
+"""One encoder unit's state and gates, painted over the text that it read."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from explorer_core.analysis.cases import differing
+from explorer_core.analysis.findings import shutting, states
+from explorer_core.charts import style
+from explorer_core.charts.boards import Block, Cell, Row
+from explorer_core.models.model import Model
+from explorer_core.text.numbers import signed
+from explorer_core.text.tokenizer import END_LABEL
+from explorer_core.text.words import visible
+from explorer_core.trace import Trace
+from explorer_core.ui.widgets import boards
+
+MOST_TITLE_LETTERS = 90
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= MOST_TITLE_LETTERS else f"{text[: MOST_TITLE_LETTERS - 1]}…"
+
+
+def _is_held(trace: Trace, cell: str, gate: str, token: int) -> bool:
+    return any(
+        (place.part, place.gate, place.cell or cell) == ("encoder", gate, cell)
+        and (place.tokens is None or token in place.tokens)
+        for place in trace.edit_places
+    )
+
+
+def _block(
+    model: Model, trace: Trace, unit: int, differs: range, sender: int | None, name: str
+) -> Block:
+    index, within = states.locate(model, unit)
+    cell = states.cells_of(model)[index]
+    values = {gate: every[index, :, within].tolist() for gate, every in trace.encoder_gates.items()}
+    tokens = list(map(visible, trace.source_tokens))
+    chips = [
+        Cell(
+            "⊣" if token == END_LABEL else token,
+            value,
+            signed(value),
+            f"The state after “{token}”: {value:.4f}",
+            mark="differs" if at in differs else "",
+        )
+        for at, (token, value) in enumerate(zip(tokens, values["state"], strict=True))
+    ]
+    ends = style.limits(trace.encoder_gates["state"][index], signed=True)
+    rows = [Row("state h ←" if states.is_backward(cell) else "state h →", chips, ends, 26)]
+    for gate in shutting.gates_of(model):
+        cells = [
+            Cell(
+                f"{value:.2f}",
+                value,
+                hint=f"The {gate} gate at token {at}, “{tokens[at]}”, of {name}",
+                send=None if sender is None else [gate, sender, at],
+                mark="held" if _is_held(trace, cell, gate, at) else "",
+            )
+            for at, value in enumerate(values[gate])
+        ]
+        rows.append(Row(f"{gate} {model.sites.gates[gate].formula.split()[0]}", cells))
+    return Block(rows, _short(f"{name.capitalize()} gives: {trace.text}"))
+
+
+def show(
+    model: Model,
+    unit: int,
+    traces: Sequence[Trace],
+    on_gate: Callable[[Any], object] | None = None,
+    names: Sequence[str] = ("your input", "the other input"),
+) -> None:
+    """One or two ``traces``. ``on_gate`` gets the gate, the trace and the token of a click."""
+    differs = differing(traces[0].source_tokens, traces[-1].source_tokens)
+    blocks = [
+        _block(model, trace, unit, differs[which], which if on_gate else None, names[which])
+        for which, trace in enumerate(traces)
+    ]
+    boards.show(blocks, "painted", "One unit's state and gates at each token", on_gate, 110)

@@ -2,8 +2,10 @@
 
 from explorer_core.ui import frame, widgets
 from explorer_core.ui.screens.attention import head_maps, head_reports
+from explorer_core.ui.state import findings
 
 run = frame.current()
+findings.report_damage(run.model)
 widgets.tabs(
     {
         "heads": ("Heads", lambda: head_maps.heads(run)),

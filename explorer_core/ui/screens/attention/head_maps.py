@@ -1,19 +1,25 @@
 """Attention maps: every head at a glance, one of them large, and two models side by side."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from explorer_core.analysis import attention
+from explorer_core.analysis.findings.head_labels import MEANINGS
+from explorer_core.analysis.findings.store import HeadLabel
 from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
-from explorer_core.text.words import visible
+from explorer_core.decoding.edits import AblateHead
+from explorer_core.text.numbers import percent
+from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
-from explorer_core.ui.state import library
+from explorer_core.ui.state import findings, library
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures, player, worked
+from explorer_core.ui.widgets import figures, formulas, glosses, player, worked
 
 KINDS = {"cross": "Cross-attention", "encoder": "Encoder self", "decoder": "Decoder self, masked"}
 SCALED = r"\alpha = \operatorname{softmax}\!\big(q \cdot k / \sqrt{d}\big)"
@@ -42,13 +48,57 @@ def _mean_switch(run: Run, is_mean: bool) -> None:
     st.toggle("Mean over heads", **widgets.bound("mean", is_mean, switch))
 
 
-def _pick_cell(row: int, column: int) -> None:
-    widgets.remember("step", row)
-    widgets.remember("column", column)
+def _picked_cell(maps: attention.Maps, shown: Array) -> tuple[int, int]:
+    """Tokens are remembered, so merging or hiding some leaves the same words picked."""
+    steps, keys = len(maps.rows.tokens), len(maps.columns.tokens)
+    step = widgets.remembered("step", range(steps), min(steps // 2, heatmaps.WINDOW // 4))
+    row = maps.rows.holding(step, len(shown) // 2)
+    key = widgets.remembered("column", range(keys), -1)
+    return row, maps.columns.holding(key, int(shown[row].argmax()))
+
+
+def _pick_cell(maps: attention.Maps, row: int, column: int) -> None:
+    widgets.remember("step", maps.rows.groups[row].start)
+    widgets.remember("column", maps.columns.groups[column].start)
+
+
+def _with_glosses(run: Run, axis: attention.Axis) -> list[str]:
+    words = {at: word for word in word_groups(axis.tokens) for at in word}
+    named = []
+    for label, group in zip(axis.labels, axis.groups, strict=True):
+        word = words[group.start]
+        gloss = glosses.of(run.model, joined(axis.tokens[word.start : word.stop]).strip())
+        named.append(f"{visible(label)} ({gloss})" if gloss else visible(label))
+    return named
+
+
+def _glossed(run: Run, kind: str, maps: attention.Maps) -> tuple[list[str], list[str]] | None:
+    """The rows' and the columns' labels for a tooltip, with the English of each French word."""
+    if kind == "encoder" or not glosses.glossary(run.model):
+        return None
+    plain = list(map(visible, maps.columns.labels))
+    columns = _with_glosses(run, maps.columns) if kind == "decoder" else plain
+    return _with_glosses(run, maps.rows), columns
+
+
+def _labels(run: Run, kind: str) -> dict[attention.Head, HeadLabel]:
+    """A model with no stored labels gets a button that measures them."""
+    if findings.heads(run.model) is None and st.button("Label the heads"):
+        with markup.progress("Measuring where each head looks.") as report:
+            findings.measure_heads(run.model, report)
+        if not findings.heads(run.model):
+            markup.notices(["No label fits any head of this model."], "hint")
+    return findings.head_labels(run.model, kind)
+
+
+def _about_label(label: HeadLabel | None) -> str:
+    if not label:
+        return ""
+    return f" On held-out inputs, {percent(label.share)} of rows peak on {MEANINGS[label.label]}."
 
 
 def _hidden(share: float, hiding: bool) -> str:
-    return f" {share:.0%} of the weight is hidden with the special tokens." if hiding else ""
+    return f" {percent(share)} of the weight is hidden with the special tokens." if hiding else ""
 
 
 def heads(asked: Run) -> None:
@@ -64,10 +114,10 @@ def heads(asked: Run) -> None:
         if several:
             _mean_switch(run, head is None)
         words, hiding = _reading_options()
+        labels = _labels(run, kind)
     maps = attention.maps(run.trace, kind, words, hiding)
     shown, hidden = maps.of(head)
-    row = widgets.remembered("step", range(len(shown)), min(len(shown) // 2, heatmaps.WINDOW // 4))
-    column = widgets.remembered("column", range(shown.shape[1]), int(shown[row].argmax()))
+    row, column = _picked_cell(maps, shown)
     brighten = hiding and float(maps.hidden.mean()) > MOSTLY_HIDDEN
 
     widths = [7, 7, 5] if per_layer > 4 else [5, 8, 6] if several else [13, 6]
@@ -79,12 +129,12 @@ def heads(asked: Run) -> None:
                 "L is the layer. Click one to enlarge it, or its power button to switch it off."
                 + " Each is scaled to its own peak." * brighten,
             )
-            player.gallery(run, kind, maps, head, brighten)
+            names = {head: label.label for head, label in labels.items()}
+            player.gallery(run, kind, maps, head, brighten, labels=names)
     with large:
         name = head_name(head) if several else "The one map"
-        markup.caption(
-            f"{name}.", f"Each row shows where one token looked.{_hidden(hidden, hiding)}"
-        )
+        about = _about_label(labels.get(head) if head else None) + _hidden(hidden, hiding)
+        markup.caption(f"{name}.", f"Each row shows where one token looked.{about}")
         figure = heatmaps.token_map(
             shown,
             maps.rows.labels,
@@ -94,15 +144,16 @@ def heads(asked: Run) -> None:
             limits=style.up_to_peak(shown) if brighten or head is None else (0, 1),
             picked=(row, column),
             fields=player.date_fields(run) if kind == "cross" and not words else (),
+            hovered=_glossed(run, kind, maps),
         )
-        figures.show(figure, "head", f"Attention weights of {name}", _pick_cell)
+        figures.show(figure, "head", f"Attention weights of {name}", partial(_pick_cell, maps))
     with formula:
         _work_through(run, kind, maps, head, (row, column), shown)
     markup.how_to_read(
         "A head compares one token's query with every token's key, and a softmax turns the "
         "scores into weights that sum to 1 along the row. Its output is the values, mixed by "
         "those weights. When pieces merge into words, columns add and rows average. Dotted boxes "
-        "mark a date's fields.",
+        "mark a date's fields." + formulas.departures(run.model, "score"),
         (ADDITIVE if sites.additive else BIASED if sites.score == "biased" else SCALED)
         + r", \quad \text{out} = \sum_j \alpha_j\, \text{value}_j",
     )
@@ -126,11 +177,13 @@ def _work_through(
         note = f"This is the mean of {each.size} heads. Below, the strongest: {head_label(*head)}."
     query, key = attention.strongest(weights_of(run.trace, kind)[head], rows, columns)
     if len(rows) * len(columns) > 1:
-        pieces = visible(maps.rows.tokens[query]), visible(maps.columns.tokens[key])
-        note += f" Of its pieces, “{pieces[0]}” ← “{pieces[1]}” weighs most:"
+        heaviest = visible(maps.rows.tokens[query]), visible(maps.columns.tokens[key])
+        note += f" Of its pieces, “{heaviest[0]}” ← “{heaviest[1]}” weighs most:"
     markup.caption(f"“{labels[0]}” ← “{labels[1]}”: {shown[cell]:.4f}.", note)
     worked_cell = attention.work_cell(run.model, run.trace, kind, *head, query, key)
-    worked.attention_cell(worked_cell, run.model.sites)
+    pieces = weights_of(run.trace, kind)[head][rows.start : rows.stop, columns.start : columns.stop]
+    is_off = AblateHead(*head, kind) in run.view.edits
+    worked.attention_cell(worked_cell, run.model.sites, pieces, is_off)
 
 
 def side_by_side(run: Run) -> None:
@@ -162,11 +215,13 @@ def side_by_side(run: Run) -> None:
                 (1200 // len(models), 440),
                 limits=(0, 1) if head else style.up_to_peak(shown),
                 fields=() if words else player.date_fields(other),
+                hovered=_glossed(other, "cross", maps),
             )
             figures.show(figure, f"beside-{index}", f"Cross-attention of {model.name}")
     markup.how_to_read(
         "Each row shows where a model looked as it wrote that token of its own output. "
         "Bahdanau's decoder has one map, scored by a small network. The Transformer has one for "
-        "every head of every layer, scored by dot products, so its heads can share out the work.",
+        "every head of every layer, scored by dot products, so its heads can share out the work."
+        + formulas.departures(models[0], "score"),
         rf"\begin{{gathered}}{ADDITIVE} \\ {SCALED}\end{{gathered}}",
     )

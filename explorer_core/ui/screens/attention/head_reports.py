@@ -1,5 +1,9 @@
 """What each head does, and how attention compares with attribution."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import product
+
 import numpy as np
 import streamlit as st
 
@@ -8,6 +12,8 @@ from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
+from explorer_core.text.numbers import percent, signed
+from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
@@ -15,11 +21,11 @@ from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.attention.head_maps import head_name, with_attention
 from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures, player
+from explorer_core.ui.widgets import components, controls, figures, files, player
 
 MOST_ROWS = 16
-# Title -> values [layer, head], their format, and the value that fills a bar.
-Columns = dict[str, tuple[Array, str, float]]
+# Title -> values [layer, head], how each is written, and the value that fills a bar.
+Columns = dict[str, tuple[Array, Callable[[float], str], float]]
 
 
 def _bar(text: str, share: float) -> Html:
@@ -33,14 +39,13 @@ def report_card(asked: Run) -> None:
     with markup.progress("Switching each head off in turn.") as report:
         losses = results.ablation_losses(run.model, run.view, report)
     columns: Columns = {
-        "Entropy, bits": (attention.entropy(weights), "{:.2f}", np.log2(weights.shape[-1])),
-        "Weight on special tokens": (attention.on_special_tokens(run.trace), "{:.0%}", 1),
-        "Loss added when off, nats": (losses, "{:+z.3f}", max(losses.max(), 0.1)),
+        "Entropy, bits": (attention.entropy(weights), "{:.2f}".format, np.log2(weights.shape[-1])),
+        "Weight on special tokens": (attention.on_special_tokens(run.trace), percent, 1),
+        "Loss added when off, nats": (losses, partial(signed, digits=3), max(losses.max(), 0.1)),
     }
     if losses.size > MOST_ROWS:
         _as_maps(columns)
-    else:
-        _as_table(run, columns)
+    _as_table(run, columns)
     markup.how_to_read(
         "Low entropy means that a head looks at few tokens. A head that rests on special tokens "
         "is mostly idle. The loss says whether the output needs the head: one that aligns well "
@@ -57,28 +62,46 @@ def _as_maps(columns: Columns) -> None:
         )
         limits = -full if values.min() < 0 else 0, full
         chart = heatmaps.token_map(
-            values, layers, heads, ("layer", "head"), (400, 400), quantity=title, limits=limits
+            values, layers, heads, ("layer", "head"), (400, 300), quantity=title, limits=limits
         )
         with place:
             markup.caption(f"{title}.", "A cell is a cross-attention head.")
             figures.show(chart, f"report-{index}", f"{title}, by layer and head")
 
 
+def _sorted(
+    columns: Columns, heads: list[attention.Head]
+) -> tuple[list[attention.Head], list[Html]]:
+    """The heads in the chosen order, and the headings that choose it. -2 is column 2, falling."""
+    order = widgets.remembered("sort", range(-len(columns), len(columns) + 1), 0, quietly=True)
+    if order:
+        values = list(columns.values())[abs(order) - 1][0]
+        heads = sorted(heads, key=lambda head: values[head], reverse=order < 0)
+    headings = []
+    for at, title in enumerate(["Head", *columns]):
+        arrow = "" if not at or abs(order) != at else " ▼" if order < 0 else " ▲"
+        then = at if order == -at else -at
+        pressed = controls.pressed(abs(order) == at)
+        headings.append(controls.button(title, arrow, send="sort", value=then, **pressed))
+    return heads, headings
+
+
 def _as_table(run: Run, columns: Columns) -> None:
     alignment = cards.read(run.model, "metrics").get("alignment", {})
     for name, values in alignment.get("heads", {}).items():
         title = "Alignment error rate" if name == "AER" else f"Peak in the {name}"
-        columns[title] = (np.array(values), "{:.1f}%", 100)
-    rows: list[list[str]] = [["Head", *columns]]
-    for head in np.ndindex(run.model.sites.attention["cross"]):
-        marks = " ★" * (list(head) == alignment.get("best_head")) + " (off)" * (
-            AblateHead(*head) in run.view.edits
-        )
+        columns[title] = (np.array(values), "{:.1f}%".format, 100)
+    layers, per_layer = run.model.sites.attention["cross"]
+    heads, headings = _sorted(columns, list(product(range(layers), range(per_layer))))
+    rows: list[Sequence[str]] = [headings]
+    for head in heads:
+        star = " ★" if list(head) == alignment.get("best_head") else ""
+        off = " (off)" if AblateHead(*head) in run.view.edits else ""
         cells = (
-            _bar(form.format(values[head]), float(values[head]) / full)
-            for values, form, full in columns.values()
+            _bar(written(float(values[head])), float(values[head]) / full)
+            for values, written, full in columns.values()
         )
-        rows.append([tag("b", f"{head_label(*head)}{marks}"), *cells])
+        rows.append([tag("b", f"{head_label(*head)}{star}{off}"), *cells])
     if "diagonal" in alignment:
         baseline = _bar(f"{alignment['diagonal']:.1f}%", alignment["diagonal"] / 100)
         rows.append(["A plain diagonal", "", "", "", baseline])
@@ -93,14 +116,37 @@ def _as_table(run: Run, columns: Columns) -> None:
         )
     markup.caption(
         "Every cross-attention head.",
-        "The first three columns are for your input. "
+        "Click a heading to sort. The first three columns are for your input. "
         + (
             f"{stored} ★ aligns best on dev data, and the pages open on it."
             if alignment
             else "Alignment has no gold standard for this model's data."
         ),
     )
-    st.html(markup.table(rows))
+
+    def save(_: object) -> None:
+        records = [
+            {"head": head_label(*head)}
+            | {title: round(float(values[head]), 7) for title, (values, *_) in columns.items()}
+            for head in heads
+        ]
+        files.save("report-card.csv", to_csv(records).encode("utf-8-sig"))
+
+    card = tag("div", markup.table(rows, "sortable"), controls.button("Download CSV", send="csv"))
+    components.live("report", card, sort=lambda order: widgets.remember("sort", order), csv=save)
+
+
+def _compared_head(run: Run) -> attention.Head | None:
+    layers, heads = run.model.sites.attention["cross"]
+    if layers * heads == 1:
+        return 0, 0
+    head, best = player.chosen_head(run), cards.best_head(run.model)
+    titles: dict[object, str] = {player.MEAN: head_name(None)}
+    for one in product(range(layers), range(heads)):
+        titles[one] = f"{head_name(one)}, the best aligned" if one == best else head_name(one)
+    chosen = head or player.MEAN
+    widgets.menu("Head", titles, "compared", chosen, partial(widgets.remember, "head"), 220)
+    return head
 
 
 def attribution(asked: Run) -> None:
@@ -120,11 +166,7 @@ def attribution(asked: Run) -> None:
     weights = None
     with st.container(horizontal=True, vertical_alignment="center"):
         if trace.cross_attention is not None:
-            head, every = cards.best_head(run.model), trace.cross_attention
-            options = {"best": f"Best-aligned head, {head_name(head)}", "mean": head_name(None)}
-            choice = head and every.shape[:2] != (1, 1)
-            if choice and widgets.pick("Attention", options, "compared") == "mean":
-                head = None
+            head, every = _compared_head(run), trace.cross_attention
             weights = looked = every[head] if head else every.mean(axis=(0, 1))
             panels = {
                 "Attention": (looked, "Where the decoder looked as it wrote each token.")
@@ -159,7 +201,7 @@ def attribution(asked: Run) -> None:
         "Attention says where the decoder looked, not what mattered: the encoder has already "
         "mixed the tokens. The attribution maps ask the model directly, so they work without "
         "attention too. ρ is Spearman's rank correlation along each row, averaged: 1 is the same "
-        "ranking, 0 no relation.",
+        "ranking, 0 no relation. **Trace a fact** asks why one token was written and not another.",
         r"\begin{gathered}\nabla_{e_j} \log p(y_t) \cdot e_j \\"
         r"\log p(y_t \mid x) - \log p(y_t \mid x \setminus x_j)\end{gathered}",
     )

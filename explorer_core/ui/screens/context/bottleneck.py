@@ -1,20 +1,27 @@
 """The context page's opening view: quality and similarity by length, and a growing input."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from explorer_core.analysis import context, growing
+from explorer_core.analysis.findings import wording
 from explorer_core.catalog import cards, commands
 from explorer_core.charts import curves
+from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui import markup, widgets
-from explorer_core.ui.state import library, results
+from explorer_core.ui.markup import tag
+from explorer_core.ui.state import findings, library, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets import components, controls, figures
 from explorer_core.ui.widgets.departures import departures
+
+UNTOUCHED = "These curves are of the untouched models."
 
 
 def _height(run: Run) -> int:
-    return 262 if run.task.grows else 390  # sentences leave room for "make it longer"
+    return 262 if run.task.grows else 350  # sentences leave room for "make it longer"
 
 
 def comparable(run: Run) -> list[Model]:
@@ -22,15 +29,35 @@ def comparable(run: Run) -> list[Model]:
     return [model for model in run.family if model.tokenizer.unit == run.model.tokenizer.unit]
 
 
+def _what_is_lost(run: Run) -> None:
+    for model in run.family:
+        if recall := findings.of(model).recall:
+            markup.caption(f"What the {library.title(model)} loses.", wording.recall(recall))
+
+
+def _point_to_sentences(run: Run) -> None:
+    """From a task whose inputs are too short to strain any model."""
+    growing_tasks = (offer.task for offer in library.available()[0].values() if offer.task.grows)
+    if run.task.bundled and (task := next(growing_tasks, None)):
+        button = controls.button("See it fail on sentences", send="task", value=task.name)
+        hint = f"{run.task.title} are short enough for one vector, so nothing fails here."
+        line = tag("div", hint, button, classes="line hint")
+        components.live("to-sentences", line, task=view.choose_task)
+
+
 def show(run: Run) -> None:
+    if not run.task.grows:
+        _point_to_sentences(run)
     if not run.task.trained_here:  # we store no scores for it
         similarity = st.container()
     else:
         quality, similarity = st.columns(2, gap="medium")
         with quality:
             _quality(run)
+    longer = run.trace.source
     if run.task.grows:
-        _make_it_longer(run)
+        longer = _make_it_longer(run)
+        _what_is_lost(run)
     markup.how_to_read(
         "The GRU encoder–decoder must fit any input into one vector $c$: if the vectors of "
         "unrelated inputs grow alike with length, the decoder has less to tell them apart by. "
@@ -40,7 +67,7 @@ def show(run: Run) -> None:
         r"\cos(c, c') = \frac{c \cdot c'}{\lVert c \rVert\, \lVert c' \rVert}",
     )
     with similarity:
-        _similarity(run)
+        _similarity(run, longer)
 
 
 def _quality(run: Run) -> None:
@@ -77,7 +104,7 @@ def _quality(run: Run) -> None:
     figures.show(chart, "quality", "Translation quality against source length, for each model")
 
 
-def _similarity(run: Run) -> None:
+def _similarity(run: Run, text: str) -> None:
     family, ours = comparable(run), run.task.trained_here
     work = [
         (m, trained, g)
@@ -93,7 +120,8 @@ def _similarity(run: Run) -> None:
         "Similarity of different inputs.",
         f"Higher is more crowded: compare along a curve, not across. {fewest} inputs a length; "
         f"bands are the middle 80%, {'dashed lines untrained encoders, ' * ours}"
-        "and ◆ is your input.",
+        f"and ◆ is your input{', made longer' * (text != run.trace.source)}. "
+        + (UNTOUCHED if run.view.edits else ""),
     )
     points, trained_curves = [], dict[Model, list[context.Crowding]]()
     with markup.progress("Encoding the sample inputs.") as report:
@@ -108,9 +136,10 @@ def _similarity(run: Run) -> None:
                 points.append(point | {"baseline": True})
     own = []
     for model, curve in trained_curves.items():
-        length = model.tokenizer.length(run.trace.source)
-        cosine = context.place(length, results.vector(model, run.trace.source), curve)
-        own.append({"series": library.title(model), "x": length, "y": cosine})
+        with suppress(InputError):  # made longer, it is over the limit, which is said below
+            length = model.tokenizer.length(text)
+            cosine = context.place(length, results.vector(model, text), curve)
+            own.append({"series": library.title(model), "x": length, "y": cosine})
     titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
     chart = curves.lines(points, library.colours(family), titles, _height(run), own=own)
     figures.show(
@@ -118,7 +147,7 @@ def _similarity(run: Run) -> None:
     )
 
 
-def _make_it_longer(run: Run) -> None:
+def _make_it_longer(run: Run) -> str:
     control, source = st.columns([1, 3], gap="medium", vertical_alignment="center")
     options = range(growing.MOST_ADDED + 1)
     added = widgets.remembered("added", options, growing.enough(run.trace.source))
@@ -129,3 +158,4 @@ def _make_it_longer(run: Run) -> None:
     with source:
         markup.caption(f"{len(text.split())} words:", text)
     departures(run, parts)
+    return text

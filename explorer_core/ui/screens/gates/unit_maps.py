@@ -3,19 +3,30 @@
 import streamlit as st
 
 from explorer_core.analysis import attention, gates
+from explorer_core.analysis.findings import states
 from explorer_core.charts import gates as charts
 from explorer_core.text.words import visible
-from explorer_core.ui import frame, markup, widgets
-from explorer_core.ui.widgets import figures, worked
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.state import findings
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import circuit, figures, formulas, worked
 
 ORDERS = {"variance": "Most varied", "memory": "Longest memory", "similarity": "Alike together"}
 
 
-def show() -> None:
-    controls = st.container(horizontal=True, vertical_alignment="center")
-    run = frame.current().having("gates", lambda model: model.sites.cell)
-    if run is None or (kind := run.model.sites.cell) is None:
-        return
+def _names(run: Run, cell: int) -> dict[int, str]:
+    """The named units of one of the encoder's cells."""
+    found = findings.of(run.model).units
+    places = {one.feature: states.locate(run.model, one.ranking[0]) for one in found}
+    return {unit: f": {feature}" for feature, (index, unit) in places.items() if index == cell}
+
+
+def show(run: Run) -> None:
+    controls, kind = (
+        st.container(horizontal=True, vertical_alignment="center"),
+        run.model.sites.cell,
+    )
+    assert kind
     cells, trace = run.model.sites.cells, run.trace
     titles = {
         (side, index): f"{side.capitalize()} {gates.cell_title(cell) * (len(some) > 1)}".strip()
@@ -30,9 +41,10 @@ def show() -> None:
         orders = {by: title for by, title in ORDERS.items() if by != "memory" or lasts is not None}
         by = widgets.pick("Order of the units", orders, "order")
         tokens, order = attention.tokens_of(trace, side)[0], gates.unit_order(kind, values, by)
-        units = [f"unit {unit}" for unit in range(len(order))]
-        liveliest = gates.unit_order(kind, values, "variance")[0]
-        unit = widgets.pick_index("Unit", units, "unit", liveliest, 120)
+        named = _names(run, index) if side == "encoder" else {}
+        units = [f"unit {unit}{named.get(unit, '')}" for unit in range(len(order))]
+        opening = next(iter(named), gates.unit_order(kind, values, "variance")[0])
+        unit = widgets.pick_index("Unit", units, "unit", opening, 190)
         numbered = widgets.numbered("token", tokens)
         token = widgets.pick_index("Token", numbered, "token", len(tokens) // 2, 150)
         with st.container():
@@ -60,7 +72,5 @@ def show() -> None:
             f"Left: its values along the tokens.{keeps}",
         )
         worked.unit(kind, gates.work_unit(kind, trace, f"{side}.{cell}", token, unit))
-    markup.how_to_read(
-        f"{kind.about.explanation} $Wx$ includes the bias, and any context that a decoder reads.",
-        kind.about.equations,
-    )
+    circuit.show(trace, side, index, token, unit)
+    formulas.of_cell(run.model, "$Wx$ includes the bias, and any context that a decoder reads.")

@@ -3,14 +3,22 @@
 import streamlit as st
 
 from explorer_core.analysis import gradients
-from explorer_core.ui import frame, markup
+from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import library, results
+from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
 from explorer_core.ui.widgets.gradient_curves import COMPARED, chart, shares_left
 
+# A name in the link -> its title, and the factor on the gates' first biases.
+STARTS = {
+    "open": ("Half open", 0.0),
+    "ours": ("Partly shut, as ours", 1.0),
+    "shut": ("More shut", 2.0),
+}
 
-def show() -> None:
-    run, models = frame.current(), [library.model(name) for name in COMPARED]
+
+def show(run: Run) -> None:
+    models = [library.model(name) for name in COMPARED]
     own = run.model in library.stand_ins(models[0])
     text = gradients.long_input(run.trace.source if own else "")
     markup.caption(
@@ -19,19 +27,32 @@ def show() -> None:
         "a curve is low, training can hardly learn from that token. The input is "
         f"{gradients.REACH} characters of dates{', ending in yours' * own}.",
     )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        titles = {name: title for name, (title, _) in STARTS.items()}
+        _, shut = STARTS[widgets.pick("How the gates start", titles, "start", "ours")]
+        with st.container():
+            markup.caption(
+                "How the gates start.",
+                "Gates help here only because ours start partly shut. Try them half open, with "
+                "their biases at 0.",
+            )
+    states = ("untrained", False, shut), ("trained", True, 1.0)
     # One axis for both charts, so that they compare.
-    every = [results.reach(model, text, state) for model in models for state in (True, False)]
+    every = [
+        results.reach(model, text, *how) for model in models for how in ((False, shut), (True, 1.0))
+    ]
     domain = float(min(n[n > 0].min() for n in every)), float(max(n.max() for n in every))
-    for column, trained in zip(st.columns(2, gap="medium"), (False, True), strict=True):
-        state = "trained" if trained else "untrained"
+    for column, (state, trained, start) in zip(st.columns(2, gap="medium"), states, strict=True):
         with column:
-            markup.caption(f"{state.capitalize()}.", shares_left(models, text, trained))
-            drawn = chart(models, text, trained, 370, domain)
+            title = "Trained, from our start." if trained else "Untrained."
+            markup.caption(title, shares_left(models, text, trained, start))
+            drawn = chart(models, text, trained, 350, domain, start)
             figures.show(drawn, f"gradient-{state}", f"Gradient norm by distance, {state}")
     markup.how_to_read(
         "Each token further back multiplies the gradient by one more matrix. In a plain cell that "
         "is $U$ times tanh's slope, so it fades geometrically: a straight line here. A gate adds a "
-        "path that is multiplied only by $1 - z$ or $f$, which can stay near 1. The gap is in the "
+        "path that is multiplied only by $1 - z$ or $f$, which can stay near 1. A half-open gate "
+        "halves it at every token instead, so the first biases decide. The gap is in the "
         "untrained models, where learning has to begin. On inputs as short as dates, training "
         "lifts the plain cell too.",
         r"\frac{\partial h_T}{\partial h_j} = \prod_{t=j+1}^{T} "

@@ -1,0 +1,102 @@
+"""Arithmetic on c: add the difference between two other inputs, and decode."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import streamlit as st
+
+from explorer_core.analysis import steering
+from explorer_core.decoding.edits import ShiftContext
+from explorer_core.text.numbers import percent
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.state import results, view
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import components, controls, differences, formulas
+
+SCALES = tuple(step / 10 for step in range(-10, 31))
+LONG = 60  # characters of output, past which it is set smaller
+_steer = results.shared(32)(steering.steer)
+
+
+def _type(sent: Sequence[str]) -> None:
+    """An empty box goes back to the suggestion."""
+    key, text = sent
+    if text.strip():
+        widgets.remember(key, text)
+    else:
+        widgets.forget(key)
+
+
+def _keep(shown: View, shift: ShiftContext) -> None:
+    view.change(model=shown.model, text=shown.text)
+    view.set_edit(shift, lambda old: True)
+
+
+def _stretches(outputs: Sequence[str], plain: str) -> Html:
+    lines = []
+    for first, last, output in steering.stretches(SCALES, outputs):
+        scales = f"{first:g}" if first == last else f"{first:g} to {last:g}"
+        lines += [
+            tag("span", scales.replace("-", "−")),
+            tag("span", differences.marked(plain, output)),
+        ]
+    return tag("div", *lines, classes="pairs large")
+
+
+def show(asked: Run) -> None:
+    if (run := asked.having("single context vector", lambda m: m.sites.fixed_context)) is None:
+        return
+    suggested = dict(zip(("plus", "minus"), run.task.shift(run.trace.source), strict=True))
+    plus, minus = (view.focus().get(key, text) for key, text in suggested.items())
+    scale = widgets.remembered("scale", SCALES, 1.0)
+    boxes = (
+        tag("label", label, controls.text(text, "type", key), classes="grows")
+        for label, key, text in (("Your input, plus", "plus", plus), ("minus", "minus", minus))
+    )
+    components.live("shift-texts", tag("div", *boxes, classes="line"), type=_type)
+    others = tuple(edit for edit in run.view.edits if not isinstance(edit, ShiftContext))
+    found = _steer(run.model, run.trace.source, plus, minus, SCALES, others)
+    plain, whole, output = (found.outputs[SCALES.index(at)] for at in (0.0, 1.0, scale))
+    result, every = st.columns([3, 2], gap="large")
+    with result:
+        slider = controls.slider("How much", scale, SCALES[0], SCALES[-1], 0.1, data_send="scale")
+        size = "result long" if len(plain) > LONG else "result"
+        parts = (
+            tag("div", slider, classes="scale"),
+            tag("p", tag("small", "From c: "), plain, classes=size),
+            tag("p", tag("small", "Shifted: "), differences.marked(plain, output), classes=size),
+            controls.button("Keep as an edit", send="keep"),
+        )
+        shift = ShiftContext(plus, minus, scale)
+        components.live(
+            "shift",
+            tag("div", *parts),
+            scale=lambda sent: widgets.remember("scale", round(float(sent[1]), 1) + 0.0),
+            keep=lambda _: _keep(replace(run.view, edits=others), shift),
+        )
+        if whole == plain:
+            chance = "At 1 it changes nothing: try inputs that differ in something that yours has."
+        else:
+            chance = (
+                f"Of {len(found.by_chance)} random directions of that length, "
+                f"{found.by_chance.count(whole)} give the output that it gives at 1, and "
+                f"{found.by_chance.count(plain)} change nothing."
+            )
+        markup.caption(
+            "Is it the direction that matters?",
+            f"The difference is {percent(found.moved)} as long as c. {chance}",
+        )
+    with every:
+        markup.caption(
+            "The output at every amount.", "What differs from the output at 0 is marked."
+        )
+        st.html(_stretches(found.outputs, plain))
+    markup.how_to_read(
+        "Subtracting two inputs' vectors cancels what they share, and leaves a direction for what "
+        "they do not. If adding it to a third input changes just that, the encoder stores the fact "
+        "in the same way whatever surrounds it. Nobody trained it to. Outputs here are greedy."
+        + formulas.departures(run.model, "context"),
+        r"c' = c + \lambda\, \big(c_\text{plus} - c_\text{minus}\big)",
+    )

@@ -1,0 +1,106 @@
+"""How the summary forms: what the encoder knows so far, and how its state turns."""
+
+import streamlit as st
+
+from explorer_core.analysis import context, effects, steering
+from explorer_core.analysis.findings import states, wording
+from explorer_core.analysis.findings.store import Findings, Guess
+from explorer_core.charts import heatmaps
+from explorer_core.charts.boards import Block, Cell, Row, heading
+from explorer_core.text.numbers import percent
+from explorer_core.text.tokenizer import END_LABEL
+from explorer_core.text.words import visible
+from explorer_core.ui import markup
+from explorer_core.ui.markup import tag
+from explorer_core.ui.state import findings, library, results
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import boards, differences, figures
+
+UNSURE = 0.5  # below this, a read-out's symbol is drawn as a dot
+
+
+def _cell(field: str, guesses: list[Guess]) -> Cell:
+    text = "".join(one.text if one.chance >= UNSURE else "·" * len(one.text) for one in guesses)
+    hint = ", ".join(f"{one.text} ({percent(one.chance)})" for one in guesses)
+    mean = sum(one.chance for one in guesses) / len(guesses)
+    return Cell(text, mean, hint=f"The likeliest {field}: {hint}")
+
+
+def _read_outs(run: Run, found: Findings) -> None:
+    backward = states.is_backward(states.cells_of(run.model)[0])
+    unneeded = " With attention, the last state need not hold it all."
+    markup.caption(
+        f"What {run.model.name}'s encoder knows so far{', reading from the right' * backward}.",
+        "A linear read-out guesses each field from the state after each character. Yellow is sure, "
+        f"and a dot is no idea. {wording.read_outs(found.read_outs)}"
+        + ("" if run.model.sites.fixed_context else unneeded),
+    )
+    tokens = ["⊣" if token == END_LABEL else visible(token) for token in run.trace.source_tokens]
+    rows = [
+        Row(field, [_cell(field, guesses) for guesses in by_token], size=21)
+        for field, by_token in found.read(run.trace).items()
+    ]
+    block = Block([heading("after reading", tokens, 26), *rows])
+    boards.show([block], "read-outs", "Each field, as read from the state after each token")
+
+
+def _prefixes(run: Run) -> None:
+    source = run.trace.source
+    instruction = source.removesuffix(run.task.bare(source))
+    starts = steering.prefixes(source, instruction)
+    edits = effects.fitting(run.model, run.view.edits, starts)
+    left_out = " An edit that does not fit every start is left out."
+    markup.caption(
+        "What the model makes of each start of your input.",
+        "Each is encoded and decoded as if the input ended there. What is new is marked."
+        + ("" if edits == run.view.edits else left_out),
+    )
+    with st.spinner("Decoding each start."):
+        outputs = results.translations(
+            run.model, starts, run.view.beam, run.view.length_penalty, edits
+        )
+    lines = []
+    for at, (start, output) in enumerate(zip(starts, outputs, strict=True)):
+        read = starts[at - 1] if at else instruction
+        shown = read.removeprefix(instruction)
+        shown = shown if len(shown) <= 30 else f"…{shown[-30:]}"
+        lines.append(tag("span", shown, tag("b", start.removeprefix(read))))
+        lines.append(tag("span", differences.marked(outputs[at - 1] if at else "", output)))
+    st.html(tag("div", *lines, classes="pairs large"))
+
+
+def _cosines(run: Run) -> None:
+    markup.caption(
+        "The summary after each token, against the finished one.",
+        "At 1 they point the same way. A jump marks a token that rewrote the summary; a flat "
+        "stretch, tokens that changed little.",
+    )
+    curves = {}
+    for model in run.family:
+        if (other := run.of(model)).trace.source_tokens == run.trace.source_tokens:
+            with st.spinner("Encoding each prefix."):
+                summaries = context.formation(model, other.trace)
+            title = library.title(model)
+            title += ", untouched" if other.view.edits and not model.sites.gates else ""
+            for name, curve in summaries.items():
+                dashed = name.endswith(("←", "layer 0"))
+                curves[f"{title}: {name}"] = curve, model.network.colour, dashed
+    titles = "source token", "cosine with the final vector"
+    figure = heatmaps.token_curves(curves, run.trace.source_tokens, titles, 280)
+    figures.show(figure, "formation", "Cosine of the running summary with the final one")
+
+
+def show(run: Run) -> None:
+    # A Transformer has no running state, so a recurrent model of its family stands for it.
+    readable = (model for model in (run.model, *run.family) if findings.of(model).read_outs)
+    if model := next(readable, None):
+        _read_outs(run.of(model), findings.of(model))
+    else:
+        _prefixes(run)
+    _cosines(run)
+    markup.how_to_read(
+        "A recurrent encoder has a state after every token, and its last one is the summary. A "
+        "backward encoder finishes at the first token. A Transformer keeps no running state, so "
+        "each prefix is encoded afresh and compared by what the decoder reads at its first step.",
+        r"\cos(h_j,\, h_T), \qquad j = 1, \dots, T",
+    )

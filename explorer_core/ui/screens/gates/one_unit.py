@@ -1,0 +1,209 @@
+"""One unit painted over two inputs, and what shutting one of its gates does to the output."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from explorer_core.analysis import effects
+from explorer_core.analysis.cases import differing
+from explorer_core.analysis.findings import shutting, states, wording
+from explorer_core.decoding.edit_syntax import format_indices, parse_indices
+from explorer_core.decoding.inputs import read_source
+from explorer_core.errors import InputError
+from explorer_core.text.words import joined, visible, word_groups
+from explorer_core.trace import Trace
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.state import results, view
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import circuit, components, contrast, controls, differences, painted
+
+MOST_RUNGS = 4
+_ladder = results.shared(128)(shutting.ladder)
+_telling = results.shared(128)(shutting.telling)
+
+
+class Shut(NamedTuple):
+    gate: str
+    which: int  # 0 is the shared input, and 1 the other
+    tokens: tuple[int, ...]
+
+    def __str__(self) -> str:
+        """As in a link: update.0.3-10"""
+        return f"{self.gate}.{self.which}.{format_indices(self.tokens)}"
+
+
+def _read_shut(text: str) -> Shut | None:
+    try:
+        gate, which, tokens = text.split(".")
+        return Shut(gate, int(which), parse_indices(tokens))
+    except ValueError:
+        return None
+
+
+def _toggle_token(sent: Sequence[Any]) -> None:
+    """A click on a gate adds its token to those that are shut, or takes it away."""
+    gate, which, token = sent
+    old = _read_shut(view.focus().get("shut", ""))
+    tokens = {*(old.tokens if old and old[:2] == (gate, which) else ())} ^ {token}
+    _set_shut(str(Shut(gate, which, tuple(tokens))) if tokens else "")
+
+
+def _set_shut(text: str) -> None:
+    if text:
+        widgets.remember("shut", text)
+    else:
+        widgets.forget("shut")
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """The shared input and the other one, decoded greedily under the edits that fit each."""
+
+    run: Run
+    views: Sequence[View]
+
+    def trace(self, which: int) -> Trace:
+        return results.trace(self.run.model, self.views[which])
+
+    def ids(self, which: int) -> tuple[int, ...]:
+        return read_source(self.run.model, self.views[which].text).ids
+
+    def place(self, shut: Shut) -> str:
+        tokens = self.trace(shut.which).source_tokens
+        if len(shut.tokens) == len(tokens):
+            return "every token"
+        if shut.tokens[-1] - shut.tokens[0] >= len(shut.tokens):
+            return f"{len(shut.tokens)} tokens"
+        text = visible(joined([tokens[at] for at in shut.tokens]))
+        return f"“{text}”" if len(text) <= 16 else f"“{text[:15]}…”"
+
+    def asked(self) -> Shut | None:
+        if (text := view.focus().get("shut")) is None:
+            return None
+        shut, gates = _read_shut(text), shutting.gates_of(self.run.model)
+        fits = shut and shut.gate in gates and shut.which in range(len(self.views))
+        if shut and fits and shut.tokens[-1] < len(self.ids(shut.which)):
+            return shut
+        view.unfit("shut")
+        return None
+
+    def difference(self) -> tuple[int, range]:
+        """The input that has tokens of its own, and those tokens."""
+        spans = differing(self.trace(0).source_tokens, self.trace(-1).source_tokens)
+        which = 1 if spans[1] and not spans[0] else 0
+        return which, spans[which]
+
+    def suggestions(self) -> list[Shut]:
+        """For each gate, where shutting it shows: at the difference, or else the nearest word."""
+        (which, span), model = self.difference(), self.run.model
+        words = word_groups(self.trace(which).source_tokens)
+        touched = [at for word in words if set(word) & set(span) for at in word]
+        whole = [range(touched[0], touched[-1] + 1)] if touched else []
+        tried = (*whole, *sorted(words, key=lambda word: abs(word.start - span.start)))
+        source, edits = self.ids(which), self.views[which].edits
+        gates = shutting.gates_of(model)
+        return [Shut(g, which, tuple(_telling(model, source, g, tried, edits))) for g in gates]
+
+
+def _inputs(run: Run, other: str) -> tuple[_Inputs, list[str]]:
+    own = View(run.model.name, run.trace.source, edits=run.view.edits)
+    if not other:
+        return _Inputs(run, [own]), []
+    try:
+        edits = effects.fitting(run.model, own.edits, [other])
+    except InputError as error:
+        return _Inputs(run, [own]), [f"The other input cannot be shown. {error}"]
+    second = replace(own, text=other, edits=edits)
+    notices = [f"The other input: {text}" for text in results.trace(run.model, second).notices]
+    return _Inputs(run, [own, second]), notices
+
+
+def _buttons(inputs: _Inputs, shut: Shut | None) -> list[Html]:
+    return [
+        controls.button(
+            f"Shut {one.gate} at {inputs.place(one)}",
+            send="shut",
+            value="" if one == shut else str(one),
+            **controls.pressed(one == shut),
+        )
+        for one in inputs.suggestions()
+    ]
+
+
+def _rungs(rungs: Sequence[shutting.Rung], total: int) -> Html:
+    def units(rung: shutting.Rung) -> str:
+        if not rung.fewest:
+            return (
+                f"untouched, or up to {wording.count_of_units(rung.most)}"
+                if rung.most
+                else "before"
+            )
+        if rung.fewest == total:
+            return f"all {total} units"
+        return (
+            f"top {rung.fewest} to {rung.most}" if rung.most > rung.fewest else f"top {rung.most}"
+        )
+
+    shown = rungs if len(rungs) <= MOST_RUNGS else [*rungs[: MOST_RUNGS - 1], rungs[-1]]
+    steps = (
+        tag("div", tag("small", units(rung)), differences.marked(rungs[0].output, rung.output))
+        for rung in shown
+    )
+    return tag("div", *steps, classes="rungs")
+
+
+def _experiment(inputs: _Inputs, shut: Shut, ranking: tuple[int, ...]) -> tuple[View, Html]:
+    """The run with the fewest units shut that change the output, and the account of it."""
+    model, plain = inputs.run.model, inputs.views[shut.which]
+    rungs = _ladder(model, inputs.ids(shut.which), shut.gate, ranking, shut.tokens, plain.edits)
+    count = rungs[1].fewest if len(rungs) > 1 else len(ranking)
+    clamps = shutting.clamps(model, shut.gate, ranking[:count], shut.tokens)
+    what = f"Shutting the {shut.gate} gate at {inputs.place(shut)}"
+    if len(rungs) == 1:
+        verdict = f"{what} leaves the output as it is, even in all {count} units."
+    elif count == 1:
+        verdict = f"{what} in this one unit changes the output."
+    else:
+        verdict = f"{what} changes the output once it is shut in the top {count} units."
+    keep = "Keep as an edit" if shut.which == 0 else "Edit the other input like this"
+    buttons = (
+        controls.button("Open again", send="shut", value=""),
+        controls.button(keep, send="keep"),
+    )
+    line = tag("div", tag("b", verdict, classes="grows"), *buttons, classes="line")
+    account = tag("div", line, _rungs(rungs, len(ranking)), classes="outcome")
+    return replace(plain, edits=(*plain.edits, *clamps)), account
+
+
+def _keep(edited: View) -> None:
+    view.change(model=edited.model, text=edited.text, edits=edited.edits)
+    widgets.forget("shut")
+    if view.focus().get("other") == edited.text:
+        widgets.forget("other")
+
+
+def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
+    """``ranking`` opens with the unit to paint. The rest join it when a gate is shut."""
+    inputs, notices = _inputs(run, contrast.other(suggested))
+    shut, views = inputs.asked(), list(inputs.views)
+    line = tag("div", contrast.box(suggested), *_buttons(inputs, shut), classes="line")
+    components.live("unit-controls", line, other=contrast.keep, shut=_set_shut)
+    invitation = "Click a gate to shut it at that token, and see what the output does."
+    if not shutting.gates_of(run.model):
+        invitation = "A plain cell has no gate to shut: every token rewrites every unit."
+    account, edited = tag("div", invitation, classes="outcome idle"), views[0]
+    if shut:
+        edited, account = _experiment(inputs, shut, tuple(ranking))
+        views[shut.which] = edited
+    traces = [results.trace(run.model, one) for one in views]
+    painted.show(run.model, ranking[0], traces, _toggle_token)
+    components.live("unit-outcome", account, shut=_set_shut, keep=lambda _: _keep(edited))
+    markup.notices(notices)
+    which, span = (shut.which, shut.tokens) if shut else inputs.difference()
+    token = span[0] if span else 0
+    at = visible(traces[which].source_tokens[token])
+    markup.caption(f"Inside {wording.unit_name(run.model, ranking[0])} at “{at}”.")
+    cell, unit = states.locate(run.model, ranking[0])
+    circuit.show(traces[which], "encoder", cell, token, unit)

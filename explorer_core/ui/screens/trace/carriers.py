@@ -1,0 +1,175 @@
+"""Which heads and source positions carry the difference between two inputs."""
+
+import numpy as np
+import streamlit as st
+
+from explorer_core.analysis import attention, cases, patching
+from explorer_core.analysis.cases import Case
+from explorer_core.analysis.patching import Head
+from explorer_core.analysis.progress import Progress, part_of
+from explorer_core.charts import heatmaps
+from explorer_core.charts.boards import Block, Cell, Row, heading
+from explorer_core.decoding.edits import KIND_NAMES, AblateHead
+from explorer_core.decoding.inputs import read_source
+from explorer_core.models.model import Model
+from explorer_core.text.numbers import percent
+from explorer_core.text.words import visible
+from explorer_core.trace import Array, head_label
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.screens.trace import pairs
+from explorer_core.ui.state import findings, results
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import boards, differences, figures
+
+_TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
+_SHARES = (-1.0, 1.0)
+_sweep = results.shared(32, keyed=2)(patching.sweep_heads)
+_positions = results.shared(32, keyed=2)(patching.sweep_positions)
+_enough = results.shared(32)(patching.enough)
+
+
+@results.shared(256)
+def _outputs(model: Model, case: Case, heads: tuple[Head, ...]) -> tuple[str, str, str]:
+    """The receiver's with those heads patched; the donor's and the receiver's with them off."""
+    off = [AblateHead(layer, head, kind) for kind, layer, head in heads]
+    donor, receiver = cases.greedy(model, [case.donor, case.receiver], case.written, off)
+    text = model.tokenizer.text
+    if not heads:
+        return text(receiver), text(donor), text(receiver)
+    patched = patching.Patcher(model, case).decode([patching.head(*one) for one in heads])
+    return patched, text(donor), text(receiver)
+
+
+def _whole_percent(share: float) -> str:
+    return f"{100 * share:z.0f}".replace("-", "−")
+
+
+def _name(head: Head) -> str:
+    return f"{KIND_NAMES[head[0]]} {head_label(*head[1:])}"
+
+
+def _head_board(kind: str, shares: Array, picked: Head, reach: float) -> None:
+    def cell(head: Head) -> Cell:
+        share, mark = float(shares[head[1:]]), head == picked
+        hint = f"{_name(head)} restores {percent(share)}"
+        return Cell(_whole_percent(share), share, "", hint, head, "picked" if mark else "")
+
+    layers, heads = shares.shape
+    size = 14 if heads > 4 else 20
+    rows = [
+        Row(f"L{layer}", [cell((kind, layer, h)) for h in range(heads)], (-reach, reach), size)
+        for layer in range(layers)
+    ]
+    block = Block([heading("", [f"H{head}" for head in range(heads)], 13), *rows], _TITLES[kind])
+    description = f"The share that each head of {KIND_NAMES[kind]} restores"
+    boards.show([block], kind, description, lambda at: widgets.remember("patch", tuple(at)), 70)
+
+
+def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None:
+    tokens = list(map(visible, read_source(model, case.texts[1]).labels))
+    differs = cases.differing(case.receiver, case.donor)[0]
+    top = [Cell(token, mark="differs" if at in differs else "") for at, token in enumerate(tokens)]
+    rows = [
+        Row(name, [Cell(_whole_percent(share), share) for share in some], _SHARES, 13)
+        for name, some in zip(patching.layer_names(model), shares.tolist(), strict=True)
+    ]
+    title = f"Where in {whose} the encoder holds it, layer by layer"
+    description = "The share that each source position restores, after each encoder layer"
+    boards.show([Block([Row("", top), *rows], title)], "positions", description)
+
+
+def _effects(model: Model, case: Case, heads: tuple[Head, ...], names: tuple[str, str]) -> Html:
+    _, other, own = _outputs(model, case, ())
+    patched, other_off, own_off = _outputs(model, case, heads)
+    lines = (
+        *(f"Patched into {names[1]}", differences.marked(own, patched)),
+        *(f"Off for {names[0]}", differences.marked(other, other_off)),
+        *(f"Off for {names[1]}", differences.marked(own, own_off)),
+    )
+    return tag("div", *(tag("span", part) for part in lines), classes="pairs")
+
+
+def _picked_head(
+    model: Model, case: Case, head: Head, share: float, names: tuple[str, str]
+) -> None:
+    label = findings.head_labels(model, head[0]).get(head[1:])
+    name = _name(head)
+    markup.caption(
+        f"{name[0].upper()}{name[1:]} restores {percent(share)}.",
+        f"Its label: {label.label}." if label else "",
+    )
+    effects = st.container()
+    trace = results.trace(model, View(model.name, case.texts[1]))
+    maps = attention.maps(trace, head[0])
+    rows, columns, axes = maps.rows.labels, maps.columns.labels, heatmaps.AXES[head[0]]
+    chart = heatmaps.token_map(maps.of(head[1:])[0], rows, columns, axes, (450, 350))
+    figures.show(chart, "patched-head", f"Attention weights of {name}")
+    effects.html(_effects(model, case, (head,), names))
+
+
+def _together(model: Model, case: Case, ranked: list[Head], names: tuple[str, str]) -> None:
+    heads, share = _enough(model, case, tuple(ranked))
+    if len(heads) > 1:
+        listed = ", ".join(f"{kind} {head_label(*place)}" for kind, *place in heads)
+        markup.caption(f"Together, the top {len(heads)} heads restore {percent(share)}:", listed)
+        st.html(_effects(model, case, heads, names))
+
+
+def _measure(
+    model: Model, found: pairs.Pairs, report: Progress
+) -> tuple[patching.Sweep, Array | None]:
+    sweep = _sweep(model, found.cases, part_of(report, 0, 2))
+    if not patching.layer_outputs(model):
+        return sweep, None
+    return sweep, _positions(model, found.cases[0], part_of(report, 1, 2))
+
+
+def show(asked: Run) -> None:
+    if (run := asked.having("attention heads", lambda model: model.sites.attention)) is None:
+        return
+    if found := pairs.choose(run):
+        _draw(run, found)
+    markup.how_to_read(
+        "The model runs on both inputs. Then your input runs again, while one head or one position "
+        "takes the value that it had in the other run. At 100 that part alone carries the whole "
+        "difference, and at 0 none of it. Shares need not add up, since one part feeds another. "
+        "One pair can mislead: a file of pairs shows which heads do this job in general.",
+        r"\begin{gathered}m = \text{logit}(a) - \text{logit}(b) \\"
+        r"\text{share} = \frac{m_\text{patched} - m_\text{yours}}{m_\text{other} - m_\text{yours}}"
+        r"\end{gathered}",
+    )
+
+
+def _draw(run: Run, found: pairs.Pairs) -> None:
+    model, case, many = run.model, found.cases[0], len(found.cases) > 1
+    names = ("the first input", "the second") if found.account else ("the other", "yours")
+    with markup.progress("Patching each head and position.") as report:
+        sweep, positions = _measure(model, found, report)
+    untouched = ["These maps are of the untouched model."] if run.view.edits else []
+    markup.notices(found.account, "hint list")
+    markup.notices([*untouched, *patching.notices(found.cases, sweep)], "hint")
+    ranked = patching.strongest(sweep.maps)
+    picked = widgets.remembered("patch", ranked, ranked[0])
+    maps, head = st.columns([62, 38], gap="medium")
+    with maps:
+        pooled = f"The heads are pooled over {len(found.cases)} pairs; the rest is the first. "
+        markup.caption(
+            f"What makes the model write {cases.describe(model, case)}?",
+            f"{pooled if many else ''}Each number is the % of the gap, {sweep.gap:.1f} logits, "
+            "that one part restores. Click a head.",
+        )
+        reach = max(float(np.abs(shares).max()) for shares in sweep.maps.values()) or 1.0
+        kinds = [kind for kind in _TITLES if kind in sweep.maps]
+        for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):
+            with column:
+                _head_board(kind, sweep.maps[kind], picked, reach)
+        if positions is not None:
+            _position_board(
+                model, case, positions, "the second input" if found.account else "your input"
+            )
+    with head:
+        _picked_head(model, case, picked, float(sweep.maps[picked[0]][picked[1:]]), names)
+    with maps:
+        _together(model, case, ranked, names)

@@ -1,0 +1,84 @@
+"""Layer by layer: the logit lens, and the output when the encoder stops early."""
+
+import streamlit as st
+
+from explorer_core.analysis import lens
+from explorer_core.charts.boards import Block, Cell, Row, heading
+from explorer_core.decoding.edits import StopEncoder
+from explorer_core.decoding.generation import translate
+from explorer_core.models.model import Model
+from explorer_core.text.numbers import percent
+from explorer_core.text.words import visible
+from explorer_core.trace import Candidates
+from explorer_core.ui import markup
+from explorer_core.ui.markup import tag
+from explorer_core.ui.state import results
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import boards, differences, formulas
+
+
+@results.shared(16)
+def _lens(model: Model, view: View) -> lens.Stream:
+    return lens.logit_lens(model, results.trace(model, view), view.edits)
+
+
+@results.shared(256)
+def _stopped(model: Model, view: View, layer: int) -> str:
+    others = [edit for edit in view.edits if not isinstance(edit, StopEncoder)]
+    edits, penalty = [*others, StopEncoder(layer)], view.length_penalty
+    return translate(model, [view.text], view.beam, edits=edits, length_penalty=penalty)[0]
+
+
+def _cell(guesses: Candidates, chosen: float) -> Cell:
+    likeliest = ", ".join(f"“{visible(token)}” {percent(chance)}" for token, chance in guesses)
+    return Cell(
+        visible(guesses[0][0]), chosen, hint=f"{likeliest}. The real one: {percent(chosen)}"
+    )
+
+
+def show(asked: Run) -> None:
+    if (run := asked.having("residual stream", lambda m: m.sites.stages("decoder"))) is None:
+        return
+    model = run.model
+    decoder, encoder = st.columns([68, 32], gap="medium")
+    with decoder, st.spinner("Reading each sub-layer."):
+        stream = _lens(model, run.view)
+    with decoder:
+        markup.caption(
+            "If the decoder stopped early, what would it write?",
+            "Each cell is the likeliest token after that sub-layer. The yellower it is, the "
+            "likelier the token that was really written.",
+        )
+        size = 13 if len(stream.stages) > 10 else 24
+        rows = [
+            Row(stage.title, list(map(_cell, guesses, chosen)), size=size)
+            for stage, guesses, chosen in zip(
+                stream.stages, stream.guesses, stream.chosen.tolist(), strict=True
+            )
+        ]
+        written = heading("written", list(map(visible, run.trace.output_tokens)), size + 2)
+        description = "The likeliest token after each sub-layer, at each step"
+        boards.show([Block([*rows, written])], "lens", description, widest=130)
+    with encoder:
+        markup.caption(
+            "If the encoder stopped early?", "The whole decoder reads that layer's output instead."
+        )
+        layers, outputs = model.sites.attention["encoder"][0], []
+        with markup.progress("Decoding from each layer.") as report:
+            for layer in range(layers):
+                report(layer / layers)
+                outputs.append(_stopped(model, run.view, layer))
+        lines = (
+            tag("span", part)
+            for layer, output in enumerate(outputs)
+            for part in (f"after L{layer}", differences.marked(outputs[-1], output))
+        )
+        st.html(tag("div", *lines, classes="pairs large"))
+    markup.how_to_read(
+        "Every sub-layer adds to one running vector, the residual stream. The logit lens hands "
+        "that vector to the output layer too soon. Early rows often show the token just read, or "
+        "nonsense, because the output layer was trained on the last row alone."
+        + formulas.departures(model, "positions", "norm"),
+        r"p_\ell = \operatorname{softmax}\!\big(E\, \operatorname{norm}(x_\ell)\big)",
+    )

@@ -1,0 +1,119 @@
+"""What is traced: two inputs or a file of pairs, and the two tokens that are compared."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import streamlit as st
+
+from explorer_core.analysis import cases
+from explorer_core.analysis.cases import Case
+from explorer_core.errors import InputError
+from explorer_core.limits import MAX_UPLOAD_BYTES, UPLOAD_LIMITS
+from explorer_core.models.model import Model
+from explorer_core.text.tables import files
+from explorer_core.text.tables.columns import find_layout
+from explorer_core.text.tables.sheets import open_sheet
+from explorer_core.text.tables.table import Table
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.state import results, view
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.widgets import components, contrast, controls
+
+_NAMED = {"wanted": "The other input's token", "instead": "Your input's token", "after": "After"}
+Tokens = tuple[str, str] | None
+prepare = results.shared(64)(cases.prepare)
+_of_rows = results.shared(8, keyed=4)(cases.of_rows)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    cases: tuple[Case, ...]
+    account: tuple[str, ...] = ()  # of a file: how it was read, and what was left out
+
+
+def suggested(run: Run) -> str | None:
+    return run.task.contrasting(run.model.tokenizer, run.trace.source)
+
+
+def _name_tokens(fields: Mapping[str, str] | None) -> None:
+    for key in _NAMED:
+        if text := (fields or {}).get(key, "").strip():
+            widgets.remember(key, text)
+        else:
+            widgets.forget(key)
+
+
+def _token_menu(named: Mapping[str, str]) -> Html:
+    fields = (controls.field(label, key, named[key]) for key, label in _NAMED.items())
+    form = controls.form("tokens", *fields, submit="Compare these")
+    note = tag("small", "“After” is the start of the output, before the two tokens.")
+    if not any(named.values()):
+        return controls.menu("Name the two tokens", form, note, classes="choice")
+    title = f"“{named['wanted'][:12]}” against “{named['instead'][:12]}”"
+    reset = controls.button("Use the first difference", send="tokens")
+    return Html(controls.menu(title, form, note, classes="choice") + reset)
+
+
+def _keep_file() -> None:
+    """The visitor keeps it, since the widget forgets it on another tab."""
+    if file := st.session_state["pairs upload"]:
+        st.session_state["pairs file"] = file.name, file.getvalue()
+
+
+def _read(name: str, content: bytes) -> Table:
+    if len(content) > MAX_UPLOAD_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB.")
+    sheet = open_sheet(content, name, True, "", UPLOAD_LIMITS)
+    layout = find_layout(sheet, "pairs")
+    if layout.doubt or not layout.targets:
+        raise InputError(f"{name} needs two columns and no others: an input, and one that differs.")
+    return files.read_rows(sheet, layout, need_target=True, most_rows=cases.MOST_PAIRS)
+
+
+def _from_file(model: Model, tokens: Tokens, after: str) -> Pairs | None:
+    if not (file := st.session_state.get("pairs file")):
+        label = (
+            f"A table of up to {cases.MOST_PAIRS} pairs. Values from the first column's run are "
+            "patched into the second's. A link does not hold the file."
+        )
+        st.file_uploader(label, key="pairs upload", on_change=_keep_file)
+        return None
+    table = _read(*file)
+    with markup.progress("Finding where each pair's outputs differ.") as report:
+        found, problems = _of_rows(model, tuple(table.rows), tokens, after, report)
+    return Pairs(tuple(found), (*table.account("save it as UTF-8"), *table.problems, *problems))
+
+
+def _file_button() -> Html:
+    if not (file := st.session_state.get("pairs file")):
+        return Html()
+    return controls.button(f"Remove {file[0][:28]} ✕", send="remove")
+
+
+def choose(run: Run) -> Pairs | None:
+    """Draws the controls. Raises InputError where the pair cannot be traced."""
+    named = {key: view.focus().get(key, "") for key in _NAMED}
+    by_file = widgets.remembered("pairs", (False, True), False)
+    sources = {"0": "Two inputs", "1": "A file of pairs"}
+    parts = (
+        controls.one_of("What to trace", sources, str(int(by_file)), "source"),
+        tag("span", _file_button(), classes="grows") if by_file else contrast.box(suggested(run)),
+        _token_menu(named),
+    )
+    components.live(
+        "trace-controls",
+        tag("div", *parts, classes="line"),
+        other=contrast.keep,
+        tokens=_name_tokens,
+        remove=lambda _: st.session_state.pop("pairs file", None),
+        source=lambda which: widgets.remember("pairs", which),
+    )
+    if bool(named["wanted"]) != bool(named["instead"]):
+        raise InputError("Name both tokens, or neither.")
+    tokens = (named["wanted"], named["instead"]) if named["wanted"] else None
+    if by_file:
+        return _from_file(run.model, tokens, named["after"])
+    if not (other := contrast.other(suggested(run))):
+        raise InputError("Type another input, which differs from yours in one word.")
+    return Pairs((prepare(run.model, (other, run.trace.source), tokens, named["after"]),))

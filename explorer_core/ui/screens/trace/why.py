@@ -1,0 +1,130 @@
+"""Why this token and not that one: what the difference of their logits depends on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from explorer_core.analysis import attribution, cases
+from explorer_core.analysis.progress import Progress
+from explorer_core.charts.boards import Block, Cell, Row
+from explorer_core.decoding.scoring import pair_of
+from explorer_core.errors import InputError
+from explorer_core.models.model import Model
+from explorer_core.text.numbers import percent, signed
+from explorer_core.text.words import visible
+from explorer_core.trace import Array
+from explorer_core.ui import markup, widgets
+from explorer_core.ui.markup import tag
+from explorer_core.ui.screens.trace import pairs
+from explorer_core.ui.state import results, view
+from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
+from explorer_core.ui.widgets import boards, components, contrast, controls
+
+
+@results.shared(64, keyed=4)
+def _why(model: Model, asked: View, step: int, foil: int, progress: Progress) -> attribution.Why:
+    return attribution.explain_step(model, results.trace(model, asked), step, foil, progress)
+
+
+def _opening_choice(run: Run) -> tuple[int, str | None]:
+    """Where the other input's output parts from this one, or else the closest call."""
+    try:
+        pair = contrast.other(pairs.suggested(run)), run.trace.source
+        case = pairs.prepare(run.model, pair, None, "")
+        step, written = len(case.written), (*case.written, case.contrast[1])
+        if tuple(pair_of(run.model, run.trace)[1][: step + 1]) == written:
+            return step, run.model.tokenizer.labels[case.contrast[0]]
+    except InputError:
+        pass  # there is no other input, or it has the same output
+    return int(
+        np.argmin([first[1] - second[1] for first, second, *_ in run.trace.candidates])
+    ), None
+
+
+def _pick_step(step: int) -> None:
+    widgets.remember("step", step)
+    widgets.forget("foil")
+
+
+def _pick_foil(step: int, foil: str) -> None:
+    _pick_step(step)
+    if foil:
+        widgets.remember("foil", foil)
+
+
+def _controls(run: Run, step: int, foil: str, rivals: Sequence[tuple[str, float]]) -> None:
+    def pick(typed: Sequence[str]) -> None:
+        _pick_foil(step, typed[1].strip())
+
+    tokens = [
+        Cell(visible(token), None, "", f"Explain step {at}", at, "picked" if at == step else "")
+        for at, token in enumerate(run.trace.output_tokens)
+    ]
+    block = Block([Row("Why this token", tokens, size=20)])
+    boards.show([block], "steps", "The output. Click a token to explain it", _pick_step, 50)
+    buttons = (
+        controls.button(
+            tag("b", visible(token)),
+            f" {percent(chance)}",
+            send="foil",
+            value=token,
+            **controls.pressed(token == foil),
+        )
+        for token, chance in rivals
+    )
+    own = "" if foil in dict(rivals) else foil.strip()
+    box = controls.text(own, "typed", placeholder="or any token", aria_label="Another token")
+    line = tag("div", "and not", *buttons, box, classes="line")
+    components.live("foils", line, foil=lambda token: _pick_foil(step, token), typed=pick)
+
+
+def _painted(label: str, tokens: Sequence[str], falls: Array, reach: float) -> Row:
+    cells = [
+        Cell(visible(token), fall, signed(fall, 1), f"Without “{visible(token)}”: {-fall:+.3f}")
+        for token, fall in zip(tokens, falls.tolist(), strict=True)
+    ]
+    return Row(label, cells, (-reach, reach), 26)
+
+
+def show(asked: Run) -> None:
+    if asked.view.edits:
+        markup.notices(["These figures are of the untouched model."], "hint")
+    run = asked.unedited()
+    model, trace, target = run.model, run.trace, pair_of(run.model, run.trace)[1]
+    opening, partner = _opening_choice(run)
+    step = widgets.remembered("step", range(len(target)), opening)
+    own = model.tokenizer.labels[target[step]]
+    rivals = [candidate for candidate in trace.candidates[step] if candidate[0] != own]
+    foil = view.focus().get("foil") or (step == opening and partner) or rivals[0][0]
+    _controls(run, step, foil, rivals)
+    exact = model.tokenizer.id_of.get(foil) if foil in dict(rivals) or foil == partner else None
+    if (rival := cases.token_id(model, foil) if exact is None else exact) == target[step]:
+        raise InputError("That is the token itself. Choose another to compare it with.")
+    with markup.progress("Leaving out each token.") as report:
+        why = _why(model, run.view, step, rival, report)
+    token, share = visible(trace.output_tokens[step]), float(why.output_share[step])
+    from_output = f"{percent(share)} of the effect comes from the output so far."
+    from_output = from_output if step else "Nothing is written yet."
+    markup.caption(
+        f"“{token}” leads “{visible(foil)}” by {signed(why.margins[step], 1).lstrip('+')} logits.",
+        "Each number is how much of that lead goes when the token is deleted: red tokens speak "
+        f"for “{token}”, and blue ones against. {from_output}",
+    )
+    source, output = why.source[step, :-1], why.output[step, :step]
+    reach = float(np.abs([*source, *output]).max()) or 1.0
+    rows = [_painted("", trace.source_tokens[:-1], source, reach)]
+    if trace.cross_attention is not None:
+        weights = trace.cross_attention[:, :, step, :-1].mean(axis=(0, 1)).tolist()
+        rows.append(Row("mean attention", [Cell(f"{weight:.2f}", weight) for weight in weights]))
+    blocks = [Block(rows, "The source")]
+    if step:
+        earlier = _painted("", trace.output_tokens[:step], output, reach)
+        blocks.append(Block([earlier], "The output so far"))
+    boards.show(blocks, "why", "How far the lead falls without each token", widest=110)
+    markup.how_to_read(
+        "Asking why a token was written mostly finds the word that it translates. Asking why it "
+        "beat a rival finds what decided between the two, which attention may hardly touch. A "
+        "deletion also moves the later tokens, and makes an input that the model never met.",
+        r"m(x, y_{<t}) - m(\text{one token fewer}), \quad m = \text{logit}(a) - \text{logit}(b)",
+    )

@@ -12,7 +12,7 @@ from explorer_core.ui.widgets import files, plotly_script
 # Address -> title, and the line that says what it is for. A page with no line has its own input.
 PAGES = {
     "": {
-        "lesson": ("Start here: the lesson", ""),
+        "lesson": ("Start here: lessons", ""),
         "decoding": (
             "Live decoding",
             "Watch three generations of model turn one sequence into another.",
@@ -23,6 +23,7 @@ PAGES = {
         "trace": ("Trace a fact", "See which heads carry one fact from the input to the output."),
     },
     "Go further": {
+        "homework": ("Homework", ""),
         "search": ("Search and scoring", "See how an output is searched for, and scored."),
         "families": ("Transformer families", ""),
         "lab": ("Training lab", "See how a model learns, and how that goes wrong."),

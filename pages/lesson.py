@@ -1,4 +1,4 @@
-"""The lesson: ten steps from one fixed vector to T5."""
+"""Two lessons: recurrent networks, and attention."""
 
 from explorer_core.ui.screens.lesson import walkthrough
 

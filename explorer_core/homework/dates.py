@@ -128,14 +128,14 @@ class SkipWhatIsSpare(_ShutTheGate):
 
 class BlendTwoDates(_OnADate):
     name, title, model_name = "blend", "Half one date, half another", "date-gru"
-    STOPS = 40
+    STOPS = 20
 
     def ask(self, rng: random.Random) -> None:
         while _shared_fields(str(other := _any_day(rng)), self.day):
             pass
         self.other = other
-        shares = tuple(f"{stop / self.STOPS:.1%}" for stop in range(self.STOPS + 1))
-        self.blanks = (Blank("slider", "The second date's share of c", shares),)
+        shares = tuple(f"{stop / self.STOPS:.0%}" for stop in range(self.STOPS + 1))
+        self.blanks = (Blank("one", "The second date's share of c", shares),)
         self.brief = (
             f"The decoder gets a blend of two context vectors, of {self.text} and of "
             f"{_written(other)}. Find a share at which it writes a whole field (year, month or "
@@ -153,7 +153,7 @@ class BlendTwoDates(_OnADate):
 
     def candidates(self) -> Iterator[Answer]:
         middle = self.STOPS // 2
-        return ((spelled(middle + away),) for away in sorted(range(-6, 7), key=abs))
+        return ((spelled(middle + away),) for away in sorted(range(-3, 4), key=abs))
 
 
 class SteerTheMonth(_OnADate):

@@ -18,7 +18,7 @@ Loader = Callable[[str], Model]
 
 @dataclass(frozen=True)
 class Blank:
-    kind: Literal["text", "one", "several", "slider"]
+    kind: Literal["text", "one", "several"]
     label: str
     options: tuple[str, ...] = ()
 

@@ -86,7 +86,7 @@ class Visitor:
 
     def open(self, path="", **query):
         self.page.goto(f"{self.address}/{path}?{urlencode(query, doseq=True)}")
-        self.page.wait_for_selector(".bar, .st-key-question, .st-key-own-sentence")
+        self.page.wait_for_selector(".bar, .course-row, .st-key-own-sentence")
         self.settle()
         return self.page
 

@@ -1,32 +1,14 @@
-"""The lesson, the lab, the recurrent line and the pretrained models."""
+"""The lab, the Families page, the recurrent line and the pretrained models."""
 
 from playwright.sync_api import expect
 
 import explorer_core as ex
 from explorer_core.catalog.hub import store
-from explorer_core.ui.screens.lesson.lesson_steps import STEPS
 
 
-def test_the_lesson_runs_to_its_end_with_the_network_off(visit, cold_server):
+def test_with_the_network_off_a_download_is_offered_and_its_failure_explained(visit, cold_server):
     user = visit(cold_server)
-    page = user.open("lesson")
-    for number, step in enumerate(STEPS.values(), 1):
-        expect(page.get_by_role("heading", name=f"{number}. {step.title}")).to_be_visible()
-        expect(page.get_by_test_id("stAlert")).to_have_count(0)
-        page.get_by_test_id("stRadio").get_by_text(step.options[step.right], exact=True).click()
-        user.click("button", "Reveal")
-        expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
-        if number == 2:
-            user.click("button", "Open the full page")
-            expect(page.locator(".card.chosen .output")).to_contain_text("1776-07-04")
-            user.go("Start here")
-        if number < len(STEPS):
-            expect(page.locator(".card, .st-key-plot-evidence").first).to_be_visible()
-            user.click("button", "Next")
-    expect(page.get_by_text("You predicted 10 of 10")).to_be_visible()
-    expect(page.get_by_text("models --download")).to_be_visible()
-
-    user.open(model=store.T5)  # a link starts no download: a button does
+    page = user.open(model=store.T5)  # a link starts no download: a button does
     expect(page.locator(".problem")).to_have_count(0)
     user.click("button", "Download (242 MB)")
     expect(page.locator(".problem")).to_contain_text("offline")

@@ -25,9 +25,13 @@ def _copy_button(*note: str) -> Html:
     return Html(button + result)
 
 
-def copy_link() -> None:
+def link_button() -> Html:
     """For a page with no frame."""
-    components.live("link", tag("div", _copy_button(), classes="lone-link"), narrow=True)
+    return tag("div", _copy_button(), classes="lone-link")
+
+
+def copy_link() -> None:
+    components.live("link", link_button(), narrow=True)
 
 
 def menu() -> Html:

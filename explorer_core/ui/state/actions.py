@@ -26,6 +26,7 @@ FOCUS = {
     **dict.fromkeys(
         ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
     ),
+    **dict.fromkeys(("answers", "student", "exercise", "homework"), ()),
 }
 
 Offers = Mapping[str, Offer]

@@ -33,6 +33,8 @@ function click({ target }) {
   // The choice shows at once, and the server's answer confirms it.
   for (const other of button.closest("[data-one-of]")?.querySelectorAll("[aria-pressed]") ?? [])
     other.ariaPressed = other === button;
+  // On a phone, the next step begins far above the button that leads to it.
+  if ("toTop" in button.dataset) button.closest("[data-testid=stMain]").scrollTo(0, 0);
   const menu = button.closest(".menu");
   if (menu) menu.open = false;
   menu?.querySelector("summary").focus();

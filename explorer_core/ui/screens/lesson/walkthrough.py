@@ -1,101 +1,198 @@
-"""The lesson: predict, reveal, then open the full page in that state."""
+"""The Lessons page. A student's answers live in the link, so nothing makes them forget."""
+
+import re
+from functools import partial
 
 import streamlit as st
 
-from explorer_core.charts import diagram
 from explorer_core.errors import InputError
-from explorer_core.models.base import Network
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.frame import sharing
-from explorer_core.ui.screens.lesson.lesson_evidence import EVIDENCE
-from explorer_core.ui.screens.lesson.lesson_steps import STEPS, LessonStep
+from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.screens.lesson import attention_lesson, recurrent_lesson
+from explorer_core.ui.screens.lesson.step import Lesson, LessonStep, Scene, Settings, as_link
 from explorer_core.ui.state import library, links, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets import components, controls
 
-NAMES = list(STEPS)
-
-
-def _link(step: LessonStep) -> view.Link:
-    return {key: [value] for key, value in step.link.items()}
-
-
-def _open_full_page(number: int, step: LessonStep) -> None:
-    view.follow(_link(step) | {"lesson": [str(number)]}, step.page)
-    frame.open_page(step.page)
+LESSONS = (recurrent_lesson.LESSON, attention_lesson.LESSON)
+STEPS = {step.number: step for lesson in LESSONS for step in lesson.steps}
+_LETTERS = "abcd"
+_KEPT_ON_FULL_PAGES = ("answers", "student", "homework")
 
 
-def _navigation() -> int:
-    numbers = {number: str(number) for number in range(1, len(STEPS) + 1)}
-    with st.container(horizontal=True, vertical_alignment="center"):
-        number = widgets.pick("Step", numbers, "lesson")
-        st.button(
-            "Back", disabled=number == 1, on_click=widgets.remember, args=("lesson", number - 1)
-        )
-        st.button(
-            "Next",
-            disabled=number == len(STEPS),
-            on_click=widgets.remember,
-            args=("lesson", number + 1),
-        )
-        with st.container():
-            markup.caption("", "Predict first. Then a real model shows you the answer.")
-        sharing.copy_link()
-    return number
+def _first_answers() -> dict[int, int]:
+    """Step -> option. In the link, "11b1a" is the second option of step 11 and the first of 1."""
+    found = re.findall(rf"(\d{{1,2}})([{_LETTERS}])", view.focus().get("answers", ""))
+    answers = {int(number): _LETTERS.index(letter) for number, letter in found}
+    return {at: one for at, one in answers.items() if at in STEPS and one < len(STEPS[at].options)}
 
 
-def _ask(number: int, step: LessonStep, revealed: bool) -> None:
-    guesses = st.session_state["guesses"]
-    st.subheader(f"{number}. {step.title}", anchor=False)
-    st.markdown(step.setup)
-    if not revealed:
-        options = range(len(step.options))
-        question = f"**{step.question}**"
-        st.radio(question, options, None, step.options.__getitem__, key=f"guess {number}")
-        # Read on the click itself, which may overtake the rerun that the guess began.
-        st.button(
-            "Reveal",
-            type="primary",
-            on_click=lambda: guesses.update({number: st.session_state[f"guess {number}"]}),
-        )
-        return
-    guess = guesses[number]
-    said = "" if guess is None else f" You said: *{step.options[guess]}*."
-    st.markdown(f"**{step.question}**{said}")
-    verdict = (
-        "**Right.**" if guess == step.right else f"**The answer: {step.options[step.right]}.**"
+def _remember_answers(answers: dict[int, int]) -> None:
+    widgets.remember("answers", "".join(f"{at}{_LETTERS[one]}" for at, one in answers.items()))
+
+
+def _answer(number: int, option: int) -> None:
+    """Any option can be tried for its reply, but the first one counts."""
+    answers = _first_answers()
+    _remember_answers(answers | {number: answers.get(number, option)})
+    widgets.remember(f"option {number}", option)
+    _play(number, None)
+
+
+def _start_again(lesson: Lesson) -> None:
+    numbers = [step.number for step in lesson.steps]
+    _remember_answers({at: one for at, one in _first_answers().items() if at not in numbers})
+    for number in numbers:
+        _play(number, None)
+    widgets.remember("lesson", numbers[0])
+
+
+def _play(number: int, title: str | None, typed: str | None = None) -> None:
+    for key, value in ((f"play {number}", title), (f"typed {number}", typed)):
+        if value is None:
+            widgets.forget(key)
+        else:
+            widgets.remember(key, value)
+
+
+def _ways_to_play(step: LessonStep, answered: bool) -> tuple[dict[str, Settings], str, Settings]:
+    """All of them by title, and the chosen one's title and settings. Typed text has no title."""
+    ways = dict([*step.play.items(), *([step.asked] if answered else [])])
+    if typed := view.focus().get(f"typed {step.number}", "").strip():
+        return ways, "", {"text": typed}
+    default = step.asked[0] if answered else next(iter(ways))
+    title = widgets.remembered(f"play {step.number}", ways, default, quietly=True)
+    return ways, title, ways[title]
+
+
+def _open_full_page(step: LessonStep, settings: Settings) -> None:
+    kept = {key: view.focus()[key] for key in _KEPT_ON_FULL_PAGES if key in view.focus()}
+    view.follow(as_link(step.base, settings, kept, {"lesson": str(step.number)}), step.page)
+    view.go_to(step.page)
+
+
+def _go_button(label: str, step: LessonStep, **attributes: object) -> Html:
+    return controls.button(label, send="step", value=step.number, **attributes)
+
+
+def _navigation(lesson: Lesson, step: LessonStep, answers: dict[int, int]) -> None:
+    def progress(one: LessonStep) -> str:
+        return "right" if answers.get(one.number) == one.right else "answered"
+
+    lessons = (
+        _go_button(f"{index}. {one.title}", one.steps[0], **controls.pressed(one is lesson))
+        for index, one in enumerate(LESSONS, 1)
     )
-    (st.success if guess == step.right else st.info)(f"{verdict} {step.answer}")
-    st.button("Open the full page in this state", on_click=_open_full_page, args=(number, step))
-    if number == len(STEPS):
-        right = sum(guesses.get(at) == one.right for at, one in enumerate(STEPS.values(), 1))
-        st.markdown(f"That is the end. You predicted {right} of {len(STEPS)}.")
+    steps = (
+        _go_button(
+            str(index),
+            one,
+            title=one.title,
+            aria_label=f"Step {index}: {one.title}",
+            classes=progress(one) if one.number in answers else "",
+            **controls.pressed(one is step),
+        )
+        for index, one in enumerate(lesson.steps, 1)
+    )
+    groups = (
+        tag("div", *buttons, classes="one-of", role="group", aria_label=label)
+        for label, buttons in (("Lesson", lessons), ("Step", steps))
+    )
+    row = tag("div", *groups, sharing.link_button(), classes="course-row")
+    components.live("lesson-steps", row, step=partial(widgets.remember, "lesson"))
 
 
-def _preview(network: Network, text: str) -> None:
-    markup.caption(f"{network.title} ({network.paper}).", f"Its input: {text}")
-    chart = diagram.flow(network.diagram(), network.colour, upright=True)
-    figures.show(chart, "diagram", "The model's data flow", height=540)
+def _picture(step: LessonStep, answered: bool) -> Settings:
+    ways, title, settings = _ways_to_play(step, answered)
+    buttons = (
+        controls.button(
+            way, send="play", value=[step.number, way], **controls.pressed(way == title)
+        )
+        for way in ways
+    )
+    typed = view.focus().get(f"typed {step.number}", "")
+    box = controls.text(
+        typed, "typed", step.number, placeholder="or type your own", aria_label="Your own input"
+    )
+    group = tag("div", *buttons, classes="one-of", role="group", aria_label="Try", data_one_of=True)
+    components.live(
+        "lesson-play",
+        tag("div", tag("b", "Try"), group, box if step.own_text else "", classes="course-row"),
+        play=lambda chosen: _play(*chosen),
+        typed=lambda own: _play(own[0], None, own[1]),
+    )
+    try:
+        asked, _ = links.read(as_link(step.base, settings), library.available()[0])
+        model = library.model(asked.model)
+        run = Run(model, library.family(model), asked, results.trace(model, asked))
+        markup.notices([] if title else run.trace.notices)
+        step.picture(Scene(run, settings, answered and title == step.asked[0]))
+    except InputError as error:
+        frame.report(error)
+        markup.caption("", "The question and its answer work without the picture.")
+    return settings
+
+
+def _question(step: LessonStep, first: int | None) -> None:
+    st.markdown(f"**{step.question}**")
+    indices: list[int | None] = [*range(len(step.options))]
+    key = f"option {step.number}"
+    picked = None if first is None else widgets.remembered(key, indices, first, quietly=True)
+    buttons = (
+        controls.button(
+            option.text,
+            send="answer",
+            value=[step.number, index],
+            classes="right" if option.right and picked is not None else "",
+            **controls.pressed(index == picked),
+        )
+        for index, option in enumerate(step.options)
+    )
+    group = tag("div", *buttons, classes="options", role="group", aria_label="Your prediction")
+    components.live("lesson-options", group, answer=lambda chosen: _answer(*chosen))
+    if picked is not None:
+        option = step.options[picked]
+        verdict, show = ("Right.", st.success) if option.right else ("Not so.", st.warning)
+        show(f"**{verdict}** {option.reply}")
+
+
+def _way_on(lesson: Lesson, step: LessonStep, settings: Settings, answers: dict[int, int]) -> None:
+    order = list(STEPS.values())
+    at = order.index(step)
+    buttons = [_go_button("Back", order[at - 1])] if at else []
+    buttons.append(controls.button("Open the full page", send="full"))
+    if step is lesson.steps[-1]:
+        right = sum(answers.get(one.number) == one.right for one in lesson.steps)
+        markup.caption(f"You predicted {right} of {len(lesson.steps)} at the first try.")
+        buttons.append(controls.button("Start again", send="again"))
+    if at + 1 < len(order):
+        label = "Next lesson" if step is lesson.steps[-1] else "Next"
+        buttons.append(_go_button(label, order[at + 1], classes="primary", data_to_top=True))
+    else:
+        buttons.append(controls.button("Homework", send="homework", classes="primary"))
+    components.live(
+        "lesson-way-on",
+        tag("div", *buttons, classes="course-row"),
+        step=partial(widgets.remember, "lesson"),
+        full=lambda _: _open_full_page(step, settings),
+        again=lambda _: _start_again(lesson),
+        homework=lambda _: view.go_to("homework"),
+    )
 
 
 def show() -> None:
-    number = _navigation()
-    name, guesses = NAMES[number - 1], st.session_state.setdefault("guesses", {})
-    step = STEPS[name]
-    words, picture = st.columns([2, 3], gap="large")
-    with words, st.container(key="question"):
-        _ask(number, step, number in guesses)
-    with picture:
-        try:
-            with st.spinner("Opening the model."):
-                model = library.model(step.link["model"])
-            if number in guesses:
-                asked, _ = links.read(_link(step), library.available()[0])
-                EVIDENCE[name](
-                    Run(model, library.family(model), asked, results.trace(model, asked))
-                )
-            else:
-                _preview(model.network, step.link["text"])
-        except InputError as error:
-            frame.report(error)
-            markup.caption("", "The question and its answer work without it.")
+    step = STEPS[widgets.remembered("lesson", STEPS, next(iter(STEPS)))]
+    lesson = next(one for one in LESSONS if step in one.steps)
+    answers = _first_answers()
+    _navigation(lesson, step, answers)
+    # In reading order, as a phone shows them. The style sheet puts the picture beside the others.
+    with st.container(key="course"):
+        with st.container(key="course-words"):
+            st.subheader(f"{lesson.steps.index(step) + 1}. {step.title}", anchor=False)
+            st.markdown(step.explanation)
+        with st.container(key="course-picture"):
+            settings = _picture(step, step.number in answers)
+        with st.container(key="question"):
+            _question(step, answers.get(step.number))
+            _way_on(lesson, step, settings, answers)

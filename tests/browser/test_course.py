@@ -1,0 +1,93 @@
+"""The lessons and the homework, from start to end, as a student goes through them."""
+
+import csv
+
+from playwright.sync_api import expect
+
+from explorer_core.cli import main
+from explorer_core.homework.marking import EXERCISES, exercise_for
+from explorer_core.ui.screens.lesson.walkthrough import LESSONS
+
+PICTURE = ".st-key-course-picture :is(svg, canvas, .card)"
+PHONE = {"width": 390, "height": 800}
+
+
+def options(page):
+    return page.get_by_role("group", name="Your prediction").get_by_role("button")
+
+
+def test_both_lessons_run_to_their_ends_with_the_network_off(visit, cold_server):
+    user = visit(cold_server)
+    page = user.open("lesson")
+    for lesson in LESSONS:
+        for index, step in enumerate(lesson.steps, 1):
+            expect(page.get_by_role("heading", name=f"{index}. {step.title}")).to_be_visible()
+            expect(page.get_by_test_id("stAlert")).to_have_count(0)
+            if step.number != 10:
+                expect(page.locator(PICTURE).filter(visible=True).first).to_be_visible()
+            options(page).nth(step.right).click()
+            user.settle()
+            expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
+            expect(page.locator(".problem")).to_have_count(0)
+            expect(page.locator(".st-key-question .primary")).to_be_in_viewport(ratio=1)
+            if step is lesson.steps[-1]:
+                expect(page.get_by_text(f"You predicted {index} of {index}")).to_be_visible()
+            if step.number != 10:
+                user.click("button", "Next")
+    expect(page.get_by_text("models --download")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("You predicted 8 of 8")).to_be_visible()
+
+
+def test_on_a_phone_the_first_answer_counts_and_outlives_the_full_page(visit):
+    user = visit()
+    user.page.set_viewport_size(PHONE)
+    page = user.open("lesson", lesson=2)
+    user.click("button", "20%")
+    order = [
+        page.locator(f".st-key-{key}") for key in ("course-words", "course-picture", "question")
+    ]
+    tops = [part.bounding_box()["y"] for part in order]
+    assert tops == sorted(set(tops))
+    options(page).nth(1).click()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("That happens half-way")
+    expect(page.locator(".card .output").last).to_have_text("1776-07-04")
+    options(page).nth(2).click()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
+    user.click("button", "Open the full page")
+    expect(page.locator(".edit-bar")).to_contain_text("blend")
+    page.reload()
+    user.click("button", "Back to the lesson")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("That happens half-way")
+    assert user.link["answers"] == ["2b"]
+    user.click("button", "Next")
+    expect(page.get_by_role("heading", name="The update gate")).to_be_in_viewport()
+
+
+def test_the_homework_is_solved_in_the_page_and_marked_by_the_command(
+    visit, load, tmp_path, capsys
+):
+    user = visit()
+    page = user.open("homework")
+    user.type("Student 42", ".course-row input")
+    for number, name in enumerate(EXERCISES, 1):
+        exercise = exercise_for("student42", name, load)
+        expect(page.get_by_text(exercise.brief)).to_be_visible()
+        expect(page.locator(".outcome")).to_contain_text("Not answered yet")
+        for blank, filled in zip(exercise.blanks, exercise.solution, strict=True):
+            for index in blank.chosen(filled) if blank.options else ():
+                page.get_by_role("group", name=blank.label).locator("button").nth(index).click()
+            if not blank.options:
+                page.get_by_label(blank.label).fill(filled)
+                page.keyboard.press("Enter")
+        expect(page.locator(".outcome")).to_contain_text("Solved.")
+        if number < len(EXERCISES):
+            page.locator(".outcome button").click()
+    user.settle()
+    page.reload()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="8 of 8 solved").click()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    main(["mark", str(tmp_path)])
+    (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert (row["student"], row["total"]) == ("Student 42", "8")

@@ -70,7 +70,7 @@ def _force(run: Run, step: int, rank: int) -> None:
 
 @results.shared(64)
 def _lens(model: Model, asked: View) -> list[list[tuple[str, float]]]:
-    return unrolling.lens(lens.follow(model, results.trace(model, asked), asked.edits))
+    return unrolling.lens(lens.logit_lens(model, results.trace(model, asked), asked.edits))
 
 
 def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) -> dict[str, Any]:
@@ -98,10 +98,11 @@ def _enlarged_numbers(trace: Trace, index: int) -> Iterator[CsvRow]:
     return cell_records(trace.output_tokens, trace.source_tokens, {"weight": weights})
 
 
-def embed(run: Run, key: str, inside: bool = False) -> None:
-    """The network without the maps, and with ``inside`` opened on its circuit or its layers."""
+def embed(run: Run, key: str, inside: bool = False, step: int | None = None) -> None:
+    """The network without the maps. ``inside`` opens its circuit or layers; ``step`` pauses it."""
     data = packed(run, chosen_head(run, quietly=True), whole=False, with_lens=True)
-    components.mount("player", key, data | {"alone": True, "inside": inside}, glosses=glosses.show)
+    data |= {"alone": True, "inside": inside, "step": step}
+    components.mount("player", key, data, glosses=glosses.show)
 
 
 def show(run: Run) -> None:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from explorer_core.analysis.attention import maps
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
@@ -44,8 +42,9 @@ def _map(run: Run, height: int, kind: str = "cross", words: bool = False) -> Non
 
 
 def attention(scene: Scene) -> None:
-    parts.network(scene.run)
-    _map(scene.run, 270)
+    trace = scene.run.trace
+    parts.network(scene.run, step=0 if scene.revealed else None)
+    parts.outputs(scene.run, [(trace.source, trace.text)])
 
 
 def alignment(scene: Scene) -> None:
@@ -62,11 +61,10 @@ def inside(scene: Scene) -> None:
         "query": ("A new query at each step.", trace.output_tokens, "token being written"),
         "key": ("One key for each input token, for all steps.", trace.source_tokens, "input token"),
     }
-    for place, (site, (title, tokens, axis)) in zip(st.columns(2), shown.items(), strict=True):
-        with place:
-            markup.caption(title, f"The first few numbers, in head {head_label(layer, head)}.")
-            values = recorded(trace, f"cross.{layer}.{site}")[head]
-            parts.vectors(values, tokens, (axis, f"number in the {site}"), (370, 460), site)
+    for site, (title, tokens, axis) in shown.items():
+        markup.caption(title, f"The first few numbers, in head {head_label(layer, head)}.")
+        values = recorded(trace, f"cross.{layer}.{site}")[head]
+        parts.vectors(values, tokens, (axis, f"number in the {site}"), (parts.WIDTH, 230), site)
 
 
 def positions(scene: Scene) -> None:

@@ -12,8 +12,8 @@ from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures, player
 
-WIDTH = 760
-UNITS_SHOWN = 16
+WIDTH = 840
+UNITS_SHOWN = 8
 
 
 def outputs(run: Run, titled: Iterable[tuple[str, str]]) -> None:
@@ -27,19 +27,19 @@ def outputs_for(run: Run, texts: Sequence[str]) -> None:
     outputs(run, zip(texts, translate(run.model, texts, edits=run.view.edits), strict=True))
 
 
-def network(run: Run, inside: bool = False) -> None:
-    player.embed(run, "lesson-network", inside)
+def network(run: Run, inside: bool = False, step: int | None = None) -> None:
+    player.embed(run, "lesson-network", inside, step)
 
 
 def vectors(
-    values: Array, rows: Sequence[str], titles: tuple[str, str], size: tuple[int, int], key: str
+    values: Array, names: Sequence[str], titles: tuple[str, str], size: tuple[int, int], key: str
 ) -> None:
-    """The first few numbers of ``values`` [row, number], on a scale that is even about 0."""
-    shown = values[:, :UNITS_SHOWN]
+    """The first few numbers of ``values`` [vector, number], a column for each vector."""
+    shown = values[:, :UNITS_SHOWN].T
     reach = max(float(abs(shown).max()), 1)
-    numbers = list(map(str, range(shown.shape[1])))
+    numbers = list(map(str, range(len(shown))))
     chart = heatmaps.token_map(
-        shown, rows, numbers, titles, size, quantity="value", limits=(-reach, reach)
+        shown, numbers, names, titles[::-1], size, quantity="value", limits=(-reach, reach)
     )
     figures.show(chart, key, f"{titles[1].capitalize()}, by {titles[0]}")
 

@@ -26,7 +26,7 @@ TOKENS = LessonStep(
     "This model rewrites any date as year-month-day. It reads **tokens**, small pieces of text: "
     "here, single characters. Its **encoder**, the top row, takes them in turn. After each one it "
     "rewrites its **state**, a list of numbers that is all it remembers. Each number is a "
-    "**unit**, drawn as a coloured dot. The boxes are one **cell**, used again at every token.",
+    "**unit**, drawn as a coloured square. The boxes are one **cell**, used again at every token.",
     _GRU,
     pictures.reading,
     {OTHER: {"text": OTHER}, "1/2/1999": {"text": "1/2/1999"}},
@@ -66,7 +66,7 @@ VECTOR = LessonStep(
         ),
         Option(
             "The very same vector",
-            "Every row is identical. The decoder keeps its place in its own state.",
+            "Every column is identical. The decoder keeps its place in its own state.",
             True,
         ),
         Option(

@@ -20,20 +20,18 @@ def reading(scene: Scene) -> None:
     _, tokens, units = (states := scene.run.trace.encoder_gates["state"]).shape
     size = f"Each of the {tokens} states has {units} numbers. " if scene.revealed else ""
     markup.caption("The state after each token.", f"{size}These are the first few.")
-    titles = "token just read", "unit of the state"
-    parts.vectors(states[0], scene.run.trace.source_tokens, titles, (parts.WIDTH, 280), "states")
+    titles = "token just read", "unit"
+    parts.vectors(states[0], scene.run.trace.source_tokens, titles, (parts.WIDTH, 215), "states")
 
 
 def vector(scene: Scene) -> None:
+    trace, titles = scene.run.trace, ("token being written", "unit of c")
     parts.network(scene.run)
-    trace = scene.run.trace
-    if scene.revealed:
-        markup.caption("What the decoder read at each step.", "These are its first few numbers.")
-        titles = "token being written", "unit of c"
-        parts.vectors(trace.contexts, trace.output_tokens, titles, (parts.WIDTH, 280), "context")
-    else:
-        markup.caption("The context vector.", "These are its first few numbers.")
-        parts.vectors(trace.contexts[:1], ["c"], ("", "unit of c"), (parts.WIDTH, 130), "context")
+    if not scene.revealed:
+        parts.outputs(scene.run, [(trace.source, trace.text)])
+        return
+    markup.caption("What the decoder read at each step.", "These are its first few numbers.")
+    parts.vectors(trace.contexts, trace.output_tokens, titles, (parts.WIDTH, 215), "context")
 
 
 def edited(scene: Scene) -> None:
@@ -43,9 +41,9 @@ def edited(scene: Scene) -> None:
 
 
 def update_gate(scene: Scene) -> None:
+    parts.network(scene.run, inside=not scene.revealed)
     if scene.revealed:
         parts.outputs_for(scene.run, [scene.run.trace.source, *OTHER_DATES])
-    parts.network(scene.run, inside=True)
 
 
 def reset_gate(scene: Scene) -> None:
@@ -56,9 +54,9 @@ def reset_gate(scene: Scene) -> None:
     parts.network(scene.run)
     twos = [at for at, token in enumerate(trace.source_tokens) if token == "2"]
     markup.caption("The candidate at each 2.", "These are its first few numbers.")
-    rows, titles = [f"the 2 at place {at}" for at in twos], ("", "unit of the candidate")
+    names, titles = [f"the 2 at place {at}" for at in twos], ("", "unit")
     candidates = trace.encoder_gates["candidate"][0, twos]
-    parts.vectors(candidates, rows, titles, (parts.WIDTH, 200), "candidates")
+    parts.vectors(candidates, names, titles, (parts.WIDTH, 215), "candidates")
 
 
 def month_unit(scene: Scene) -> None:
@@ -85,7 +83,7 @@ def gradient(scene: Scene) -> None:
         "How much gradient reaches each token.",
         gradient_curves.shares_left(models, text, trained, shut),
     )
-    chart = gradient_curves.chart(models, text, trained, 430, shut=shut)
+    chart = gradient_curves.chart(models, text, trained, 500, shut=shut)
     figures.show(chart, "gradient", "Gradient norm by distance")
 
 

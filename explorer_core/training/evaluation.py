@@ -131,8 +131,7 @@ def evaluate_sentences(model: Model, folder: Path, split: generator.Split, beam:
         "natural": translator.by_length(everyday + captions, measures.bleu, 4),
     }
     record = translator.record("BLEU", scores, curves)
-    dev = corpora.typed(folder, "dev") or corpora.tatoeba(folder, "dev")
-    record["unsure"] = doubt.unsure(model, [sentence.pair for sentence in dev], typed or everyday)
+    record["unsure"] = doubt.on_corpora(model, folder, split)
     if model.sites.attention:
         record["alignment"] = alignment.sentence_alignment(model, folder, split)
     return record

@@ -124,11 +124,25 @@ def test_the_glossary_finds_each_word_s_translation():
     glossary = derive_glossary(PAIRS, Lexicon(["I"]))
     wanted = {french: english for english, french in (NOUNS | VERBS | OWNERS).items()}
     assert glossary == wanted | {"je": "I"}
-    assert (gloss(glossary, " Chat"), gloss(glossary, "l'chien"), gloss(glossary, "42")) == (
+    assert (gloss(glossary, " Chat"), gloss(glossary, "d'chien"), gloss(glossary, "42")) == (
         "cat",
         "? dog",
         "",
     )
+
+
+def test_elided_and_contracted_words_are_glossed_as_their_full_forms():
+    pairs = [
+        (f"{who} {x}.", f"{qui} {y}.")
+        for who, qui in [("I've", "J'ai"), ("I have", "J'ai"), ("It's", "C'est"), ("Eat", "Mange")]
+        for x, y in NOUNS.items()
+    ]
+    glossary = derive_glossary(2 * PAIRS + pairs, Lexicon(["I"]))
+    assert [gloss(glossary, french) for french in ("j'ai", "C'est")] == ["I have", "it is"]
+    words = {"si": "if", "se": "", "il": "he", "a": "has", "à": "to", "le": "the", "aide": "help"}
+    words |= {"après-midi": "afternoon", "moi": "me"}
+    found = [gloss(words, one) for one in "s'il s'aide a-t-il au l'après-midi aide-moi se".split()]
+    assert found == ["if he", "help", "has he", "to the", "the afternoon", "help me", ""]
 
 
 def test_a_new_piece_starts_between_the_old_pieces_that_spell_it(build):

@@ -1,6 +1,7 @@
 """Below which probability a word is worth marking as one that the model was unsure of."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from explorer_core.decoding.generation import translate
 from explorer_core.decoding.inputs import read_target
 from explorer_core.decoding.scoring import score
 from explorer_core.models.model import Model
+from explorer_core.text.dates.generator import Split
 from explorer_core.text.glossary import french_words
 from explorer_core.text.words import word_groups
 from explorer_core.trace import Array
 from explorer_core.training.measures import Metrics
 from explorer_core.training.recipe import Pair
+from explorer_core.training.sentences import corpora
 
 LEAST_PRECISION = 0.75  # a mark that is mostly a false alarm would be ignored
 THRESHOLDS = np.arange(1, 13) / 20
@@ -52,3 +55,12 @@ def unsure(model: Model, dev: Sequence[Pair], scored: Sequence[Pair]) -> Metrics
     }
     percentages = {name: round(100 * share, 1) for name, share in shares.items()}
     return {"threshold": threshold, "count": len(marked)} | percentages
+
+
+def on_corpora(model: Model, folder: Path, split: Split) -> Metrics:
+    """On the typed sentences, which are the most like a student's, if the folder has them."""
+
+    def pairs(part: Split) -> list[Pair]:
+        return [one.pair for one in corpora.typed(folder, part) or corpora.tatoeba(folder, part)]
+
+    return unsure(model, pairs("dev"), pairs(split))

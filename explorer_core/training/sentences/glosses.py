@@ -1,6 +1,7 @@
 """The glossary that is stored with a model, derived from its training pairs."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,22 +14,46 @@ from explorer_core.training.recipe import Pair
 
 LONGEST_WORDS = 18
 ROUNDS = 5
-_LEAST_LINKS = 1.5  # of a French word to its gloss, expected over all pairs
-_ENGLISH_WORD = re.compile(r"[^\W\d_]+(?:(?<=n)'t)?")
+_TENSION = 4  # how strongly a word prefers one at the same share of its sentence
+_SMOOTHING = 1e-4
+_LEAST_LINKS = 1.3  # of a French word to its gloss, over all pairs
+_LEAST_SHARE = 0.11  # of a French word's uses, below which it has no English of its own
+_ENGLISH_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_IN_FULL = {
+    r"\bwon't": "will not",
+    r"\bcan(?:'t|not)": "can not",
+    r"(?:\bdo|\bdoes|\bdid)?n't\b": " not",
+    r"\b(it|he|she|that|there|here|what|who|where|how)'s": r"\1 is",
+    r"'m\b": " am",
+    r"'re\b": " are",
+    r"'ve\b": " have",
+    r"'ll\b": " will",
+    r"'d\b": " would",
+    r"'s\b": "",
+}
 Ids = NDArray[np.int64]
 
 
-def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, str]:
-    """French word -> the English word that it is most often aligned with.
+def _english_words(text: str) -> list[str]:
+    text = text.lower()
+    if "'" in text or "cannot" in text:
+        for short, full in _IN_FULL.items():
+            text = re.sub(short, full, text)
+    return _ENGLISH_WORD.findall(text)
 
-    The alignment is IBM Model 1 (Brown et al., 1993) in both directions. A link counts as far as
-    they agree, or a rare word would collect all its neighbours.
+
+def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, str]:
+    """French word -> the English word that it is most often aligned with, or "" if none is usual.
+
+    The alignment is IBM Model 1 (Brown et al., 1993) with the preference for the diagonal of Dyer
+    et al. (2013), trained in both directions at once. A link counts as far as they agree, or a rare
+    word would collect all its neighbours.
     """
     english: dict[str, int] = {}
     french: dict[str, int] = {}
     sides = [
         (
-            [english.setdefault(word, len(english)) for word in _ENGLISH_WORD.findall(x.lower())],
+            [english.setdefault(word, len(english)) for word in _english_words(x)],
             [french.setdefault(word, len(french)) for word in french_words(y)],
         )
         for x, y in pairs
@@ -37,36 +62,54 @@ def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, str]:
     english_ids, french_ids = (
         np.concatenate(side).astype(int) for side in zip(*sides, strict=True)
     )
-    english_at, french_at = _every_link(np.array([(len(x), len(y)) for x, y in sides]))
+    english_at, french_at, prior = _every_link(np.array([(len(x), len(y)) for x, y in sides]))
     codes = french_ids[french_at] * len(english) + english_ids[english_at]
     entries, entry_of = np.unique(codes, return_inverse=True)
     french_of, english_of = np.divmod(entries, len(english))
-    agreed = np.sqrt(
-        _links(entry_of, french_at, english_of) * _links(entry_of, english_at, french_of)
-    )
-    counts = np.bincount(entry_of, agreed)
+    counts = _agreed(entry_of, prior, (french_at, english_of), (english_at, french_of))
+    uses = np.bincount(french_ids)
     english_words, french_spellings = list(english), list(french)
-    glossary = {}
-    for entry in np.flatnonzero(counts >= _LEAST_LINKS)[np.argsort(counts[counts >= _LEAST_LINKS])]:
-        word = english_words[english_of[entry]]  # the likeliest comes last, and stays
-        glossary[french_spellings[french_of[entry]]] = lexicon.usual.get(word, word)
-    return dict(sorted(glossary.items()))
+    shares: dict[str, dict[str, float]] = defaultdict(dict)
+    for entry in np.flatnonzero(counts >= _LEAST_LINKS):
+        word, meaning = french_of[entry], english_words[english_of[entry]]
+        shares[french_spellings[word]][meaning] = counts[entry] / uses[word]
+    chosen = {word: _choose(word, shares[word]) for word in sorted(shares)}
+    return {word: lexicon.usual.get(meaning, meaning) for word, meaning in chosen.items()}
 
 
-def _every_link(lengths: Ids) -> tuple[Ids, Ids]:
-    """``lengths`` [pair, side] -> for each two words of one pair, their places in the corpus."""
+def _choose(french: str, shares: dict[str, float]) -> str:
+    best, *others = sorted(shares, key=shares.__getitem__, reverse=True)
+    if shares[best] < _LEAST_SHARE:
+        return ""
+    # Picture captions say "playing" for "joue", but "plays" is the better gloss.
+    if best.endswith("ing") and not french.endswith("ant"):
+        for other in others:
+            if other.startswith(best[:-3][:3]) and shares[other] > shares[best] / 5:
+                return other
+    return best
+
+
+def _every_link(lengths: Ids) -> tuple[Ids, Ids, Array]:
+    """``lengths`` [pair, side] -> for each two words of one pair, their places in the corpus, and
+    a weight that falls as their places in the pair differ."""
     starts, sizes = lengths.cumsum(axis=0) - lengths, lengths.prod(axis=1)
     pair = np.repeat(np.arange(len(lengths)), sizes)
     i, j = np.divmod(np.arange(sizes.sum()) - (sizes.cumsum() - sizes)[pair], lengths[pair, 1])
-    return starts[pair, 0] + i, starts[pair, 1] + j
+    apart = np.abs((i + 0.5) / lengths[pair, 0] - (j + 0.5) / lengths[pair, 1])
+    return starts[pair, 0] + i, starts[pair, 1] + j, np.exp(-_TENSION * apart)
 
 
-def _links(entry_of: Ids, chooser: Ids, given: Ids) -> Array:
-    """[link]: its probability, when each word of one side (``chooser``) picks one of the other."""
-    table = np.ones(len(given))
+def _agreed(entry_of: Ids, prior: Array, *directions: tuple[Ids, Ids]) -> Array:
+    """[entry]: how often both directions link its two words.
+
+    A direction has, for each link, the place of the word that chooses one of the other side; and,
+    for each entry, the word that is chosen.
+    """
+    counts = np.ones(entry_of.max() + 1)
     for _ in range(ROUNDS):
-        links = table[entry_of]
-        links /= np.bincount(chooser, links)[chooser]
-        counts = np.bincount(entry_of, links)
-        table = counts / np.bincount(given, counts)[given]
-    return links
+        agreed = np.ones(len(entry_of))
+        for chooser, chosen in directions:
+            links = (counts / np.bincount(chosen, counts)[chosen])[entry_of] * prior
+            agreed *= links / np.bincount(chooser, links)[chooser]
+        counts = np.bincount(entry_of, agreed) + _SMOOTHING
+    return counts

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from explorer_core.ui import frame
+from explorer_core.ui import frame, server
 from explorer_core.ui.frame.address import HOME
-from explorer_core.ui.state import startup, turns
-from explorer_core.ui.widgets import files, plotly_script
+from explorer_core.ui.state import turns
 
 # Address -> title, and the line that says what it is for. A page with no line has its own input.
 PAGES = {
@@ -50,6 +49,5 @@ def main() -> None:
             page.run()
 
 
-startup.prepare()
 # Without st.App, a fresh server whose first visitor follows a deep link would skip this file.
-app = st.App(main, routes=[plotly_script.ROUTE, files.ROUTE])
+app = st.App(main, routes=server.ROUTES, lifespan=server.lifespan)

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from statistics import median
 from time import perf_counter
 
+from explorer_core.catalog.loading import ROOT
 from explorer_core.tasks import clauses
 
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 MAIN_PAGES = ("", "gates", "context", "attention")
 SENTENCE_MODELS = ("en-fr-gru", "en-fr-attention", "en-fr-transformer")
 TWENTY_WORDS = (

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from playwright.sync_api import Browser, sync_playwright
 
 QUIET = "gpu quic background-networking component-update sync"
+FLAGS = [f"--disable-{feature}" for feature in QUIET.split()]
 
 
 @dataclass(frozen=True)
@@ -49,5 +50,4 @@ def find_chromium() -> str | None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        flags = [f"--disable-{feature}" for feature in QUIET.split()]
-        yield playwright.chromium.launch(executable_path=find_chromium(), args=flags)
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)

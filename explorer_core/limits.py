@@ -11,6 +11,7 @@ MAX_UPLOAD_BYTES = 5_000_000
 MAX_UPLOAD_ROWS = 2_000
 MAX_LINE_CHARACTERS = 100_000
 MAX_COLUMNS = 200
+PUBLIC_VARIABLE = "SEQ2SEQ_EXPLORER_PUBLIC"  # set, it turns off downloads and the lab's training
 
 
 class FileLimits(NamedTuple):

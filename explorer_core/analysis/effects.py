@@ -12,6 +12,7 @@ from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
 from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import pair_of, replay
 from explorer_core.errors import InputError
+from explorer_core.imports import SLOW_IMPORT
 from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace
 
@@ -54,7 +55,8 @@ def row_shares(values: Array) -> Array:
 
 def rank_correlation(a: Array, b: Array) -> float | None:
     """Spearman's ρ of two [step, source] maps, row by row, averaged. None if no row has one."""
-    from scipy.stats import rankdata  # slow to import, and one tab alone needs it
+    with SLOW_IMPORT:
+        from scipy.stats import rankdata
 
     ranks = [rankdata(values, axis=1) for values in (a, b)]
     x, y = (unit_vectors(r - r.mean(axis=1, keepdims=True)) for r in ranks)

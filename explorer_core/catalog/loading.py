@@ -17,6 +17,7 @@ import torch
 from explorer_core.catalog.hub import store
 from explorer_core.catalog.shapes import build_for
 from explorer_core.errors import InputError
+from explorer_core.imports import SLOW_IMPORT
 from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.models.base import Network, Trainable
 from explorer_core.models.model import Model
@@ -112,7 +113,8 @@ def _load_ours(folder: Path) -> Model:
 
 
 def load_pretrained(name: str, folder: Path, evictable: bool = False) -> Model:
-    from explorer_core.catalog.hub.network import open_model  # transformers takes seconds to import
+    with SLOW_IMPORT:
+        from explorer_core.catalog.hub.network import open_model
 
     with reading(folder):
         return open_model(name, folder, evictable)

@@ -10,6 +10,7 @@ from explorer_core.catalog import cards, loading
 from explorer_core.catalog.hub import store
 from explorer_core.cli.common import Commands, command
 from explorer_core.errors import InputError
+from explorer_core.limits import PUBLIC_VARIABLE
 
 
 def register(commands: Commands) -> None:
@@ -33,6 +34,9 @@ def register(commands: Commands) -> None:
     )
     serving.add_argument("--port", type=int, help="default: 8501, or the next free one")
     serving.add_argument("--address", help="default: this computer only; 0.0.0.0 opens it to all")
+    serving.add_argument(
+        "--public", action="store_true", help="for strangers: no downloads and no lab training"
+    )
 
 
 def _use_models(options: Namespace) -> None:
@@ -48,6 +52,8 @@ def _use_models(options: Namespace) -> None:
 def app(options: Namespace) -> None:
     """Start the explorer."""
     _use_models(options)
+    if options.public:
+        os.environ[PUBLIC_VARIABLE] = "1"
     settings = {"port": options.port, "address": options.address}
     flags = [f"--server.{name}={value}" for name, value in settings.items() if value is not None]
     script = str(loading.ROOT / "app.py")

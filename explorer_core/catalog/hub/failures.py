@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from explorer_core.errors import InputError
+from explorer_core.imports import SLOW_IMPORT
 
 _LOG_IN = "then run “hf auth login” or set HF_TOKEN"
 
@@ -26,8 +27,9 @@ def _by_status(status: int) -> str:
 
 
 def _cause(error: BaseException, is_transfer: bool) -> str:
-    from huggingface_hub.constants import HF_HUB_CACHE
-    from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, OfflineModeIsEnabled
+    with SLOW_IMPORT:
+        from huggingface_hub.constants import HF_HUB_CACHE
+        from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, OfflineModeIsEnabled
 
     for link in _chain(error):
         if isinstance(link, GatedRepoError):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
+from transformers import AutoModelForCausalLM, AutoModelForMaskedLM
 
 from explorer_core.catalog.hub import weights
 from explorer_core.text.tokenizer import START_LABEL, UNFINISHED
@@ -28,11 +28,11 @@ class Prediction:
 
 
 def _read_encoder(folder: Path) -> Any:
-    return weights.read_module(transformers.AutoModelForMaskedLM, folder, "eager")
+    return weights.read_module(AutoModelForMaskedLM, folder, "eager")
 
 
 def _read_decoder(folder: Path) -> Any:
-    return weights.read_module(transformers.AutoModelForCausalLM, folder, "eager")
+    return weights.read_module(AutoModelForCausalLM, folder, "eager")
 
 
 def _split(tokenizer: Any, text: str) -> tuple[list[int], list[str]]:

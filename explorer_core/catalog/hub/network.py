@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
 from torch import Tensor, nn
-from transformers import DynamicCache, EncoderDecoderCache
+from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCache
 
 from explorer_core.catalog.hub import attention, kinds, rules, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
@@ -134,7 +133,7 @@ def _store_by_column(*modules: nn.Module) -> None:
 
 
 def _read(folder: Path) -> Any:
-    module = weights.read_module(transformers.AutoModelForSeq2SeqLM, folder, attention.PROBED)
+    module = weights.read_module(AutoModelForSeq2SeqLM, folder, attention.PROBED)
     attention.name_sites(module)
     module.size = module.num_parameters()  # before a tied output layer gets a copy of its own
     _store_by_column(module.lm_head, *module.get_decoder().modules())

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from explorer_core.catalog.hub import failures, kinds
 from explorer_core.errors import InputError
+from explorer_core.imports import SLOW_IMPORT
 
 HUB_VARIABLE = "SEQ2SEQ_EXPLORER_HUB"
 T5 = "google-t5/t5-small"
@@ -52,13 +53,15 @@ def offered() -> list[str]:
 
 
 def _cache(name: str) -> Path:
-    from huggingface_hub.constants import HF_HUB_CACHE
+    with SLOW_IMPORT:
+        from huggingface_hub.constants import HF_HUB_CACHE
 
     return Path(HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
 
 
 def _snapshot(name: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    with SLOW_IMPORT:
+        from huggingface_hub import try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json")
     return Path(config).parent if isinstance(config, str) else None
@@ -72,7 +75,8 @@ def on_disk(name: str) -> Path | None:
 
 def _from_hub(name: str, patterns: list[str], dry_run: bool = False) -> int:
     """Fetch the matching files or, on a dry run, give their size in bytes."""
-    from huggingface_hub import snapshot_download
+    with SLOW_IMPORT:
+        from huggingface_hub import snapshot_download
 
     try:
         files = snapshot_download(

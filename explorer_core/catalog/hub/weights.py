@@ -12,10 +12,10 @@ from cachetools import LRUCache, cached
 
 from explorer_core.catalog.hub import kinds
 from explorer_core.errors import InputError
+from explorer_core.imports import SLOW_IMPORT
 
 MOST_RESIDENT = 3  # the Families page runs three at once
 Loader = Callable[[Path], Any]
-_LOADING = threading.Lock()  # while it loads, transformers changes torch's global settings
 
 
 @contextmanager
@@ -38,7 +38,8 @@ def read_module(kind: Any, folder: Path, attention: str) -> Any:
     if not kinds.has_weights(folder):
         raise kinds.no_safetensors(str(folder))
     # Weights made in inference mode could never take part in a gradient.
-    with _LOADING, _quietly(), torch.inference_mode(False):
+    # While it loads, transformers imports the model's code and changes torch's global settings.
+    with SLOW_IMPORT, _quietly(), torch.inference_mode(False):
         module, report = kind.from_pretrained(
             folder,
             use_safetensors=True,
@@ -56,9 +57,10 @@ def read_module(kind: Any, folder: Path, attention: str) -> Any:
 def read_tokenizer(folder: Path) -> Any:
     if not kinds.has_tokenizer(folder):  # transformers would make an empty one
         raise InputError(f"{folder.name} has no tokenizer files.")
-    return transformers.AutoTokenizer.from_pretrained(
-        folder, trust_remote_code=False, local_files_only=True, model_max_length=10**9
-    )
+    with SLOW_IMPORT:
+        return transformers.AutoTokenizer.from_pretrained(
+            folder, trust_remote_code=False, local_files_only=True, model_max_length=10**9
+        )
 
 
 @cached(LRUCache(MOST_RESIDENT), condition=threading.Condition())

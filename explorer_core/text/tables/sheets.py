@@ -14,6 +14,7 @@ from pathlib import PurePath
 from typing import Any
 
 from explorer_core.errors import InputError
+from explorer_core.imports import SLOW_IMPORT
 from explorer_core.limits import FILE_LIMITS, MAX_LINE_CHARACTERS, FileLimits
 from explorer_core.text.tables import cells
 from explorer_core.text.tables.cells import Record
@@ -137,7 +138,8 @@ def _cell_text(value: object) -> str:
 
 def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
     """The first visible sheet that holds anything."""
-    import openpyxl  # slow to import
+    with SLOW_IMPORT:
+        import openpyxl
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:

@@ -1,6 +1,6 @@
 """The two rows above a page: what it is for, the task, the input, and the menus."""
 
-from explorer_core.ui.frame import picker, sharing
+from explorer_core.ui.frame import picker, room, sharing
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, view
 from explorer_core.ui.state.actions import Offers, View
@@ -22,6 +22,7 @@ def show(page: str, purpose: str, offers: Offers, with_models: bool) -> None:
         tag("h1", purpose),
         controls.button("Back to the lesson", send="lesson") if "lesson" in view.focus() else "",
         picker.names(offers[now.model]) if with_models else _failure(offers),
+        room.button(page),
         sharing.menu(),
         classes="row",
     )

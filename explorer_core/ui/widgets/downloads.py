@@ -10,6 +10,7 @@ from explorer_core.catalog import commands
 from explorer_core.catalog.hub import store
 from explorer_core.errors import InputError
 from explorer_core.ui import markup
+from explorer_core.ui.state import hosting
 
 _LOCK = threading.Lock()
 _downloads: dict[str, store.Download] = {}  # one a model, whoever began it
@@ -41,6 +42,10 @@ def _progress(running: Sequence[store.Download], total: int) -> None:
 
 def offer(names: Sequence[str]) -> None:
     """For hub models that are not on disk. When they arrive, the page is drawn again."""
+    if hosting.is_public():
+        missing = f"This public server does not have {', '.join(names)}, and downloads nothing."
+        markup.notices([f"{missing} Choose another model, or run the explorer at home."])
+        return
     sizes = {name: _megabytes(name) for name in names}
     begun = [_downloads[name] for name in names if name in _downloads]
     total = sum(size for size in sizes.values() if isinstance(size, int))

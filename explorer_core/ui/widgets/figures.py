@@ -7,7 +7,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from explorer_core.charts.chart import Chart
-from explorer_core.ui.widgets import components, plotly_script
+from explorer_core.ui.widgets import assets, components
 
 OnCell = Callable[[int, int], object]
 
@@ -18,7 +18,7 @@ def _plotly(figure: Figure, name: str, description: str, on_cell: OnCell | None)
         "figure": drawn,
         "description": description,
         "clickable": bool(on_cell),
-        "script": plotly_script.FILE,
+        "script": assets.PLOTLY,
     }
     components.mount("plot", f"chart-{name}", data, cell=lambda at: on_cell and on_cell(*at))
 

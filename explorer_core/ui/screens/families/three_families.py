@@ -8,6 +8,7 @@ import streamlit as st
 from explorer_core.analysis import attention, families
 from explorer_core.catalog.hub import store
 from explorer_core.charts import curves, heatmaps, style
+from explorer_core.imports import SLOW_IMPORT
 from explorer_core.models.cho import Cho
 from explorer_core.models.transformer import Transformer
 from explorer_core.tasks.pretrained import T5_PREFIX
@@ -38,7 +39,8 @@ WIDTHS = (128, 512, 2048)
 def _halves(
     encoder: Path, decoder: Path, before: str, after: str
 ) -> "tuple[Prediction, Prediction]":
-    from explorer_core.catalog.hub import halves  # transformers takes seconds to import
+    with SLOW_IMPORT:
+        from explorer_core.catalog.hub import halves
 
     return halves.fill(encoder, before, after), halves.continue_from(decoder, before)
 

@@ -13,7 +13,7 @@ from explorer_core.training.lab import Experiment, Snapshot
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.markup import tag
 from explorer_core.ui.screens.lab.lab_queue import BENCH
-from explorer_core.ui.state import view
+from explorer_core.ui.state import hosting, view
 from explorer_core.ui.widgets import figures
 
 DATE = "25 December 2026"
@@ -117,12 +117,25 @@ def _live(experiments: list[Experiment], text: str) -> None:
     view.visit()["waiting"] = not BENCH.train(view.visit(), unfinished)
 
 
+def _describe_runs() -> None:
+    markup.notices(["This public server trains nothing. Run the explorer at home to train these."])
+    markup.card_row(
+        markup.card(
+            title, Transformer.about.colour if name == lab.HEALTHY else WRONG, tag("p", does)
+        )
+        for name, (title, does) in RUNS.items()
+    )
+
+
 def _train_again(mistake: str) -> None:
     BENCH.start_again(mistake)
     view.visit()["training"] = True
 
 
 def show() -> None:
+    if hosting.is_public():
+        _describe_runs()
+        return
     run, visit = frame.current(), view.visit()
     own = bool(run.task.fields(run.trace.source)) and len(run.trace.source) <= LONGEST
     text = run.trace.source if own else DATE

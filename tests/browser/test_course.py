@@ -55,7 +55,7 @@ def test_on_a_phone_the_first_answer_counts_and_outlives_the_full_page(visit):
     options(page).nth(2).click()
     expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
     user.click("button", "Open the full page")
-    expect(page.locator(".edit-bar")).to_contain_text("blend")
+    expect(page.locator(".edit-bar")).to_contain_text("4 July 1776")
     page.reload()
     user.click("button", "Back to the lesson")
     expect(page.get_by_test_id("stAlert")).to_contain_text("That happens half-way")
@@ -73,16 +73,16 @@ def test_the_homework_is_solved_in_the_page_and_marked_by_the_command(
     for number, name in enumerate(EXERCISES, 1):
         exercise = exercise_for("student42", name, load)
         expect(page.get_by_text(exercise.brief)).to_be_visible()
-        expect(page.locator(".outcome")).to_contain_text("Not answered yet")
+        expect(page.locator(".marked")).to_contain_text("Not answered yet")
         for blank, filled in zip(exercise.blanks, exercise.solution, strict=True):
             for index in blank.chosen(filled) if blank.options else ():
                 page.get_by_role("group", name=blank.label).locator("button").nth(index).click()
             if not blank.options:
                 page.get_by_label(blank.label).fill(filled)
                 page.keyboard.press("Enter")
-        expect(page.locator(".outcome")).to_contain_text("Solved.")
+        expect(page.locator(".marked")).to_contain_text("Solved.")
         if number < len(EXERCISES):
-            page.locator(".outcome button").click()
+            page.locator(".marked button").click()
     user.settle()
     page.reload()
     with page.expect_download() as download:

@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 import pytest
-from explorer_core.analysis.findings import store as findings
 
 import explorer_core as ex
 from explorer_core.analysis import attention, context, gradients, growing
+from explorer_core.analysis.findings import store as findings
 from explorer_core.catalog import cards
 from explorer_core.catalog.hub import store
 from explorer_core.decoding.edit_syntax import parse_edit

@@ -139,7 +139,7 @@ def _work(seed: str, name: str) -> None:
             "div",
             tag("p", exercise.brief),
             tag("div", *blanks, classes="course-row"),
-            tag("div", *result, classes=f"course-row outcome {'solved' if outcome.solved else ''}"),
+            tag("div", *result, classes=f"course-row marked {'solved' if outcome.solved else ''}"),
             classes="exercise",
         ),
         typed=lambda typed: _fill(seed, *typed[0], typed[1]),

@@ -83,7 +83,7 @@ ORDER = LessonStep(
     "map is a diagonal.",
     {"model": "en-fr-attention", "words": "1"},
     pictures.alignment,
-    _texts("My uncle wears a hat.", "My uncle wears a small hat."),
+    _texts("My uncle wants a hat.", "My uncle wants a small hat."),
     "French puts a colour after its noun, as in *a hat black*. What will the map do there?",
     (
         Option(
@@ -93,7 +93,7 @@ ORDER = LessonStep(
         Option("Cross over", "It skips ahead to *hat*, and then comes back to *black*.", True),
         Option("Rest on the full stop", "That holds neither word, and it needs them both."),
     ),
-    ("…a black hat.", {"text": "My uncle wears a black hat."}),
+    ("…a black hat.", {"text": "My uncle wants a black hat."}),
     "attention",
     own_text=True,
 )

@@ -6,6 +6,7 @@ from explorer_core.analysis.attention import maps
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.text.glossary import gloss
+from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.trace import head_label, recorded
 from explorer_core.ui import markup
 from explorer_core.ui.screens.lesson import parts
@@ -25,7 +26,7 @@ def _map(run: Run, height: int, kind: str = "cross", words: bool = False) -> Non
     )
     english = (gloss(glosses.glossary(run.model), row) for row in found.rows.labels)
     rows = [
-        f"{row} ({word})" if words and word else row
+        f"{row} ({word})" if words and word and row != END_LABEL else row
         for row, word in zip(found.rows.labels, english, strict=True)
     ]
     weights, _ = found.of(None)

@@ -54,7 +54,7 @@ def reset_gate(scene: Scene) -> None:
     parts.network(scene.run)
     twos = [at for at, token in enumerate(trace.source_tokens) if token == "2"]
     markup.caption("The candidate at each 2.", "These are its first few numbers.")
-    names, titles = [f"the 2 at place {at}" for at in twos], ("", "unit")
+    names, titles = [f"token {at}" for at in twos], ("where the 2 stands", "unit")
     candidates = trace.encoder_gates["candidate"][0, twos]
     parts.vectors(candidates, names, titles, (parts.WIDTH, 215), "candidates")
 

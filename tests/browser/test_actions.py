@@ -172,6 +172,24 @@ def test_each_press_of_back_undoes_one_thing(visit):
     expect(page.locator(INPUT)).to_have_value("You look tired tonight.")
 
 
+def test_back_and_forward_hold_however_fast_they_are_pressed(visit):
+    user = visit()
+    user.page.add_init_script(path=Path(__file__).with_name("latency.js"))
+    page = user.open("search", text="1 May 2000")
+    user.type("4 July 1776")
+    user.click("button", "Navigate to home page")
+    user.type("14 March 1879")
+    entries = page.evaluate("history.length")
+    for move in (-1, -1, 1, -1, 1, 1, -1, -1, -1):
+        page.go_back() if move < 0 else page.go_forward()
+        page.wait_for_timeout(250)
+    expect(page.locator(".tree")).to_be_visible()
+    user.settle()
+    expect(page.locator(INPUT)).to_have_value("1 May 2000")
+    assert (urlparse(page.url).path, user.link["text"]) == ("/search", ["1 May 2000"])
+    assert page.evaluate("history.length") == entries
+
+
 def test_typed_text_outlives_another_input_and_a_reload(visit):
     user, long = visit(), "東京 " * 450
     page = user.open("search", model="date-gru", tab="score")
@@ -206,7 +224,8 @@ def test_the_first_screen_has_few_controls_and_an_example_that_the_gru_fails(vis
     page = user.open()
     expect(page.locator(".tile")).to_have_count(8)
     controls = page.locator("a[href], button, input, select, summary, [role=button]")
-    aside = ".tiles, .mean, .chip, .candidate"  # tokens and heads
+    # Tokens and heads, and a link that shows only to the keyboard.
+    aside = ".tiles, .mean, .chip, .candidate, [href='#stMain']"
     names = controls.filter(visible=True).evaluate_all(
         "(all, aside) => all.filter(n => !n.closest(aside)).map(n => n.ariaLabel ?? n.textContent)",
         aside,

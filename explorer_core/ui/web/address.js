@@ -1,10 +1,16 @@
 // What the browser keeps for the server: the address bar, the history, drafts and downloads.
-// The address is only written from the state. It is read on arrival, and on Back or Forward.
+// The query is only written from the state. It is read on arrival, and on Back or Forward.
+// The path says which page is wanted, and Streamlit is made to follow it.
 
 const DRAFTS = "seq2seq drafts";
 const done = new Set();
 let latest;
 let written = null; // the page of the current history entry, once its link has been written
+
+// Streamlit adds an entry whenever a run's page is not the address's, even if that run is one that
+// Back has overtaken. So only this file adds entries.
+const push = History.prototype.pushState.bind(history);
+history.pushState = () => {};
 
 function once(id, act) {
   if (done.has(id)) return;
@@ -12,10 +18,9 @@ function once(id, act) {
   act();
 }
 
-function pageNow() {
-  const name = location.pathname.split("/").at(-1);
-  return latest.data.pages.includes(name) ? name : latest.data.home;
-}
+const nameIn = ({ pathname }) => pathname.split("/").at(-1) || latest.data.home;
+const pageNow = () =>
+  latest.data.pages.includes(nameIn(location)) ? nameIn(location) : latest.data.home;
 
 // Unlike the address, a history entry has room for any input.
 const queryNow = () => history.state?.query ?? location.search.slice(1);
@@ -42,16 +47,29 @@ function introduce(data, restarted) {
 }
 
 function write({ query, address, page }) {
-  // Streamlit begins an entry for each page, with no query: fill that in, and add no second one.
-  const adds = written === page && history.state?.query !== undefined;
-  if (history.state?.query !== query)
-    history[adds ? "pushState" : "replaceState"]({ query }, "", `?${address}`);
+  if (history.state?.query !== query) {
+    if (written === page) push({ query }, "", `?${address}`);
+    else history.replaceState({ query }, "", `?${address}`);
+  }
   written = page;
 }
 
-function goTo(page, { query, address, home }) {
-  history.pushState({ query }, "", `${page === home ? "./" : page}?${address}`);
-  dispatchEvent(new PopStateEvent("popstate")); // Streamlit opens the page that the address names
+function beginEntry(page) {
+  const { query, address, home } = latest.data;
+  push({ query }, "", `${page === home ? "./" : page}?${address}`);
+  written = null;
+}
+
+const openAddressedPage = () => dispatchEvent(new PopStateEvent("popstate"));
+
+// Streamlit's own handler of a link to a page comes after this, and opens it.
+function clickLink({ target, ctrlKey, metaKey, shiftKey }) {
+  const link = target.closest("[data-testid=stLogoLink]")
+    ? new URL("./", location.href)
+    : target.closest("a[href]");
+  if (!latest || link?.origin !== location.origin || ctrlKey || metaKey || shiftKey) return;
+  const page = nameIn(link);
+  if (latest.data.pages.includes(page) && page !== pageNow()) beginEntry(page);
 }
 
 function save(href) {
@@ -59,6 +77,7 @@ function save(href) {
 }
 
 addEventListener("popstate", (event) => event.isTrusted && latest && follow());
+addEventListener("click", clickLink, true);
 
 export default function (part) {
   const [{ data }, log, restarted] = [part, window.seq2seqLog, Boolean(latest)];
@@ -68,8 +87,9 @@ export default function (part) {
   if (log.isCurrent(data.applied)) {
     stored((storage) => storage.setItem(DRAFTS, JSON.stringify(data.drafts)));
     log.link = { query: data.query === data.address ? data.query : null, view: data.sender.view };
-    if (data.wanted) once(data.wanted[1], () => goTo(data.wanted[0], data));
-    else if (data.page === pageNow()) write(data);
+    if (data.wanted) once(data.wanted[1], () => beginEntry(data.wanted[0]));
+    if (data.page !== pageNow()) openAddressedPage();
+    else if (!data.wanted) write(data);
   }
   log.acknowledge(data.applied);
 }

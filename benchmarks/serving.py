@@ -7,13 +7,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import Browser, sync_playwright
 
 QUIET = "gpu quic background-networking component-update sync"
 FLAGS = [f"--disable-{feature}" for feature in QUIET.split()]
+_DIRECT = build_opener(ProxyHandler({}))
 
 
 @dataclass(frozen=True)
@@ -22,22 +24,31 @@ class Server:
     process: int
 
 
-@contextmanager
-def serving(*arguments: str, python: str = sys.executable, **variables: str) -> Iterator[Server]:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+def _wait_for(address: str, process: subprocess.Popen[bytes]) -> None:
+    """A server listens a moment before it is ready, and answers once it is."""
+    while process.poll() is None:
+        with suppress(OSError), _DIRECT.open(f"{address}/_stcore/health", timeout=120):
+            return
+        time.sleep(0.05)
+    raise RuntimeError(f"{process.args!r} ended with status {process.returncode}.")
+
+
+@contextmanager
+def serving(*arguments: str, python: str = sys.executable, **variables: str) -> Iterator[Server]:
+    port = free_port()
     # -P keeps the working folder off the path, so that what runs is what is installed.
     command = [python, "-P", "-m", "explorer_core", "app", "--port", str(port), *arguments]
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | variables
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
         try:
-            for _ in range(1200):
-                with socket.socket() as client:
-                    if client.connect_ex(("localhost", port)) == 0:
-                        break
-                time.sleep(0.05)
-            yield Server(f"http://localhost:{port}", server.pid)
+            _wait_for(address := f"http://localhost:{port}", server)
+            yield Server(address, server.pid)
         finally:
             server.kill()
 

@@ -21,7 +21,7 @@ function closeMenus(except) {
   for (const menu of document.querySelectorAll(".live .menu[open]"))
     if (!menu.contains(except)) menu.open = false;
   for (const result of document.querySelectorAll(".live .copied"))
-    if (!result.contains(except)) result.hidden = true;
+    if (!result.parentElement.contains(except)) result.hidden = true; // or a pressed item would move
 }
 
 function click({ target }) {

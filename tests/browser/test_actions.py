@@ -203,6 +203,19 @@ def test_typed_text_outlives_another_input_and_a_reload(visit):
     expect(page.get_by_label("Candidate 1")).to_have_value("2000-05-01")
 
 
+def test_a_pages_own_fields_keep_their_text_with_no_enter(visit):
+    user, pasted = visit(), "\n1 May 2000\n<b>4 July 1776"
+    user.page.add_init_script(path=Path(__file__).with_name("latency.js"))
+    page = user.open("lab", model="date-gru")
+    page.get_by_label("Target").fill("2000-06")
+    assert parse_qs(urlparse(user.copied_link()).query)["target"] == ["2000-06"]
+    user.open("context", model="date-gru", tab="lines")
+    page.locator("textarea").fill(pasted)
+    user.go("Live decoding")
+    user.open("context", model="date-gru", tab="lines")
+    expect(page.locator("textarea")).to_have_value(pasted)
+
+
 def test_a_late_value_from_one_of_streamlits_widgets_changes_nothing(visit):
     user = visit()
     user.page.add_init_script(path=Path(__file__).with_name("latency.js"))
@@ -233,7 +246,7 @@ def test_the_first_screen_has_few_controls_and_an_example_that_the_gru_fails(vis
     assert len(names) <= 25, names
     user.click("button", "Watch the GRU fail")
     expect(page.locator(".card.chosen header")).to_contain_text("GRU encoder")
-    # The French for "sister", "house", "river", "kitchen", "yellow", "children", "garden", "sleeps".
+    # The French for sister, house, river, kitchen, yellow, children, garden and sleeps.
     words = ("sœur", "maison", "rivière", "cuisine", "jaune", "enfants", "jardin", "dort")
     expect(page.locator(".card .output")).to_contain_text(["sœur"] * 3)
     gru, *others = (

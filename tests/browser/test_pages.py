@@ -129,7 +129,7 @@ def test_own_lines_that_coincide_get_a_sentence(visit):
     user = visit()
     page = user.open("context", model="date-gru", text="1 May 2000", tab="lines")
     page.locator("textarea").fill("1 May 2000\n\n1 MAY 2000")
-    page.locator("textarea").press("Control+Enter")
+    page.locator("textarea").press("Enter")
     expect(page.get_by_text("A map needs at least two lines")).to_be_visible()
 
 

@@ -1,6 +1,6 @@
 // HTML from the server, whose controls send the event that their `data-send` names:
 //   a button, with the JSON in its `data-value`, or with the player's standing if `data-standing`;
-//   a field, with [that JSON, its text], on Enter or when it is left;
+//   a field, with [that JSON, its text], on Enter, when it is left, or when lines are pasted;
 //   a form, with its fields by name, when it is submitted or one of its sliders is let go.
 import { morph, unsent } from "./morph.js";
 import { copyLink, standing } from "./sharing.js";
@@ -17,11 +17,12 @@ function commit(except) {
   }
 }
 
+// Nothing within the pressed menu is hidden, or the item would move from under the pointer.
 function closeMenus(except) {
   for (const menu of document.querySelectorAll(".live .menu[open]"))
     if (!menu.contains(except)) menu.open = false;
   for (const result of document.querySelectorAll(".live .copied"))
-    if (!result.parentElement.contains(except)) result.hidden = true; // or a pressed item would move
+    if (!result.parentElement.contains(except)) result.hidden = true;
 }
 
 function click({ target }) {
@@ -40,8 +41,9 @@ function click({ target }) {
   menu?.querySelector("summary").focus();
 }
 
-function input({ target }) {
+function input({ target, inputType }) {
   if (target.dataset.send) unsent.add(target);
+  if (target.type === "textarea" && inputType === "insertFromPaste") commit();
   if (target.type === "range") target.nextElementSibling.value = target.value;
 }
 

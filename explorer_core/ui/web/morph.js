@@ -20,7 +20,8 @@ function update(old, wanted) {
   }
   morph(old, wanted);
   // A field that sends shows the server's value. Any other is a draft, until its form is sent.
-  if (old.matches("input[data-send]") && !unsent.has(old) && old.value !== value) old.value = value;
+  const sends = old.matches(":is(input, textarea)[data-send]");
+  if (sends && !unsent.has(old) && old.value !== value) old.value = value;
 }
 
 export function morph(parent, wanted) {

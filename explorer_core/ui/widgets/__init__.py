@@ -119,19 +119,6 @@ def toggle(label: str, key: str) -> bool:
     return value
 
 
-def text_input(label: str, key: str, default: str, **settings: Any) -> str:
-    value = view.focus().get(key, default)
-    st.text_input(label, **settings, **bound(f"own-{key}", value, lambda new: remember(key, new)))
-    return value
-
-
-def text_area(label: str, key: str, default: str, **settings: Any) -> str:
-    """What is typed here outlives a change of page, and a reload."""
-    value = default if (draft := view.draft(key)) is None else draft
-    st.text_area(label, **settings, **bound(key, value, lambda new: view.keep_draft(key, new)))
-    return value
-
-
 def pick(label: str, titles: Mapping[T, str], key: str, default: T | None = None) -> T:
     value = remembered(key, list(titles), next(iter(titles)) if default is None else default)
     choice(label, titles, key, value, lambda new: remember(key, new))

@@ -11,9 +11,9 @@ from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
 from explorer_core.text.numbers import percent
 from explorer_core.trace import Array
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import boards, figures
+from explorer_core.ui.widgets import boards, figures, typed
 
 MOST_LINES = 40
 MOST_WITH_VALUES = 12
@@ -80,10 +80,10 @@ def show(run: Run) -> None:
     with entry:
         key = "lines" if not task.instruction else "lines with a task"
         label = "Your lines, compared with the input above"
-        typed = widgets.text_area(label, f"{key} {model.task}", "\n".join(task.lines), height=430)
+        text = typed.lines(label, f"{key} {model.task}", "\n".join(task.lines), height=430)
     with matrix:
         try:
-            lines = _usable_lines(run, typed)
+            lines = _usable_lines(run, text)
         except InputError as error:
             markup.notices([str(error)], "problem")
             return

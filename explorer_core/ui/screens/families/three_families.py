@@ -12,6 +12,7 @@ from explorer_core.imports import SLOW_IMPORT
 from explorer_core.models.cho import Cho
 from explorer_core.models.transformer import Transformer
 from explorer_core.tasks.pretrained import T5_PREFIX
+from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, Candidates
 from explorer_core.ui import markup, widgets
@@ -19,7 +20,7 @@ from explorer_core.ui.frame import sharing
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import downloads, figures
+from explorer_core.ui.widgets import downloads, figures, typed
 
 if TYPE_CHECKING:
     from explorer_core.catalog.hub.halves import Prediction
@@ -46,7 +47,7 @@ def _halves(
 
 
 def _guesses(candidates: Candidates) -> str:
-    return ", ".join(f"{visible(token)} {chance:.0%}" for token, chance in candidates)
+    return ", ".join(f"{visible(token)} {percent(chance)}" for token, chance in candidates)
 
 
 def _column(
@@ -105,9 +106,7 @@ def side_by_side() -> None:
     folders = {name: store.on_disk(name) for name in (store.ENCODER, store.DECODER, store.T5)}
     encoder, decoder, t5 = folders.values()
     with st.container(horizontal=True, vertical_alignment="center"):
-        sentence = widgets.text_input(
-            "A sentence with a [MASK]", "sentence", SENTENCE, label_visibility="collapsed"
-        )
+        sentence = typed.line("Type a sentence with a [MASK]", "sentence", SENTENCE)
         layer = widgets.pick_index("Layer", [f"layer {n}" for n in range(6)], "layer", 2, 110)
         sharing.copy_link()
     if encoder and decoder and t5:

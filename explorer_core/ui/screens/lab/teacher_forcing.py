@@ -10,11 +10,11 @@ from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import PAD_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Trace
-from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.frame.edit_bar import FULL_HEAT
 from explorer_core.ui.markup import marked, tag
 from explorer_core.ui.state import results
-from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets import figures, typed
 
 PADDING = 3  # as if a longer target shared the batch
 
@@ -81,10 +81,7 @@ def _what_each_step_sees(forced: Trace, by_attention: bool) -> None:
 def show() -> None:
     run = frame.current()
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("**Target**", width="content")
-        target = widgets.text_input(
-            "Target", "target", run.trace.text, label_visibility="collapsed"
-        )
+        target = typed.line("Target", "target", run.trace.text)
         markup.caption("", "Type the right output for the input above, or a wrong one.")
     forced = _forced(run.model, run.trace.source, target, run.view.edits)
     markup.notices([notice for notice in forced.notices if notice not in run.trace.notices])

@@ -8,11 +8,18 @@ from urllib.parse import parse_qs, urlencode, urlparse
 import pytest
 import tiny_pretrained
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.serving import chromium, find_chromium, serving
 from explorer_core.cli import main
 
-SETTLED = 'html[aria-busy="false"] [data-test-script-state="notRunning"]'
+# Every action has been applied, the run has ended, and all that loads late has been drawn.
+SETTLED = """() => document.querySelector(
+  'html[aria-busy="false"] [data-test-script-state="notRunning"]'
+) && !document.querySelector(
+  '[data-testid=stSkeleton], [data-testid^=stBidiComponent]:not([data-drawn], .st-key-log *)'
+)"""
 
 expect.set_options(timeout=30_000)
 
@@ -70,18 +77,33 @@ class Visitor:
         page.on("pageerror", lambda error: self.faults.append(error))
         page.on("dialog", lambda dialog: (self.faults.append("a script ran"), dialog.dismiss()))
         page.on("request", self.check_request)
-        page.on(
-            "websocket", lambda socket: socket.on("framesent", lambda data: self.sent.append(data))
-        )
+        page.on("websocket", self.listen)
+        self.asked = False
+
+    def listen(self, socket):
+        """The page shows no sign that one of Streamlit's own widgets has asked for a run."""
+
+        def sent(frame):
+            self.sent.append(frame)
+            self.asked |= BackMsg.FromString(frame).HasField("rerun_script")
+
+        def received(frame):
+            self.asked &= not ForwardMsg.FromString(frame).HasField("new_session")
+
+        socket.on("framesent", sent)
+        socket.on("framereceived", received)
 
     def check_request(self, request):
         if not request.url.startswith((self.address, "data:", "blob:")):
             self.faults.append(f"outside request to {request.url}")
 
     def settle(self):
-        """Until every action has been applied, and the run that follows it has ended."""
-        self.page.wait_for_timeout(350)  # Streamlit's own widgets give no sign that they have sent
-        self.page.wait_for_selector(SETTLED, timeout=90_000)
+        self.page.evaluate("new Promise(done => setTimeout(done, 250))")  # a slider waits 200 ms
+        for _ in range(1800):
+            if not self.asked:
+                break
+            self.page.wait_for_timeout(50)
+        self.page.wait_for_function(SETTLED, timeout=90_000, polling=50)
         assert not self.page.get_by_test_id("stException").all_inner_texts()
 
     def open(self, path="", **query):
@@ -155,7 +177,13 @@ class Visitor:
         for tab in self.page.get_by_test_id("stMain").get_by_role("tab").all():
             tab.click()
             self.settle()
-            expect(self.page.locator(".st-key-how-to-read .katex").first).to_be_attached()
+            self.formula_is_whole()
+
+    def formula_is_whole(self):
+        formula = self.page.locator(".st-key-how-to-read .katex-display").first
+        expect(formula).to_be_attached()
+        self.page.evaluate("document.fonts.ready.then(() => {})")
+        assert formula.evaluate("node => node.scrollWidth <= node.clientWidth + 2")
 
     @property
     def link(self):

@@ -63,7 +63,9 @@ class Log {
     await this.handsOff();
     if (this.latest.get(part.parentElement) !== part) return;
     const setTriggerValue = (event, value) => this.send(part.data.sender, event, value);
-    return mount({ ...part, setTriggerValue });
+    const unmount = await mount({ ...part, setTriggerValue });
+    (part.parentElement.host ?? part.parentElement).dataset.drawn = true; // tests wait for this
+    return unmount;
   }
 }
 

@@ -19,9 +19,9 @@ PAGES = {
         "gates": ("Gates", "See what a recurrent cell keeps, and what it overwrites."),
         "context": ("Context vectors", "See how much of the input reaches the decoder."),
         "attention": ("Attention heads", "See where each head looks, and whether it matters."),
-        "trace": ("Trace a fact", "See which heads carry one fact from the input to the output."),
     },
     "Go further": {
+        "trace": ("Trace a fact", "See which heads carry one fact from the input to the output."),
         "homework": ("Homework", ""),
         "search": ("Search and scoring", "See how an output is searched for, and scored."),
         "families": ("Transformer families", ""),

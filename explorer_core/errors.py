@@ -1,5 +1,25 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
+
+from pathlib import Path
 
 
 class InputError(ValueError):
     """Input that cannot be used. The message is fit to show as it is."""
+
+
+class FileError(InputError):
+    """A file that cannot be used. ``problem`` goes on from its name, as in "is missing."."""
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(path, problem)
+        self.path, self.problem = path, problem
+
+    def __str__(self) -> str:
+        return f"{self.path} {self.problem}"
+
+
+def for_visitors(error: InputError) -> str:
+    """The message, without saying where on the server a file lies."""
+    if isinstance(error, FileError):
+        return f"{error.path.parent.name}/{error.path.name} {error.problem}"
+    return str(error)

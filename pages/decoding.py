@@ -15,7 +15,7 @@ if run.model.sites.attention:
         "went into writing the row's token. **←** and **→** step, and **space** plays.",
         r"p(y_t \mid y_{<t}, x) = g(s_t, c_t), \qquad c_t = \sum_j \alpha_{tj}\, h_j",
     )
-elif not run.trace.contexts[1:].any():
+elif run.model.sites.context == "first step":
     markup.how_to_read(
         "The encoder's last states become the decoder's first, and that is all that it ever gets "
         "of the source: so only the first row of the map is filled. The source is read backwards, "

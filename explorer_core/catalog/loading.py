@@ -16,7 +16,7 @@ import torch
 
 from explorer_core.catalog.hub import store
 from explorer_core.catalog.shapes import build_for
-from explorer_core.errors import InputError
+from explorer_core.errors import FileError, InputError
 from explorer_core.imports import SLOW_IMPORT
 from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.models.base import Network, Trainable
@@ -128,10 +128,10 @@ def reading(path: Path) -> Iterator[Path]:
     except InputError:
         raise
     except FileNotFoundError as error:
-        raise InputError(f"{path} is missing.") from error
+        raise FileError(path, "is missing.") from error
     except Exception as error:
         cause = f"no entry {error}" if isinstance(error, KeyError) else str(error).split("\n")[0]
-        raise InputError(f"{path} is damaged: {cause.rstrip('.: ')}.") from error
+        raise FileError(path, f"is damaged: {cause.rstrip('.: ')}.") from error
 
 
 def save(model: Model, folder: Path) -> None:
@@ -169,7 +169,7 @@ def read_json(path: Path, newest_version: int) -> dict[str, Any]:
     """A file that carries a ``format_version``. Call it within ``reading``."""
     content: dict[str, Any] = json.loads(path.read_bytes())
     if content["format_version"] > newest_version:
-        raise InputError(f"{path} was written by a newer release. Upgrade to open it.")
+        raise FileError(path, "was written by a newer release. Upgrade to open it.")
     return content
 
 

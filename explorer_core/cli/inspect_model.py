@@ -25,6 +25,7 @@ from explorer_core.cli.common import (
 from explorer_core.cli.trace_report import print_table
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
+from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import head_label
 
@@ -88,7 +89,7 @@ def sweep(options: Namespace) -> None:
     pooled = f", and {len(found) - 1} more" if len(found) > 1 else ""
     print(f"{cases.describe(model, found[0])}{pooled}: a gap of {result.gap:.2f} in logits.")
     print_table([
-        {"kind": kind, "head": head_label(*head), "restores": f"{result.maps[kind][*head]:z.0%}"}
+        {"kind": kind, "head": head_label(*head), "restores": percent(result.maps[kind][*head])}
         for kind, *head in patching.strongest(result.maps)[:MOST_ROWS]
     ])  # fmt: skip
     if positions is not None:
@@ -96,7 +97,7 @@ def sweep(options: Namespace) -> None:
         tokens = model.tokenizer.source(found[0].texts[1]).labels
         print()
         print_table([
-            {"token": visible(token)} | {n: f"{x:z.0%}" for n, x in zip(names, shares, strict=True)}
+            {"token": visible(token)} | {n: percent(x) for n, x in zip(names, shares, strict=True)}
             for token, shares in zip(tokens, positions.T, strict=True)
         ])  # fmt: skip
 
@@ -146,7 +147,6 @@ def discover(options: Namespace) -> None:
             if line:
                 print(line)
         for head in found.heads:
-            print(
-                f"{head.kind} {head_label(head.layer, head.head)}: {head.label}, {head.share:.0%}"
-            )
+            name = head_label(head.layer, head.head)
+            print(f"{head.kind} {name}: {head.label}, {percent(head.share)}")
         sys.stdout.flush()

@@ -11,6 +11,7 @@ from explorer_core.catalog.hub import store
 from explorer_core.cli.common import Commands, command
 from explorer_core.errors import InputError
 from explorer_core.limits import PUBLIC_VARIABLE
+from explorer_core.text.numbers import out_of_100
 
 
 def register(commands: Commands) -> None:
@@ -91,7 +92,7 @@ def models(options: Namespace) -> None:
             print(error, file=sys.stderr)
             continue
         headline = [
-            f"{test}: {measure} {figure['value']:.1f}"
+            f"{test}: {measure} {out_of_100(figure['value'])}"
             for test, figures in list(scores.items())[:2]
             for measure, figure in list(figures.items())[:1]
         ]

@@ -274,7 +274,7 @@ class BlendContext(ModelEdit):
         return _OnContext(lambda c: c.lerp(other, self.share))
 
     def describe(self) -> str:
-        return f"context {self.share:.0%} from {_quoted(self.other)}"
+        return f"context {100 * self.share:g}% from {_quoted(self.other)}"
 
     def place(self) -> Place:
         return Place("context")

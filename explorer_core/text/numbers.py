@@ -10,6 +10,11 @@ def percent(share: float) -> str:
     return f"{share:z.0%}".replace("-", "−")
 
 
+def out_of_100(score: float) -> str:
+    """One decimal, or two where one would make a perfect score of an imperfect one."""
+    return f"{min(score, 99.99):.2f}" if 99.9 < score < 100 else f"{score:.1f}"
+
+
 def signed(value: float, digits: int = 2) -> str:
     text = f"{value:+z.{digits}f}"
     return text.replace("-", "−") if float(text) else text[1:]

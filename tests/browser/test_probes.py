@@ -1,8 +1,10 @@
+from itertools import permutations
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 import explorer_core as ex
+from explorer_core.tasks.sentences import Sentences
 
 
 def output(page):
@@ -68,6 +70,19 @@ def test_redirect_clamp_and_blend(visit, load):
     expect(output(page)).to_contain_text("1776-07-04")
 
 
+def test_a_frozen_gru_is_still_described_as_a_gru(visit):
+    user = visit()
+    page = user.open(model="date-gru")
+    user.edit("Gates")
+    user.click("button", "Freeze the encoder")
+    expect(page.locator(".change")).to_contain_text("2026-12-25 → ")
+    expect(page.locator(".comparison")).to_be_hidden()
+    expect(page.locator(".st-key-how-to-read")).to_contain_text("every row of the map is the same")
+    expect(page.get_by_text("backwards")).to_have_count(0)
+    user.open(model="date-sutskever")
+    expect(page.locator(".st-key-how-to-read")).to_contain_text("read backwards")
+
+
 def test_forcing_a_runner_up_or_a_typed_prefix(visit, load):
     user, text = visit(), "The house is blue."
     page = user.open(model="en-fr-attention", text=text)
@@ -126,6 +141,20 @@ def test_an_upload_is_ranked_downloads_and_opens_in_the_player(visit):
     user.click("button", "Remove mine.csv")
     expect(page.locator(".st-key-file-table")).to_have_count(0)
     expect(page.locator("input[type=file]")).to_be_attached()
+
+
+def test_a_file_is_run_with_the_length_penalty(visit, load):
+    model = load("en-fr-transformer")
+    texts = [" ".join(pair) for pair in permutations(Sentences.lines[:5], 2)]
+    short, long = (ex.translate(model, texts, beam=4, length_penalty=alpha) for alpha in (0, 3))
+    text, wanted = next((t, b) for t, a, b in zip(texts, short, long, strict=True) if a != b)
+    user = visit()
+    page = user.open("search", model=model.name, beam=4, penalty=3, tab="file")
+    file = {"name": "one.txt", "mimeType": "text/plain", "buffer": text.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_test_id("data-grid-canvas").locator("td").nth(2)).to_have_text(wanted)
+    page.mouse.click(*point_at_cell(user, x=130, row=0), delay=50)
+    expect(output(page)).to_have_text(wanted)
 
 
 def test_an_upload_in_doubt_asks_for_its_columns_and_takes_an_encoding(visit):

@@ -26,6 +26,16 @@ def test_joined_scripts_keep_their_own_names_and_any_form_of_import(browser, tmp
         expect(page.locator("body")).to_have_text("a</script>a</script>b!")
 
 
+def test_the_player_never_rounds_a_probability_to_certainty(browser, tmp_path):
+    (tmp_path / "dom.js").write_text((scripts.WEB / "dom.js").read_text("utf-8"), "utf-8")
+    (tmp_path / "main.js").write_text('export { percent as default } from "./dom.js";')
+    with browser.new_page() as page:
+        code = f"{scripts.script('main', tmp_path)}window.percent = mount"
+        page.add_script_tag(content=code, type="module")
+        shown = page.wait_for_function("window.percent && [0.99949, 0.12449, 1e-5].map(percent)")
+        assert shown.json_value() == ["> 99.9%", "12.4%", "< 0.1%"]
+
+
 def test_plotly_comes_once_to_a_page_that_needs_it_or_its_charts_say_why_not(visit):
     user, asked = visit(), []
     user.page.on("request", lambda request: asked.append(request.url))

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import explorer_core as ex
 from explorer_core.catalog.hub import store
+from explorer_core.text.numbers import percent
 
 
 def test_with_the_network_off_a_download_is_offered_and_its_failure_explained(visit, cold_server):
@@ -63,7 +64,7 @@ def test_the_three_families_run_on_their_real_models(visit, downloaded):
     guess, *_ = pipeline("fill-mask", str(encoder))(sentence)
     page = user.open("families", sentence=sentence)
     outputs = page.locator(".card .output")
-    expect(outputs.first).to_contain_text(f"{guess['token_str']} {guess['score']:.0%}")
+    expect(outputs.first).to_contain_text(f"{guess['token_str']} {percent(guess['score'])}")
     expect(outputs.last).to_contain_text("Italie")
     user.type("We study the history of France.", ".st-key-own-sentence input")
     expect(page.locator(".notice")).to_contain_text("guess “France”")

@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core.catalog.hub.store import NotDownloaded
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
@@ -115,7 +115,7 @@ def report(error: InputError) -> None:
     if isinstance(error, NotDownloaded):
         downloads.offer([error.name])
     else:
-        markup.notices([str(error)], "problem")
+        markup.notices([for_visitors(error)], "problem")
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from explorer_core.analysis.findings import store
 from explorer_core.analysis.findings.head_labels import label_heads
 from explorer_core.analysis.findings.store import Findings, HeadLabel, NamedUnit
 from explorer_core.analysis.progress import Progress
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.state import results, view
@@ -29,7 +29,7 @@ def report_damage(model: Model) -> None:
         _read(model)
     except InputError as error:
         with view.notice_area():
-            markup.notices([str(error).replace(str(store.folder_of(model)), model.name)])
+            markup.notices([for_visitors(error)])
 
 
 def of(model: Model) -> Findings:

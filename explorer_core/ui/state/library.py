@@ -10,7 +10,7 @@ from cachetools import LRUCache, TTLCache, cached
 from explorer_core import tasks
 from explorer_core.catalog import cards, loading
 from explorer_core.catalog.hub import store
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.tasks import Task, pretrained
 
@@ -65,7 +65,7 @@ def _open(name: str, folder: Path) -> Model | str:
         model = replace(loading.load(folder), name=name)
         cards.check(model)
     except InputError as error:
-        return f"{name} could not be loaded: {str(error).replace(str(folder), folder.name)}"
+        return f"{name} could not be loaded: {for_visitors(error)}"
     return model
 
 

@@ -10,6 +10,7 @@ from explorer_core.catalog import cards, commands
 from explorer_core.charts import curves
 from explorer_core.decoding.edits import KIND_NAMES
 from explorer_core.models.model import Model
+from explorer_core.text.numbers import out_of_100
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results
@@ -66,12 +67,8 @@ def departures(model: Model) -> None:
 def _figure(figure: dict[str, Any] | None) -> str:
     if figure is None:
         return ""
-    interval = f" {figure['low']:.1f}–{figure['high']:.1f}" if "low" in figure else ""
-    return tag(
-        "span",
-        tag("b", f"{figure['value']:.{2 if figure['value'] > 99 else 1}f}"),
-        tag("small", interval),
-    )
+    interval = "–".join(out_of_100(figure[end]) for end in ("low", "high") if end in figure)
+    return tag("span", tag("b", out_of_100(figure["value"])), " ", tag("small", interval))
 
 
 def scores(family: list[Model]) -> None:

@@ -1,0 +1,22 @@
+import pytest
+
+import explorer_core as ex
+from explorer_core.tasks.pretrained import T5, Bart
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "hint"),
+    [("t5", "a bed", "translate English to French:"), ("bart", "a [MASK]", "Its gap is <mask>")],
+)
+def test_an_input_in_another_models_style_gets_a_hint(any_tiny, kind, text, hint):
+    assert any(hint in notice for notice in ex.decode(any_tiny(kind), text).notices)
+
+
+@pytest.mark.parametrize("task", [T5(), Bart()])
+def test_a_tasks_own_examples_need_no_hint(task):
+    assert [notice for text in task.examples() for notice in task.notices(text)] == []
+
+
+def test_another_model_reads_t5s_input_without_its_instruction():
+    assert T5().bare("translate English to German: Hello: you") == "Hello: you"
+    assert T5().bare("Note: no instruction") == "Note: no instruction"

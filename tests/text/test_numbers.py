@@ -1,0 +1,13 @@
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from explorer_core.text.numbers import out_of_100, percent
+
+
+@given(st.floats(1e-5, 1 - 1e-5))
+@example(0.99949)
+@example(0.99999)
+def test_only_all_reads_as_all(share):
+    assert percent(share) not in ("100%", "0%")
+    shown = float(out_of_100(100 * share))
+    assert shown < 100 and abs(shown - 100 * share) <= 0.0501

@@ -43,8 +43,9 @@ def main() -> None:
         for heading, group in PAGES.items()
     }
     page = st.navigation(groups, position="top")
-    with turns.SERVER.take():
+    with turns.SERVER.run():
         frame.show(page.url_path or HOME, PURPOSES)
+        turns.SERVER.take()
         with frame.messages_for_bad_input():
             page.run()
 

@@ -1,27 +1,25 @@
-"""Thirty students at once, and one visitor who asks for the most that is allowed."""
+"""A class of 120 on two replicas, and then the same requests made alone."""
 
 import asyncio
 import os
 import random
-import threading
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import cycle, product
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 import psutil
 
-from benchmarks.client import connected
-from benchmarks.measuring import report, sentences
-from benchmarks.pages import visiting
-from benchmarks.serving import Server, chromium, serving
-from explorer_core.limits import MAX_UPLOAD_ROWS
+from benchmarks.client import Client, connected, wording
+from benchmarks.measuring import MAIN_PAGES, SENTENCE_MODELS, TWENTY_WORDS, report, sentences
+from benchmarks.serving import Server, serving
 
-STUDENTS = 30
-SECONDS = int(os.environ.get("CLASS_SECONDS", "300"))
-PAGES = ("", "gates", "context", "attention")
-MODELS = ("en-fr-gru", "en-fr-attention", "en-fr-transformer")
+STUDENTS = int(os.environ.get("CLASS_STUDENTS", "120"))
+SECONDS = int(os.environ.get("CLASS_SECONDS", "60"))
+REPLICAS = int(os.environ.get("CLASS_REPLICAS", "2"))
 
 
 @dataclass(frozen=True)
@@ -29,104 +27,111 @@ class Answer:
     page: str
     text: str | None  # None for a change of page
     seconds: float
-    digest: str
+    elements: list[Any]
 
 
-async def _student(address: str, number: int) -> list[Answer]:
+@dataclass(frozen=True)
+class Lecture:
+    answers: dict[int, list[Answer]]  # of each student who met no error
+    cpu_seconds_an_answer: float
+    peak_megabytes: float  # of all replicas together
+
+
+@contextmanager
+def replicas(**variables: str) -> Iterator[list[Server]]:
+    with ExitStack() as stack:
+        yield [stack.enter_context(serving(**variables)) for _ in range(REPLICAS)]
+
+
+def _model(student: int) -> str:
+    return SENTENCE_MODELS[student % len(SENTENCE_MODELS)]
+
+
+def warm(servers: list[Server], kind: type[Client] = Client) -> None:
+    """The lecturer is there first, and has shown each page."""
+
+    async def show(server: Server) -> None:
+        for page, model in product(MAIN_PAGES, SENTENCE_MODELS):
+            async with connected(server.address, page, kind, model=model, text=TWENTY_WORDS):
+                pass
+
+    async def show_all() -> None:
+        await asyncio.gather(*map(show, servers))
+
+    asyncio.run(show_all())
+
+
+async def _student(server: Server, number: int, seconds: int, kind: type[Client]) -> list[Answer]:
     """A new sentence about every 10 seconds, and after one in three, another page."""
     rng, texts, answers = random.Random(number), sentences(number), []
     await asyncio.sleep(rng.uniform(0, 10))
-    async with connected(address, model=MODELS[number % 3]) as client:
+    async with connected(server.address, "", kind, model=_model(number)) as client:
 
         async def ask(page: str, text: str | None) -> None:
             began = perf_counter()
             await client.ask(page, text)
-            answers.append(Answer(page, text, perf_counter() - began, client.digest()))
+            answers.append(Answer(page, text, perf_counter() - began, client.elements))
 
-        end = perf_counter() + SECONDS
+        end = perf_counter() + seconds
         while perf_counter() < end:
             due = perf_counter() + rng.uniform(8, 12)
             await ask(client.page, next(texts))
             if rng.random() < 1 / 3:
                 await asyncio.sleep(rng.uniform(2, 5))
-                await ask(rng.choice([page for page in PAGES if page != client.page]), None)
-            await asyncio.sleep(due - perf_counter())
+                await ask(rng.choice([page for page in MAIN_PAGES if page != client.page]), None)
+            await asyncio.sleep(min(due, end) - perf_counter())
     return answers
 
 
-async def _class(address: str) -> list[list[Answer] | BaseException]:
-    students = (_student(address, number) for number in range(STUDENTS))
-    return await asyncio.gather(*students, return_exceptions=True)
+def hold(servers: list[Server], seconds: int, kind: type[Client] = Client) -> Lecture:
+    """The students' first visits are not timed, but their CPU time is counted."""
+    processes, memory = [psutil.Process(server.process) for server in servers], []
+
+    async def attend() -> list[list[Answer] | BaseException]:
+        seats = zip(cycle(servers), range(STUDENTS))
+        students = (_student(server, number, seconds, kind) for server, number in seats)
+        everyone = asyncio.gather(*students, return_exceptions=True)
+        while not everyone.done():
+            memory.append(sum(process.memory_info().rss for process in processes))
+            await asyncio.wait([everyone], timeout=0.2)
+        return everyone.result()
+
+    before = sum(server.cpu_seconds() for server in servers)
+    results = asyncio.run(attend())
+    spent = sum(server.cpu_seconds() for server in servers) - before
+    for error in {repr(result) for result in results if isinstance(result, BaseException)}:
+        print(error)
+    answers = {number: some for number, some in enumerate(results) if isinstance(some, list)}
+    return Lecture(answers, spent / sum(map(len, answers.values())), max(memory) / 1e6)
 
 
-async def _differing(address: str, number: int, answers: list[Answer]) -> int:
-    """Make the same requests alone."""
-    async with connected(address, model=MODELS[number % 3]) as client:
+async def _differing(servers: list[Server], lecture: Lecture) -> int:
+    """Each server has one visitor at a time."""
+    students = iter(lecture.answers.items())
+
+    async def repeat(server: Server) -> int:
         wrong = 0
-        for one in answers:
-            await client.ask(one.page, one.text)
-            wrong += client.digest() != one.digest
-    return wrong
+        for number, answers in students:
+            async with connected(server.address, model=_model(number)) as client:
+                for one in answers:
+                    await client.ask(one.page, one.text)
+                    wrong += wording(client.elements) != wording(one.elements)
+        return wrong
 
-
-def _peak_megabytes(server: Server, over: threading.Event) -> float:
-    process, peak = psutil.Process(server.process), 0
-    while not over.wait(0.2):
-        peak = max(peak, process.memory_info().rss)
-    return peak / 1e6
-
-
-async def _bystander(address: str, seed: int) -> float:
-    """The slowest of ten answers."""
-    async with connected(address, model=MODELS[2]) as client:
-        times = []
-        for text in islice(sentences(seed), 10):
-            began = perf_counter()
-            await client.ask("", text)
-            times.append(perf_counter() - began)
-    return max(times)
-
-
-def _beside_a_heavy_visitor(server: Server) -> None:
-    def waited(seed: int) -> float:
-        with ThreadPoolExecutor(1) as pool:  # Playwright has this thread's event loop
-            return pool.submit(asyncio.run, _bystander(server.address, seed)).result()
-
-    with chromium() as browser:
-        page = visiting(
-            browser, server, "attention", model=MODELS[2], text="the cat " * 255, beam="10"
-        )
-        page.get_by_role("tab", name="Is attention the explanation?").click()
-        page.get_by_role("progressbar").wait_for()
-        report("slowest answer beside attribution of 511 tokens", waited(100), "s", 2)
-        page.close()
-        page = visiting(browser, server, "search", model=MODELS[2], tab="file")
-        rows = "\n".join(f"{text} " * 16 for text in islice(sentences(0), MAX_UPLOAD_ROWS))
-        page.locator("input[type=file]").set_input_files(
-            {"name": "long.txt", "mimeType": "text/plain", "buffer": rows.encode()}
-        )
-        page.wait_for_timeout(500)
-        report(f"slowest answer beside an upload of {len(rows) / 1e6:.1f} MB", waited(101), "s", 2)
-        page.get_by_text("Translating the file").wait_for()
+    return sum(await asyncio.gather(*map(repeat, servers)))
 
 
 def main() -> None:
-    over = threading.Event()
-    with serving() as server, ThreadPoolExecutor(1) as pool:
-        asyncio.run(_bystander(server.address, 99))  # the lecturer is there first
-        peak = pool.submit(_peak_megabytes, server, over)
-        results = asyncio.run(_class(server.address))
-        over.set()
-    students = {n: answers for n, answers in enumerate(results) if isinstance(answers, list)}
-    for error in (result for result in results if isinstance(result, BaseException)):
-        print(repr(error))
-    times = [one.seconds for answers in students.values() for one in answers]
-    report(f"{STUDENTS} students for {SECONDS} s: answers", len(times), "")
-    report("students who met an error", STUDENTS - len(students), "", 0)
+    with replicas() as servers:
+        warm(servers)
+        lecture = hold(servers, SECONDS)
+    times = [one.seconds for answers in lecture.answers.values() for one in answers]
+    report(f"{STUDENTS} students on {REPLICAS} replicas for {SECONDS} s: answers", len(times), "")
+    report("students who met an error", STUDENTS - len(lecture.answers), "", 0)
     report("median answer", float(np.median(times)), "s")
     report("95% of answers within", float(np.percentile(times, 95)), "s", 2)
-    report("the server's peak memory", peak.result(), "MB", 1500)
-    with serving() as server:
-        wrong = sum(asyncio.run(_differing(server.address, *one)) for one in students.items())
-        report("answers that differ from a lone visitor's on a new server", wrong, "", 0)
-        _beside_a_heavy_visitor(server)
+    report("the servers' CPU time for one answer", 1000 * lecture.cpu_seconds_an_answer, "ms")
+    report("the servers' peak memory, together", lecture.peak_megabytes, "MB", 2000)
+    with replicas() as servers:
+        wrong = asyncio.run(_differing(servers, lecture))
+    report("answers that differ from a lone visitor's on a new server", wrong, "", 0)

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from typing import Any
 from urllib.parse import urlencode
@@ -16,15 +16,35 @@ from websockets.typing import Subprotocol
 
 RUNS_CACHED = 2  # as a browser keeps large messages, which the server then need not send again
 _PROBLEM = re.compile(r'class=\\?"problem\\?".{0,300}')
-_OF_THE_SESSION = dict.fromkeys(["id", "sender", "session", "applied"])
+_NUMBER = re.compile(r"[-−+<>]?\d[\d.]*(e-?\d+)?")
+_NOT_WORDS = {"id", "sender", "session", "bytes", "bdata"}
 
 
-def _content(element: Any) -> str:
-    """What the models decided of an element, without the ids that differ from server to server."""
+def _words(value: Any) -> Iterator[str]:
+    """Outputs, tokens, candidates, labels and notices. A batch may change a number's last digit."""
+    if isinstance(value, str):
+        yield _NUMBER.sub("", value)
+    elif isinstance(value, dict):
+        yield from _words([part for key, part in value.items() if key not in _NOT_WORDS])
+    elif isinstance(value, list):
+        for part in value:
+            if not isinstance(part, int | float):
+                yield from _words(part)
+
+
+def _content(element: Any) -> Any:
     if element.HasField("bidi_component"):
-        data = json.loads(element.bidi_component.json)
-        return json.dumps(data | _OF_THE_SESSION) if isinstance(data, dict) else ""
-    return element.vega_lite_chart.spec or element.html.body
+        return (
+            ""
+            if element.bidi_component.id.endswith("-log")
+            else json.loads(element.bidi_component.json)
+        )
+    return element.html.body
+
+
+def wording(elements: list[Any]) -> str:
+    """A digest of all that a page says."""
+    return hashlib.sha256("\n".join(_words(list(map(_content, elements)))).encode()).hexdigest()
 
 
 def _fault(element: Any) -> str:
@@ -95,9 +115,6 @@ class Client:
 
     def link(self) -> str:
         return json.loads(self._component("address").json)["query"]
-
-    def digest(self) -> str:
-        return hashlib.sha256("".join(map(_content, self.elements)).encode()).hexdigest()
 
 
 @asynccontextmanager

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 QUIET = "gpu quic background-networking component-update sync"
@@ -22,6 +23,10 @@ _DIRECT = build_opener(ProxyHandler({}))
 class Server:
     address: str
     process: int
+
+    def cpu_seconds(self) -> float:
+        """So far, in all of its threads."""
+        return sum(psutil.Process(self.process).cpu_times()[:2])
 
 
 def free_port() -> int:

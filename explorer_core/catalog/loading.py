@@ -13,9 +13,10 @@ from uuid import uuid4
 
 import safetensors.torch
 import torch
+from torch.nn import Embedding, Linear
 
 from explorer_core.catalog.hub import store
-from explorer_core.catalog.shapes import build_for
+from explorer_core.catalog.shapes import build_for, store_by_column
 from explorer_core.errors import FileError, InputError
 from explorer_core.imports import SLOW_IMPORT
 from explorer_core.limits import OUTPUT_SLACK
@@ -109,6 +110,7 @@ def _load_ours(folder: Path) -> Model:
         pairs = read_json(path, FORMAT_VERSION)["pairs"] if path.exists() else ()
         samples = tuple((source, target) for source, target in pairs)
     network.eval().requires_grad_(False)
+    store_by_column(part for part in network.modules() if isinstance(part, Linear | Embedding))
     return Model(folder.resolve().name, task, network, tokenizer, *longest, slack, folder, samples)
 
 
@@ -157,7 +159,10 @@ def save(model: Model, folder: Path) -> None:
     (folder / "tokenizer.model").write_bytes(tokenizer.pieces)
     if tokenizer.lexicon:
         (folder / "words.txt").write_text("\n".join(tokenizer.lexicon.usual.values()), "utf-8")
-    weights = {name: value.to("cpu", torch.half) for name, value in network.state_dict().items()}
+    weights = {
+        name: value.to("cpu", torch.half).contiguous()
+        for name, value in network.state_dict().items()
+    }
     (folder / "model.safetensors").write_bytes(safetensors.torch.save(weights))
 
 

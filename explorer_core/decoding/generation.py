@@ -15,7 +15,7 @@ from explorer_core.models.base import Network
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import Tokens
-from explorer_core.trace import Candidates, Step, Trace
+from explorer_core.trace import Array, Candidates, Step, Trace
 
 Watcher = Callable[[list[str]], object]  # gets the tokens of the best output so far, at each step
 
@@ -93,12 +93,25 @@ def watched_decode(
         if watch and search.beams[0].alive:
             watch(model.tokenizer.spell(search.beams[0].alive[0].ids()))
     winner = search.beams[0].ranked(length_penalty)[0]
-    path, ids = list(zip(rounds, winner.path(), strict=False)), winner.ids()
     probes = [search.encoder_probe, *(done.probe for done in rounds)]
     if beam > 1:  # recording every hypothesis would take ``beam`` times the memory
         probes = [Probe(bound, record=True)]
-        recordings.forced_pass(model.network, source.ids, ids, probes[0])
-    found = recordings.gather(probes)
+        recordings.forced_pass(model.network, source.ids, winner.ids(), probes[0])
+    return as_trace(model, text, source, forced, edits, winner, rounds, recordings.gather(probes))
+
+
+def as_trace(
+    model: Model,
+    text: str,
+    source: Tokens,
+    forced: Tokens,
+    edits: Sequence[ModelEdit],
+    winner: Hypothesis,
+    rounds: Sequence[Round],
+    found: dict[str, Array],
+) -> Trace:
+    """``found`` is what was recorded along ``winner``."""
+    path, ids = list(zip(rounds, winner.path(), strict=False)), winner.ids()
     sites, text = model.sites, as_read(model, text)
     return Trace(
         source=text,

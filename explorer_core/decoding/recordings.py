@@ -11,6 +11,8 @@ from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
 from explorer_core.trace import Array
 
+_ALONG_THE_SOURCE = {"encoder": ("time", "query", "key"), "cross": ("key",)}
+
 
 def _frozen(values: Array) -> Array:
     values.flags.writeable = False  # traces are cached and shared between visitors
@@ -25,17 +27,29 @@ def forced_pass(
     network.step(network.start(pad([source]), probe), shifted_right(pad([target])), probe)
 
 
-def gather(probes: Sequence[Probe]) -> dict[str, Array]:
-    """Join each site along time. The probes followed one hypothesis, so each has one row."""
+def gather(probes: Sequence[Probe], rows: Sequence[int] = ()) -> dict[str, Array]:
+    """Join each site along time, for one hypothesis. In a batch, give its row at each probe."""
     pieces: dict[str, list[Array]] = defaultdict(list)
-    for probe in probes:
+    for probe, row in zip(probes, rows or [0] * len(probes), strict=True):
         for site, by_position in probe.seen.items():
             if len(by_position) == 1:
                 (value,) = by_position.values()
             else:  # one conversion is far quicker than one a token
                 value = probe.whole(site)
-            pieces[site].append(value.numpy()[0])
+            pieces[site].append(value.numpy()[row])
     return {site: _frozen(_along_time(values)) for site, values in pieces.items()}
+
+
+def without_padding(found: Mapping[str, Array], sites: Sites, length: int) -> dict[str, Array]:
+    """Cut every axis that runs along the source to its own ``length``."""
+    cut = {}
+    for site, values in found.items():
+        axes = sites.all[site].axes[1:]
+        axes = ("time", "unit") if axes == ("unit",) else axes  # gathered token by token
+        padded = _ALONG_THE_SOURCE.get(site.partition(".")[0], ())
+        kept = values[tuple(slice(length if axis in padded else None) for axis in axes)]
+        cut[site] = values if kept.shape == values.shape else _frozen(kept.copy())
+    return cut
 
 
 def _along_time(values: list[Array]) -> Array:

@@ -13,7 +13,7 @@ import pytest
 import streamlit
 from playwright.sync_api import expect
 
-from benchmarks.client import connected
+from benchmarks.client import connected, wording
 from benchmarks.measuring import PAGES
 from benchmarks.serving import FLAGS, find_chromium, serving
 from explorer_core.catalog.hub import store
@@ -30,7 +30,7 @@ def test_a_digest_follows_the_page_and_not_the_visitor(server):
         async with connected(server, model="date-gru") as client:
             for page, text in moves:
                 await client.ask(page, text)
-                found.append(client.digest())
+                found.append(wording(client.elements))
         return found
 
     first = finish(digests("4 July 1776", "1 May 2000"))

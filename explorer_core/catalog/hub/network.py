@@ -12,6 +12,7 @@ from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCach
 
 from explorer_core.catalog.hub import attention, kinds, rules, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
+from explorer_core.catalog.shapes import store_by_column
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Network, Ruling, State
 from explorer_core.models.captions import architectures
@@ -125,18 +126,14 @@ class Pretrained(Network):
 
 
 @torch.inference_mode(False)
-def _store_by_column(*modules: nn.Module) -> None:
-    """The same numbers. A large matrix then multiplies one token's vector about a third faster."""
-    for module in modules:
-        if isinstance(module, nn.Linear) and module.out_features != module.in_features:
-            module.weight = nn.Parameter(module.weight.T.contiguous().T, requires_grad=False)
-
-
 def _read(folder: Path) -> Any:
     module = weights.read_module(AutoModelForSeq2SeqLM, folder, attention.PROBED)
     attention.name_sites(module)
     module.size = module.num_parameters()  # before a tied output layer gets a copy of its own
-    _store_by_column(module.lm_head, *module.get_decoder().modules())
+    layers = (part for part in module.get_decoder().modules() if isinstance(part, nn.Linear))
+    store_by_column(
+        [module.lm_head, *(one for one in layers if one.in_features != one.out_features)]
+    )
     return module
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, MutableMapping, Sequence
-from typing import Any, ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
 
@@ -11,36 +11,64 @@ from explorer_core.analysis import attribution, challenges, context, effects, gr
 from explorer_core.analysis.beam_tree import Tree, beam_tree
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding import generation
+from explorer_core.decoding.batch import Batch
 from explorer_core.decoding.edits import ModelEdit
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import Item
 from explorer_core.trace import Array, Trace, size_in_bytes
+from explorer_core.ui.state import company, turns
 from explorer_core.ui.state.view import View
 
 TRACE_BYTES = 250_000_000
+# A trace too large for the cache takes all of it, or every click would compute it again.
+_traces: MutableMapping[tuple[Model, View], Trace] = LRUCache(
+    TRACE_BYTES, lambda trace: min(size_in_bytes(trace), TRACE_BYTES)
+)
 _translated: MutableMapping[object, str] = LRUCache(2048)
 _TRANSLATING = threading.Lock()
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def shared(
-    size: int, keyed: int | None = None, weigh: Callable[[Any], int] | None = None
-) -> Callable[[Callable[P, T]], Callable[P, T]]:
+def shared(size: int, keyed: int | None = None) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Cache by the first ``keyed`` arguments. Of visitors who ask at once, one computes."""
     return cached(
-        LRUCache(size, weigh),
+        LRUCache(size),
         key=lambda *arguments: arguments[:keyed],
         condition=threading.Condition(),
     )
 
 
-# A trace too large for the cache takes all of it, or every click would compute it again.
-@shared(TRACE_BYTES, 2, lambda trace: min(size_in_bytes(trace), TRACE_BYTES))
-def trace(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
+@cached(_traces, key=lambda model, view, *_: (model, view), condition=threading.Condition())
+def trace(
+    model: Model, view: View, watch: generation.Watcher | None = None, batch: Batch | None = None
+) -> Trace:
+    if batch:
+        return batch.trace(view.text)
     return generation.watched_decode(
         watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
     )
+
+
+def trace_in_company(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
+    """In one batch with other visitors' inputs, if it can be. Not for a cached function."""
+    is_plain = view.beam == 1 and view == view.untouched()
+    joins = is_plain and (model, view) not in _traces and company.may_join(model, view.text)
+    batches = company.decode({model: [view.text]} if joins else {}, record=True)
+    turns.SERVER.take()
+    return trace(model, view, watch, batches.get(model))
+
+
+def translate_in_company(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
+    """Have ready what ``translations`` is about to be asked, likewise."""
+    if view.beam > 1:
+        return
+    keys = {(model, text, 1, view.length_penalty, ()) for model in models for text in texts}
+    new = [key for key in keys if key not in _translated and company.may_join(*key[:2])]
+    wanted = {model: sorted(key[1] for key in new if key[0] is model) for model in models}
+    batches = company.decode(wanted, record=False)
+    with _TRANSLATING:
+        _translated.update({key: batches[key[0]].translation(key[1]) for key in new})
 
 
 def translations(

@@ -28,6 +28,8 @@ def departures(run: Run, parts: tuple[str, ...], stacked: bool = False) -> None:
     search, drawn = (run.view.beam, run.view.length_penalty), []
     try:
         edits = effects.fitting(run.model, run.view.edits, parts)
+        untouched = [model for model in run.family if model is not run.model or not edits]
+        results.translate_in_company(untouched, [" ".join(parts), *parts], run.view)
         for model in run.family:
             own = edits if model is run.model else ()
             drawn.append(_card(model, results.departure(model, parts, *search, own), bool(own)))

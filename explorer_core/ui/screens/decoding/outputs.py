@@ -25,6 +25,8 @@ def cards(run: Run) -> None:
     shown = picker.beside(chosen)
     # A pretrained model takes seconds to open, so it runs only once it is chosen.
     models = {offer.name: offer.model for offer in shown} | {run.model.name: run.model}
+    others = [model for model in models.values() if model and model is not run.model]
+    results.translate_in_company(others, [run.view.text], run.view)
     texts = {name: _output(run, model) for name, model in models.items() if model}
     size = "output long" if max(map(len, texts.values())) > LONG_OUTPUT else "output"
     drawn = (

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import compress
 
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.inputs import Forced, clean, read_prefix, read_source
@@ -13,7 +14,7 @@ from explorer_core.models.model import Model
 from explorer_core.probe import Edit
 from explorer_core.text.tables.table import Row
 from explorer_core.text.tokenizer import END, UNKNOWN
-from explorer_core.text.words import visible
+from explorer_core.text.words import changed, joined, visible, word_groups
 
 Ids = tuple[int, ...]
 UNMATCHED = -1
@@ -52,6 +53,15 @@ def differing(first: Sequence[object], second: Sequence[object]) -> tuple[range,
     room = shortest - start
     end = next((back for back in range(room) if first[-1 - back] != second[-1 - back]), room)
     return range(start, len(first) - end), range(start, len(second) - end)
+
+
+def unshared(own: Sequence[str], other: Sequence[str]) -> list[int]:
+    """The tokens of ``own`` in its ``differing`` stretch, and in words that ``other`` lacks."""
+    groups, others = word_groups(own), word_groups(other)
+    words = [joined(own[group.start : group.stop]).strip() for group in groups]
+    new = changed([joined(other[group.start : group.stop]).strip() for group in others], words)
+    stretch = differing(own, other)[0]
+    return [at for group in compress(groups, new) for at in group if at in stretch]
 
 
 def greedy(

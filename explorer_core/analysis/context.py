@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Trainable
 from explorer_core.models.cells import Cell
 from explorer_core.models.model import Model
-from explorer_core.tasks.base import Item
 from explorer_core.text.tokenizer import END
 from explorer_core.trace import Array, Trace
 
@@ -62,37 +60,6 @@ def untrained(model: Model, shut: float = 1.0) -> Model:
         if isinstance(module, Cell):
             module.start_gates(shut)
     return replace(model, network=network)
-
-
-def mean_length(model: Model, group: Sequence[Item]) -> float:
-    return float(np.mean([model.tokenizer.length(item.text) for item in group]))
-
-
-@dataclass(frozen=True)
-class Crowding:
-    """The cosines between different inputs of one length."""
-
-    length: float
-    mean: float
-    low: float  # 10th percentile
-    high: float  # 90th
-    vectors: Array  # [input, dim]
-
-
-def crowding(model: Model, group: Sequence[Item]) -> Crowding:
-    vectors = context_vectors(model, [item.text for item in group])
-    matrix = cosines(vectors, vectors)
-    # A shared sentence would make long inputs alike for a reason other than their length.
-    pairs = combinations(range(len(group)), 2)
-    values = [matrix[i, j] for i, j in pairs if group[i].parts.isdisjoint(group[j].parts)]
-    low, high = np.percentile(values, [10, 90]).tolist()
-    return Crowding(mean_length(model, group), float(np.mean(values)), low, high, vectors)
-
-
-def place(length: int, vector: Array, curve: Sequence[Crowding]) -> float:
-    """The mean cosine of an input's ``vector`` [dim] with the probe inputs nearest in length."""
-    nearest = min(curve, key=lambda point: abs(point.length - length))
-    return float(cosines(vector[None], nearest.vectors).mean())
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from explorer_core.analysis.context import context_vectors
 from explorer_core.decoding.edits import ModelEdit, bind_all
 from explorer_core.decoding.inputs import read_source
 from explorer_core.models.model import Model
+from explorer_core.trace import Array
 
 RANDOM_DIRECTIONS = 20
 MOST_PREFIXES = 12
@@ -33,7 +34,13 @@ class _Add:
 class Steered:
     outputs: list[str]  # for each scale
     by_chance: list[str]  # for random directions, each as long as the difference itself
-    moved: float  # the difference's length, as a share of c's
+    own: Array  # c [unit]
+    difference: Array  # c(plus) - c(minus)
+
+    @property
+    def moved(self) -> float:
+        """The difference's length, as a share of c's."""
+        return float(np.linalg.norm(self.difference) / max(np.linalg.norm(self.own), 1e-12))
 
 
 def steer(
@@ -46,15 +53,15 @@ def steer(
 ) -> Steered:
     """Greedy outputs from c + scale * (c(plus) - c(minus)): ``ShiftContext``, in one batch."""
     source = read_source(model, text).ids
-    own, added, taken = torch.tensor(context_vectors(model, [text, plus, minus]))
+    (own,) = torch.tensor(context_vectors(model, [text], edits))
+    added, taken = torch.tensor(context_vectors(model, [plus, minus]))
     difference = added - taken
     noise = torch.randn(RANDOM_DIRECTIONS, len(own), generator=torch.Generator().manual_seed(0))
     noise *= difference.norm() / noise.norm(dim=1, keepdim=True)
     shifts = torch.cat([torch.tensor(scales)[:, None] * difference, noise])
     bound = [*bind_all(edits, model, len(source)), _Add(shifts)]
     outputs = list(map(model.tokenizer.text, greedy(model, [source] * len(shifts), edits=bound)))
-    moved = float(difference.norm() / own.norm().clamp(min=1e-12))
-    return Steered(outputs[: len(scales)], outputs[len(scales) :], moved)
+    return Steered(outputs[: len(scales)], outputs[len(scales) :], own.numpy(), difference.numpy())
 
 
 def stretches(scales: Sequence[N], outputs: Sequence[str]) -> list[tuple[N, N, str]]:

@@ -18,7 +18,8 @@ class Cell:
     note: str = ""  # a small second line
     hint: str = ""  # on hover, and for a screen reader
     send: object = None  # what a click reports
-    mark: Literal["", "picked", "held", "differs"] = ""
+    mark: Literal["", "picked", "held"] = ""
+    differs: bool = False  # a bar stands over it
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ def heading(label: str, texts: Sequence[str], size: int = 14) -> Row:
 
 def _drawn(cell: Cell, limits: tuple[float, float]) -> Spec:
     drawn = {name: part for name, part in vars(cell).items() if part not in ("", None)}
+    if not cell.differs:
+        del drawn["differs"]
     if drawn.pop("value", None) is not None and cell.value is not None:
         drawn["fill"], drawn["ink"] = style.shade(cell.value, limits)
     return drawn

@@ -13,6 +13,7 @@ from scipy.stats import entropy
 import explorer_core as ex
 from explorer_core import tasks
 from explorer_core.analysis import attention, context, gates, growing
+from explorer_core.analysis.findings import lengths
 from explorer_core.models.gru import GRUCell
 from explorer_core.models.lstm import LSTMCell
 from explorer_core.tasks import clauses, sentences
@@ -93,17 +94,22 @@ def test_the_graded_inputs_are_thirty_different_inputs_a_length(load, name):
     groups = tasks.of(load(name)).graded_inputs(load(name).tokenizer)
     assert all(len({item.text for item in group}) >= 30 for group in groups)
     if name == "en-fr-gru":
-        lengths = [{len(item.text.split()) for item in group} for group in groups]
-        assert lengths == [{length} for length in sentences.LENGTHS]
+        words = [{len(item.text.split()) for item in group} for group in groups]
+        assert words == [{length} for length in sentences.LENGTHS]
         assert len(set(clauses.sentences(clauses.SHORT + clauses.LONG.lstrip()))) == 120
 
 
 def test_the_grus_long_sentences_crowd_together(load):
     model = load("en-fr-gru")
     groups = tasks.of(model).graded_inputs(model.tokenizer)
-    short, long = (context.crowding(model, groups[index]) for index in (0, -1))
+    short, long = (lengths.crowding(model, groups, index) for index in (0, -1))
     assert long.mean > short.mean + 0.15
-    assert_allclose(short.vectors[3], ex.decode(model, groups[0][3].text).contexts[0], atol=1e-4)
+    own, *samples = (
+        ex.decode(model, text, target="a").contexts[0]
+        for text in ("Rents rose again.", *(item.text for item in groups[0]))
+    )
+    wanted = np.mean([1 - cosine(own, sample) for sample in samples])
+    assert lengths.place(3, own, [short, long]) == pytest.approx(wanted, abs=1e-4)
 
 
 @pytest.mark.parametrize("name", ["date-gru", "date-attention", "date-transformer"])

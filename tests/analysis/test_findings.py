@@ -9,8 +9,8 @@ import pytest
 
 import explorer_core as ex
 from explorer_core import tasks
-from explorer_core.analysis import steering
-from explorer_core.analysis.findings import head_labels, shutting, store, units
+from explorer_core.analysis import cases, steering
+from explorer_core.analysis.findings import head_labels, lengths, shutting, store, units
 from explorer_core.catalog import loading
 from explorer_core.cli import main
 from explorer_core.tasks import sentence_features
@@ -25,6 +25,14 @@ def test_every_bundled_model_has_findings_for_its_weights(load, name):
     found = store.read(load(name))
     assert found is not None, f"run: seq2seq-explorer discover {name}"
     assert found.units or found.heads or found.read_outs or found.recall
+    # The stored curves must still be those of the task's sample inputs.
+    groups = tasks.of(load(name)).graded_inputs(load(name).tokenizer)
+    fresh, changes = (work(load(name), groups, 0) for work in (lengths.crowding, lengths.reach))
+    assert len(found.crowding) == len(groups)
+    assert (found.crowding[0].mean, found.crowding[0].untrained) == pytest.approx(
+        (fresh.mean, fresh.untrained), abs=1e-3
+    )
+    assert found.reach[0].context == pytest.approx(changes[0].context, abs=1e-3)
 
 
 def test_the_month_unit_tells_months_apart_on_dates_that_did_not_find_it(load):
@@ -149,6 +157,18 @@ def test_steering_equals_the_public_edit_and_beats_chance(load, name):
     assert found.outputs == [ex.decode(model, texts[0], edits=[edit]).text for edit in edits]
     assert found.outputs[:2] == ["1850-03-09", "1850-07-09"]
     assert "1850-07-09" not in found.by_chance
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "wanted"),
+    [
+        ("25 December", "25 November", [3, 4, 5]),
+        (["Is", " she", " not", " here", "?"], ["She", " is", " not", " here", "."], [0, 1, 4]),
+        (["It", " is", "."], ["It", " is", " not", "."], []),
+    ],
+)
+def test_only_the_tokens_that_differ_are_marked(own, other, wanted):
+    assert cases.unshared(list(own), list(other)) == wanted
 
 
 def test_prefixes_end_on_words_and_keep_the_instruction():

@@ -1,7 +1,7 @@
 """Everything that can be found in one model."""
 
 from explorer_core import tasks
-from explorer_core.analysis.findings import head_labels, read_outs, store, units
+from explorer_core.analysis.findings import head_labels, lengths, read_outs, store, units
 from explorer_core.analysis.findings.store import Findings, NamedUnit
 from explorer_core.analysis.progress import Progress, part_of, unreported
 from explorer_core.models.model import Model
@@ -23,12 +23,17 @@ def named_units(model: Model, progress: Progress = unreported) -> list[NamedUnit
 
 
 def discover(model: Model, progress: Progress = unreported) -> Findings:
-    named = named_units(model, part_of(progress, 0, 3))
-    progress(1 / 3)
+    named = named_units(model, part_of(progress, 0, 4))
+    progress(1 / 4)
     fields, weights = read_outs.fit_fields(model)
     recall = read_outs.recall(model)
-    heads = head_labels.label_heads(model, part_of(progress, 2, 3))
-    return Findings(named, fields, recall, heads, weights)
+    heads = head_labels.label_heads(model, part_of(progress, 2, 4))
+    groups, crowding, reach = tasks.of(model).graded_inputs(model.tokenizer), [], []
+    for index in range(len(groups)):
+        progress((3 + index / len(groups)) / 4)
+        crowding.append(lengths.crowding(model, groups, index))
+        reach += lengths.reach(model, groups, index)
+    return Findings(named, fields, recall, heads, crowding, reach, weights)
 
 
 def findings(model: Model) -> Findings:

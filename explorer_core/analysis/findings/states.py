@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -11,6 +12,7 @@ from explorer_core.errors import InputError
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
+from explorer_core.trace import Array, Trace
 
 
 def cells_of(model: Model) -> tuple[str, ...]:
@@ -35,6 +37,15 @@ def reading_cells(cells: Sequence[str]) -> list[int]:
 def locate(model: Model, index: int) -> tuple[int, int]:
     """A place in that row -> the cell, and the unit within it."""
     return divmod(index, model.sites.units["encoder"])
+
+
+def moves(model: Model, trace: Trace, index: int) -> Array:
+    """[token]: how far that unit's state moves as it reads each one."""
+    cell, unit = locate(model, index)
+    state = trace.encoder_gates["state"][cell, :, unit]
+    if is_backward(cells_of(model)[cell]):
+        return np.abs(np.diff(state, append=0))
+    return np.abs(np.diff(state, prepend=0))
 
 
 @torch.no_grad()

@@ -65,6 +65,29 @@ class HeadLabel:
     share: float  # of held-out tokens whose largest weight is where the label says
 
 
+@dataclass(frozen=True)
+class Crowding:
+    """The cosines between the first contexts of different inputs of one length."""
+
+    length: float
+    inputs: int
+    mean: float
+    low: float  # 10th percentile
+    high: float  # 90th
+    untrained: float | None  # the mean, with the weights that training started from
+    centre: Sequence[float]  # the mean of those contexts, each scaled to length 1
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The mean effect of changing one part of inputs of one length, as ``context.Shift`` has it."""
+
+    part: str
+    length: float
+    context: float
+    log_prob: float
+
+
 class Guess(NamedTuple):
     text: str
     chance: float
@@ -81,6 +104,8 @@ class Findings:
     read_outs: Sequence[ReadOut] = ()
     recall: Sequence[Recall] = ()
     heads: Sequence[HeadLabel] = ()
+    crowding: Sequence[Crowding] = ()
+    reach: Sequence[Reach] = ()
     weights: Mapping[str, Array] = field(default_factory=dict)  # "FIELD.N" -> [unit + 1, class]
 
     def read(self, trace: Trace) -> dict[str, list[list[Guess]]]:
@@ -104,6 +129,7 @@ class Findings:
 
 _PARTS: dict[str, type[Any]] = {
     "units": NamedUnit, "read_outs": ReadOut, "recall": Recall, "heads": HeadLabel,
+    "crowding": Crowding, "reach": Reach,
 }  # fmt: skip
 
 

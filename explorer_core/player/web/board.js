@@ -49,9 +49,7 @@ function drawCell(cell, { x, y, width, height }, size, send) {
     { class: `cell ${cell.mark ?? ""}`, ...control },
     cell.hint ? el("svg:title", {}, cell.hint) : null,
     el("svg:rect", { x, y, width, height, rx: 4, fill: cell.fill ?? "transparent" }),
-    cell.mark === "differs"
-      ? el("svg:path", { d: `M${x} ${y - 4}h${width + GAP}`, class: "over" })
-      : null,
+    cell.differs ? el("svg:path", { d: `M${x} ${y - 4}h${width + GAP}`, class: "over" }) : null,
     text(cell.text ?? "", middle + 0.34 * size, size),
     cell.note ? text(cell.note, y + height - 5, SMALL) : null,
   );
@@ -66,7 +64,7 @@ function draw(data, room, measure, send) {
     if (block.title) {
       names.push(el("svg:text", { x: 0, y: y + 15, class: "title" }, block.title));
       right = Math.max(right, measure(block.title, 16));
-      y += TITLE + (block.rows[0].cells.some(({ mark }) => mark === "differs") ? 4 : 0);
+      y += TITLE + (block.rows[0].cells.some(({ differs }) => differs) ? 4 : 0);
     }
     const widths = columnWidths(block, data, room - gutter - 2, measure);
     for (const row of block.rows) {
@@ -109,7 +107,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (room === sheet.clientWidth) return;
     room = sheet.clientWidth;
     sheet.replaceChildren(draw(data, room, measurer(sheet), setTriggerValue));
-    const marked = sheet.querySelector(".picked, .held, .differs")?.getBBox();
+    const marked = sheet.querySelector(".picked, .held, .over")?.getBBox();
     sheet.scrollLeft = left ?? (marked && marked.x > room - 60 ? marked.x - room / 2 : 0);
   }
   fit();

@@ -1,18 +1,25 @@
 """The start of every run: meet the visitor, apply what they did, and tell their browser."""
 
-from collections.abc import Collection
-from operator import attrgetter
+from collections.abc import Callable, Collection
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
+from explorer_core.models.model import Model
 from explorer_core.ui.state import actions, links, view
 from explorer_core.ui.state.actions import Offers, State, View
 from explorer_core.ui.state.visitor import Visitor
 from explorer_core.ui.widgets import components
 
 HOME = "decoding"
-_NEEDS = {"gates": attrgetter("sites.cell")}
+# A page, or a page and its tab -> how well a model suits it. At 0 it has nothing to show there.
+_SUITS: dict[str, Callable[[Model], int]] = {
+    "gates": lambda model: bool(model.sites.cell),
+    "context arithmetic": lambda model: model.sites.fixed_context,
+    "trace": lambda model: len(model.sites.attention),
+    "trace layers": lambda model: len(model.sites.stages("decoder")),
+    "trace why": lambda model: 1,
+}
 
 
 def _follow(query: str, page: str) -> None:
@@ -41,9 +48,10 @@ def catch_up(page: str, offers: Offers) -> Visitor:
     keys = [mirror.key for mirror in visitor.mirrors.values() if mirror.key in st.session_state]
     visitor.catch_up(log, {key: st.session_state[key] for key in keys})
     visitor.arrive(page)
-    if "arrived" not in visitor.visit:
-        view.act(actions.arrive, offers, _NEEDS.get(page))
-        visitor.visit["arrived"] = True
+    tab = f"{page} {visitor.state.tabs.get(page, '')}"
+    if visitor.visit.get("arrived") != (place := tab if tab in _SUITS else page):
+        view.act(actions.arrive, offers, _SUITS.get(place))
+        visitor.visit["arrived"] = place
     return visitor
 
 

@@ -19,7 +19,7 @@ TYPED = ("other", "plus", "minus", "wanted", "instead", "after")
 # The pages' own choices that a link holds, and the parts of the view whose change drops each.
 FOCUS = {
     **dict.fromkeys(("head", "cell", "unit", "rank", "patch"), ("model",)),
-    **dict.fromkeys(("shut", "foil"), ("model", "text")),
+    **dict.fromkeys(("shut", "inside", "foil"), ("model", "text")),
     **dict.fromkeys(("feature", "start", "scale", "pairs", "sort", *TYPED), ()),
     **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
     **dict.fromkeys(("token", "target", "added"), ("text",)),
@@ -118,17 +118,17 @@ def choose_task(state: State, offers: Offers, task: str) -> State:
     return choose_model(state, offers, new.name)
 
 
-def arrive(state: State, offers: Offers, needs: Callable[[Model], object] | None) -> State:
-    """On a page that ``needs`` more than the chosen model has, one of its family takes its place.
+def arrive(state: State, offers: Offers, suits: Callable[[Model], int] | None) -> State:
+    """Where the chosen model has nothing to show, the relative that ``suits`` best stands in.
 
     The next page gets the first one back, unless the visitor has chosen or edited a model since.
     """
     if state.set_aside in offers:
         state = change(state, model=state.set_aside)
     model = offers[state.view.model].model
-    if not (needs and model) or needs(model) or state.view != state.view.untouched():
+    if not (suits and model) or suits(model) or state.view != state.view.untouched():
         return state
-    if (other := next(filter(needs, family(model)), None)) is None:
+    if not suits(other := max(family(model), key=suits)):
         return state
     chosen = replace(state.view, model=other.name)  # what a link has picked stays picked
     return replace(state, view=chosen, set_aside=model.name)

@@ -1,11 +1,11 @@
 """Each model's stored findings, read once and shared by every visitor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from explorer_core.analysis.findings import store
+from explorer_core.analysis.findings import lengths, store
 from explorer_core.analysis.findings.head_labels import label_heads
-from explorer_core.analysis.findings.store import Findings, HeadLabel, NamedUnit
+from explorer_core.analysis.findings.store import Crowding, Findings, HeadLabel, NamedUnit, Reach
 from explorer_core.analysis.progress import Progress
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
@@ -51,3 +51,31 @@ def heads(model: Model) -> Sequence[HeadLabel] | None:
 
 def head_labels(model: Model, kind: str) -> dict[tuple[int, int], HeadLabel]:
     return {(one.layer, one.head): one for one in heads(model) or () if one.kind == kind}
+
+
+@results.shared(256)
+def _crowding(model: Model, index: int) -> Crowding:
+    return lengths.crowding(model, results.graded_inputs(model), index)
+
+
+@results.shared(256)
+def _reach(model: Model, index: int) -> list[Reach]:
+    return lengths.reach(model, results.graded_inputs(model), index)
+
+
+def _each_length(model: Model, progress: Progress) -> Iterator[int]:
+    count = len(results.graded_inputs(model))
+    for index in range(count):
+        progress(index / count)
+        yield index
+
+
+def crowding(model: Model, progress: Progress) -> Sequence[Crowding]:
+    """Stored, or else measured a length at a time, so that a cancelled run loses little."""
+    return of(model).crowding or [_crowding(model, at) for at in _each_length(model, progress)]
+
+
+def reach(model: Model, progress: Progress) -> Sequence[Reach]:
+    return of(model).reach or [
+        one for at in _each_length(model, progress) for one in _reach(model, at)
+    ]

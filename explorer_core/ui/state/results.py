@@ -9,6 +9,7 @@ from cachetools import LRUCache, cached
 from explorer_core import tasks
 from explorer_core.analysis import attribution, challenges, context, effects, gradients, growing
 from explorer_core.analysis.beam_tree import Tree, beam_tree
+from explorer_core.analysis.findings import lengths
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding import generation
 from explorer_core.decoding.batch import Batch
@@ -137,22 +138,11 @@ def departure(
     return growing.departure(whole, clauses)
 
 
-@shared(256)
-def crowding(model: Model, group: int, trained: bool) -> context.Crowding:
-    return context.crowding(model if trained else untrained(model), graded_inputs(model)[group])
-
-
 @shared(96)
 def reach(model: Model, text: str, trained: bool, shut: float = 1.0) -> Array:
     return gradients.by_distance(model if trained else untrained(model, shut), text)
 
 
 @shared(256)
-def shifts(model: Model, texts: tuple[str, ...]) -> list[context.Shift]:
-    donors = [item.text for group in graded_inputs(model)[:2] for item in group]
-    return context.shifts(model, texts, donors)
-
-
-def graded_shifts(model: Model, group: int) -> list[context.Shift]:
-    items = graded_inputs(model)[group][: tasks.of(model).changes_per_length]
-    return shifts(model, tuple(item.text for item in items))
+def shifts(model: Model, text: str) -> list[context.Shift]:
+    return context.shifts(model, [text], lengths.donors(graded_inputs(model)))

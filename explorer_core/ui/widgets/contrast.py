@@ -27,4 +27,10 @@ def keep(sent: Sequence[str]) -> None:
         widgets.remember("other", sent[1])
     else:
         widgets.forget("other")
+    forget_places()
+
+
+def forget_places() -> None:
+    """What was picked among the other input's tokens."""
     widgets.forget("shut")
+    widgets.forget("inside")

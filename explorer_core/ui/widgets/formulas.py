@@ -2,6 +2,7 @@
 
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
+from explorer_core.ui.widgets import differences
 
 
 def departures(model: Model, *parts: str) -> str:
@@ -14,5 +15,5 @@ def departures(model: Model, *parts: str) -> str:
 def of_cell(model: Model, reading: str) -> None:
     assert model.sites.cell
     about = model.sites.cell.about
-    text = f"{about.explanation} {reading}{departures(model, 'cell')}"
+    text = f"{about.explanation} {reading}{differences.note(model)}{departures(model, 'cell')}"
     markup.how_to_read(text, about.equations)

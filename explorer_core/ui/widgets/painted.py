@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from explorer_core.analysis.cases import differing
+from explorer_core.analysis.cases import unshared
 from explorer_core.analysis.findings import shutting, states
 from explorer_core.charts import style
 from explorer_core.charts.boards import Block, Cell, Row
@@ -30,8 +30,16 @@ def _is_held(trace: Trace, cell: str, gate: str, token: int) -> bool:
 
 
 def _block(
-    model: Model, trace: Trace, unit: int, differs: range, sender: int | None, name: str
+    model: Model,
+    traces: Sequence[Trace],
+    which: int,
+    unit: int,
+    name: str,
+    is_live: bool,
+    picked: tuple[int, int] | None,
 ) -> Block:
+    trace = traces[which]
+    differs = unshared(trace.source_tokens, traces[which - 1].source_tokens)
     index, within = states.locate(model, unit)
     cell = states.cells_of(model)[index]
     values = {gate: every[index, :, within].tolist() for gate, every in trace.encoder_gates.items()}
@@ -41,8 +49,10 @@ def _block(
             "⊣" if token == END_LABEL else token,
             value,
             signed(value),
-            f"The state after “{token}”: {value:.4f}",
-            mark="differs" if at in differs else "",
+            f"The state after token {at}, “{token}”, of {name}: {value:.4f}",
+            ["state", which, at] if is_live else None,
+            "picked" if (which, at) == picked else "",
+            at in differs,
         )
         for at, (token, value) in enumerate(zip(tokens, values["state"], strict=True))
     ]
@@ -54,26 +64,27 @@ def _block(
                 f"{value:.2f}",
                 value,
                 hint=f"The {gate} gate at token {at}, “{tokens[at]}”, of {name}",
-                send=None if sender is None else [gate, sender, at],
+                send=[gate, which, at] if is_live else None,
                 mark="held" if _is_held(trace, cell, gate, at) else "",
             )
             for at, value in enumerate(values[gate])
         ]
         rows.append(Row(f"{gate} {model.sites.gates[gate].formula.split()[0]}", cells))
-    return Block(rows, _short(f"{name.capitalize()} gives: {trace.text}"))
+    edited = ", edited," if trace.edits else ""
+    return Block(rows, _short(f"{name.capitalize()}{edited} gives: {trace.text}"))
 
 
 def show(
     model: Model,
     unit: int,
     traces: Sequence[Trace],
-    on_gate: Callable[[Any], object] | None = None,
+    on_cell: Callable[[Any], object] | None = None,
     names: Sequence[str] = ("your input", "the other input"),
+    picked: tuple[int, int] | None = None,
 ) -> None:
-    """One or two ``traces``. ``on_gate`` gets the gate, the trace and the token of a click."""
-    differs = differing(traces[0].source_tokens, traces[-1].source_tokens)
+    """One or two ``traces``. ``on_cell`` gets the gate or "state", the trace and the token."""
     blocks = [
-        _block(model, trace, unit, differs[which], which if on_gate else None, names[which])
-        for which, trace in enumerate(traces)
+        _block(model, traces, which, unit, names[which], bool(on_cell), picked)
+        for which in range(len(traces))
     ]
-    boards.show(blocks, "painted", "One unit's state and gates at each token", on_gate, 110)
+    boards.show(blocks, "painted", "One unit's state and gates at each token", on_cell, 110)

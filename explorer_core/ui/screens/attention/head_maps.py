@@ -12,6 +12,7 @@ from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
+from explorer_core.models.sites import Sites
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Array, head_label
@@ -26,6 +27,10 @@ SCALED = r"\alpha = \operatorname{softmax}\!\big(q \cdot k / \sqrt{d}\big)"
 BIASED = r"\alpha = \operatorname{softmax}(q \cdot k + b)"
 MOSTLY_HIDDEN = 0.3  # past this share, what is left would be too dim on the usual scale
 ADDITIVE = r"\alpha = \operatorname{softmax}\!\big(v^\top \tanh(W s + W' y + U h)\big)"
+
+
+def _score(sites: Sites) -> str:
+    return ADDITIVE if sites.additive else BIASED if sites.score == "biased" else SCALED
 
 
 def head_name(head: attention.Head | None) -> str:
@@ -154,8 +159,7 @@ def heads(asked: Run) -> None:
         "scores into weights that sum to 1 along the row. Its output is the values, mixed by "
         "those weights. When pieces merge into words, columns add and rows average. Dotted boxes "
         "mark a date's fields." + formulas.departures(run.model, "score"),
-        (ADDITIVE if sites.additive else BIASED if sites.score == "biased" else SCALED)
-        + r", \quad \text{out} = \sum_j \alpha_j\, \text{value}_j",
+        _score(sites) + r", \quad \text{out} = \sum_j \alpha_j\, \text{value}_j",
     )
 
 
@@ -218,10 +222,11 @@ def side_by_side(run: Run) -> None:
                 hovered=_glossed(other, "cross", maps),
             )
             figures.show(figure, f"beside-{index}", f"Cross-attention of {model.name}")
+    equations = r" \\ ".join(dict.fromkeys(_score(model.sites) for model in models))
     markup.how_to_read(
         "Each row shows where a model looked as it wrote that token of its own output. "
         "Bahdanau's decoder has one map, scored by a small network. The Transformer has one for "
         "every head of every layer, scored by dot products, so its heads can share out the work."
-        + formulas.departures(models[0], "score"),
-        rf"\begin{{gathered}}{ADDITIVE} \\ {SCALED}\end{{gathered}}",
+        + "".join(dict.fromkeys(formulas.departures(model, "score") for model in models)),
+        rf"\begin{{gathered}}{equations}\end{{gathered}}",
     )

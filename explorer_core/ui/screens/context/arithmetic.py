@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from explorer_core.analysis import steering
+from explorer_core.charts import style
 from explorer_core.decoding.edits import ShiftContext
+from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import Html, tag
@@ -16,7 +19,7 @@ from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, controls, differences, formulas
 
 SCALES = tuple(step / 10 for step in range(-10, 31))
-LONG = 60  # characters of output, past which it is set smaller
+LONG = 30  # characters of output, past which it is set smaller
 _steer = results.shared(32)(steering.steer)
 
 
@@ -34,15 +37,42 @@ def _keep(shown: View, shift: ShiftContext) -> None:
     view.set_edit(shift, lambda old: True)
 
 
-def _stretches(outputs: Sequence[str], plain: str) -> Html:
+def _stretches(model: Model, outputs: Sequence[str], plain: str, scale: float) -> Html:
+    """A click on a line moves the slider there."""
     lines = []
     for first, last, output in steering.stretches(SCALES, outputs):
-        scales = f"{first:g}" if first == last else f"{first:g} to {last:g}"
-        lines += [
-            tag("span", scales.replace("-", "−")),
-            tag("span", differences.marked(plain, output)),
-        ]
-    return tag("div", *lines, classes="pairs large")
+        scales = (f"{first:g}" if first == last else f"{first:g} to {last:g}").replace("-", "−")
+        lines.append(
+            controls.button(
+                tag("span", scales),
+                differences.marked(model, plain, output, glossed=False),
+                send="scale",
+                value=[None, min(max(1.0 if first > 0 else 0.0, first), last)],
+                **controls.pressed(first <= scale <= last),
+            )
+        )
+    return tag("div", *lines, classes="amounts", data_one_of=True)
+
+
+def _sum(found: steering.Steered, scale: float) -> Html:
+    """A stripe for each unit, in order of how far the difference moves it."""
+    order, shift = found.difference.argsort(), scale * found.difference
+    ends, parts = style.limits(found.own, signed=True), []
+    rows = {"c": found.own, f"+ {scale:g} × the difference": shift, "= c′": found.own + shift}
+    for label, values in rows.items():
+        stops = ",".join(
+            f"{style.shade(value, ends)[0]} 0 {(at + 1) / len(order):.2%}"
+            for at, value in enumerate(values[order].tolist())
+        )
+        stripes = tag("span", style=f"background: linear-gradient(90deg,{stops})", role="img",
+                      aria_label=f"The units of {label}")  # fmt: skip
+        parts += [tag("span", label.replace("-", "−")), stripes]
+    reading = f"The {len(order)} units, sorted by the difference. Red is above 0, and blue below."
+    return tag("div", *parts, tag("span"), tag("small", reading), classes="stripes")
+
+
+def _set_scale(sent: Sequence[Any]) -> None:
+    widgets.remember("scale", round(float(sent[1]), 1) + 0.0)  # never −0.0
 
 
 def show(asked: Run) -> None:
@@ -63,17 +93,23 @@ def show(asked: Run) -> None:
     with result:
         slider = controls.slider("How much", scale, SCALES[0], SCALES[-1], 0.1, data_send="scale")
         size = "result long" if len(plain) > LONG else "result"
+        keep = controls.button("Keep as an edit", send="keep")
+        outputs = (
+            tag("small", "From c"),
+            tag("span", differences.marked(run.model, plain, plain), classes="before"),
+            tag("small", "From c′"),
+            tag("span", differences.marked(run.model, plain, output)),
+        )
         parts = (
-            tag("div", slider, classes="scale"),
-            tag("p", tag("small", "From c: "), plain, classes=size),
-            tag("p", tag("small", "Shifted: "), differences.marked(plain, output), classes=size),
-            controls.button("Keep as an edit", send="keep"),
+            tag("div", slider, keep, classes="line scale"),
+            _sum(found, scale),
+            tag("div", *outputs, classes=size),
         )
         shift = ShiftContext(plus, minus, scale)
         components.live(
             "shift",
             tag("div", *parts),
-            scale=lambda sent: widgets.remember("scale", round(float(sent[1]), 1) + 0.0),
+            scale=_set_scale,
             keep=lambda _: _keep(replace(run.view, edits=others), shift),
         )
         if whole == plain:
@@ -92,11 +128,13 @@ def show(asked: Run) -> None:
         markup.caption(
             "The output at every amount.", "What differs from the output at 0 is marked."
         )
-        st.html(_stretches(found.outputs, plain))
+        amounts = _stretches(run.model, found.outputs, plain, scale)
+        components.live("amounts", amounts, scale=_set_scale)
     markup.how_to_read(
         "Subtracting two inputs' vectors cancels what they share, and leaves a direction for what "
         "they do not. If adding it to a third input changes just that, the encoder stores the fact "
         "in the same way whatever surrounds it. Nobody trained it to. Outputs here are greedy."
+        + differences.note(run.model)
         + formulas.departures(run.model, "context"),
         r"c' = c + \lambda\, \big(c_\text{plus} - c_\text{minus}\big)",
     )

@@ -4,8 +4,9 @@ from contextlib import suppress
 
 import streamlit as st
 
-from explorer_core.analysis import context, growing
-from explorer_core.analysis.findings import wording
+from explorer_core.analysis import growing
+from explorer_core.analysis.findings import lengths, wording
+from explorer_core.analysis.progress import part_of
 from explorer_core.catalog import cards, commands
 from explorer_core.charts import curves
 from explorer_core.errors import InputError
@@ -105,40 +106,35 @@ def _quality(run: Run) -> None:
 
 
 def _similarity(run: Run, text: str) -> None:
-    family, ours = comparable(run), run.task.trained_here
-    work = [
-        (m, trained, g)
-        for m in family
-        for trained in ((True, False) if ours else (True,))
-        for g in range(len(results.graded_inputs(m)))
-    ]
-    if not work:
+    family = comparable(run)
+    with markup.progress("Encoding the sample inputs.") as report:
+        found = {
+            model: curve
+            for done, model in enumerate(family)
+            if (curve := findings.crowding(model, part_of(report, done, len(family))))
+        }
+    if not found:
         markup.notices(["This model's folder holds no sample inputs to compare."], "hint")
         return
-    fewest = min(len(results.graded_inputs(model)[group]) for model, _, group in work)
+    fewest = min(point.inputs for curve in found.values() for point in curve)
+    dashed = "dashed lines untrained encoders, " if run.task.trained_here else ""
+    longer = "" if text == run.trace.source else ", made longer"
     markup.caption(
         "Similarity of different inputs.",
         f"Higher is more crowded: compare along a curve, not across. {fewest} inputs a length; "
-        f"bands are the middle 80%, {'dashed lines untrained encoders, ' * ours}"
-        f"and ◆ is your input{', made longer' * (text != run.trace.source)}. "
+        f"bands are the middle 80%, {dashed}and ◆ is your input{longer}. "
         + (UNTOUCHED if run.view.edits else ""),
     )
-    points, trained_curves = [], dict[Model, list[context.Crowding]]()
-    with markup.progress("Encoding the sample inputs.") as report:
-        for done, (model, trained, group) in enumerate(work):
-            report(done / len(work))
-            found = results.crowding(model, group, trained)
-            point = {"series": library.title(model), "x": found.length, "y": found.mean}
-            if trained:
-                points.append(point | {"low": found.low, "high": found.high})
-                trained_curves.setdefault(model, []).append(found)
-            else:
-                points.append(point | {"baseline": True})
-    own = []
-    for model, curve in trained_curves.items():
+    points, own = [], []
+    for model, curve in found.items():
+        for one in curve:
+            point = {"series": library.title(model), "x": one.length}
+            points.append(point | {"y": one.mean, "low": one.low, "high": one.high})
+            if one.untrained is not None:
+                points.append(point | {"y": one.untrained, "baseline": True})
         with suppress(InputError):  # made longer, it is over the limit, which is said below
             length = model.tokenizer.length(text)
-            cosine = context.place(length, results.vector(model, text), curve)
+            cosine = lengths.place(length, results.vector(model, text), curve)
             own.append({"series": library.title(model), "x": length, "y": cosine})
     titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
     chart = curves.lines(points, library.colours(family), titles, _height(run), own=own)

@@ -1,51 +1,36 @@
 """Change one part of an input, and see how far that reaches the decoder."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from explorer_core.analysis import context
+from explorer_core.analysis.findings import lengths
+from explorer_core.analysis.findings.store import Reach
+from explorer_core.analysis.progress import part_of
 from explorer_core.charts import curves
+from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.screens.context.bottleneck import UNTOUCHED, comparable
-from explorer_core.ui.state import library, results
+from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
 
 
-def _point(
-    series: str, length: float, shifts: Sequence[context.Shift], part: str
-) -> list[dict[str, object]]:
-    """The mean of the shifts of one part, if there are any."""
-    chosen = [(shift.context, shift.log_prob) for shift in shifts if shift.part == part]
-    if not chosen:
-        return []
-    moved, drop = np.mean(chosen, axis=0).tolist()
-    return [{"part": part, "series": series, "x": length, "context": moved, "log_prob": drop}]
+def _points(model: Model, found: Iterable[Reach]) -> list[dict[str, Any]]:
+    return [asdict(one) | {"series": library.title(model), "x": one.length} for one in found]
 
 
 def show(run: Run) -> None:
-    family = comparable(run)
+    family, text = comparable(run), run.trace.source
     parts, unit = run.task.changeable_parts(run.model.tokenizer), run.model.tokenizer.length_unit
-    work = [
-        (model, group) for model in family for group in range(len(results.graded_inputs(model)))
-    ]
     points, own, variants = [], [], dict[str, str]()
     with markup.progress("Changing the sample inputs.") as report:
-        for done, (model, group) in enumerate(work):
-            report(done / len(work))
-            length = context.mean_length(model, results.graded_inputs(model)[group])
-            for part in parts:
-                points += _point(
-                    library.title(model), length, results.graded_shifts(model, group), part
-                )
-        for model, part in product(family, parts):
-            shifts = results.shifts(model, (run.trace.source,))
-            own += _point(
-                library.title(model), model.tokenizer.length(run.trace.source), shifts, part
-            )
+        for done, model in enumerate(family):
+            points += _points(model, findings.reach(model, part_of(report, done, len(family))))
+            shifts = results.shifts(model, text)
+            own += _points(model, lengths.mean_reach(model.tokenizer.length(text), shifts))
             variants |= {shift.part: shift.variant for shift in shifts}
     if not points:
         markup.notices(["This model's folder holds no sample inputs to change."], "hint")
@@ -55,17 +40,16 @@ def show(run: Run) -> None:
         "How far does one change reach the decoder?",
         "Top: how far the context moves, at the step where it moves most. Bottom: how much less "
         "likely the original output becomes. Lines average "
-        f"{run.task.changes_per_length} inputs a "
-        "length; ◆ is yours. A bottom line near 0 means that the "
-        "decoder missed the change.",
+        f"{run.task.changes_per_length} inputs a length; ◆ is yours. A bottom line near 0 means "
+        "that the decoder missed the change.",
     )
     measures = {"context": "largest 1 − cosine", "log_prob": "change in log p"}
     for column, part in zip(st.columns(len(parts)), parts, strict=True):
         with column:
             variant = variants.get(part, "your input has none")
-            markup.caption(f"Change the {part}:", markup.around_change(run.trace.source, variant))
+            markup.caption(f"Change the {part}:", markup.around_change(text, variant))
             for measure, title in measures.items():
-                every = [0.0, *(float(point[measure]) for point in points + own)]  # type: ignore[arg-type]
+                every = [0.0, *(point[measure] for point in points + own)]
                 lines, marks = (
                     [point | {"y": point[measure]} for point in some if point["part"] == part]
                     for some in (points, own)

@@ -37,8 +37,8 @@ def _usable_lines(run: Run, typed: str) -> dict[int, str]:
 
 
 def _matrix(lines: dict[int, str], similarity: Array) -> None:
-    limits, numbers = (-1 if similarity.min() < -0.05 else 0, 1), list(map(str, lines))
-    labels = [f"{number} {line}" for number, line in lines.items()]
+    limits, numbers = (-1 if similarity.min() < -0.05 else 0, 1), [f"({n})" for n in lines]
+    labels = [f"({number}) {line}" for number, line in lines.items()]
     description = "Cosine similarity between the lines"
     if len(lines) > MOST_WITH_VALUES:
         figure = heatmaps.token_map(

@@ -53,6 +53,7 @@ def _prefixes(run: Run) -> None:
     markup.caption(
         "What the model makes of each start of your input.",
         "Each is encoded and decoded as if the input ended there. What is new is marked."
+        + differences.note(run.model)
         + ("" if edits == run.view.edits else left_out),
     )
     with st.spinner("Decoding each start."):
@@ -65,7 +66,8 @@ def _prefixes(run: Run) -> None:
         shown = read.removeprefix(instruction)
         shown = shown if len(shown) <= 30 else f"…{shown[-30:]}"
         lines.append(tag("span", shown, tag("b", start.removeprefix(read))))
-        lines.append(tag("span", differences.marked(outputs[at - 1] if at else "", output)))
+        before = outputs[at - 1] if at else ""
+        lines.append(tag("span", differences.marked(run.model, before, output)))
     st.html(tag("div", *lines, classes="pairs large"))
 
 

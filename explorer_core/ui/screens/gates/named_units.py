@@ -37,7 +37,7 @@ def _list(heading: str, entries: Iterable[Html], on_unit: Callable[[str], object
 def _choose_feature(feature: str) -> None:
     widgets.remember("feature", feature)
     widgets.forget("other")
-    widgets.forget("shut")
+    contrast.forget_places()
 
 
 def _offer_example(run: Run, unit: NamedUnit) -> None:
@@ -65,7 +65,7 @@ def named(run: Run) -> None:
             )
             for one in found.values()
         )
-        _list("A feature, its unit, and the share explained", entries, _choose_feature)
+        _list("Unit · share explained", entries, _choose_feature)
     suggested = run.task.contrasting(run.model.tokenizer, run.trace.source, unit.feature)
     with main:
         name = wording.unit_name(run.model, unit.ranking[0])

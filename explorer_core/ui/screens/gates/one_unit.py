@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from explorer_core.analysis import effects
-from explorer_core.analysis.cases import differing
+from explorer_core.analysis.cases import unshared
 from explorer_core.analysis.findings import shutting, states, wording
 from explorer_core.decoding.edit_syntax import format_indices, parse_indices
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
+from explorer_core.models.model import Model
 from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Trace
 from explorer_core.ui import markup, widgets
@@ -42,15 +43,22 @@ def _read_shut(text: str) -> Shut | None:
         return None
 
 
-def _toggle_token(sent: Sequence[Any]) -> None:
-    """A click on a gate adds its token to those that are shut, or takes it away."""
+def _click(sent: Sequence[Any]) -> None:
+    """The circuit goes to that token. On a gate, it joins those that are shut, or leaves them."""
     gate, which, token = sent
+    if gate != "state":
+        _toggle_token(gate, which, token)
+    widgets.remember("inside", (which, token))
+
+
+def _toggle_token(gate: str, which: int, token: int) -> None:
     old = _read_shut(view.focus().get("shut", ""))
     tokens = {*(old.tokens if old and old[:2] == (gate, which) else ())} ^ {token}
     _set_shut(str(Shut(gate, which, tuple(tokens))) if tokens else "")
 
 
 def _set_shut(text: str) -> None:
+    widgets.forget("inside")
     if text:
         widgets.remember("shut", text)
     else:
@@ -63,6 +71,7 @@ class _Inputs:
 
     run: Run
     views: Sequence[View]
+    unit: int
 
     def trace(self, which: int) -> Trace:
         return results.trace(self.run.model, self.views[which])
@@ -89,35 +98,41 @@ class _Inputs:
         view.unfit("shut")
         return None
 
-    def difference(self) -> tuple[int, range]:
-        """The input that has tokens of its own, and those tokens."""
-        spans = differing(self.trace(0).source_tokens, self.trace(-1).source_tokens)
-        which = 1 if spans[1] and not spans[0] else 0
-        return which, spans[which]
+    def own_tokens(self, which: int) -> list[int]:
+        return unshared(self.trace(which).source_tokens, self.trace(which - 1).source_tokens)
+
+    def moment(self, shut: Shut | None = None) -> tuple[int, int]:
+        """The input and the token where the unit moves most, of those shut or those that differ."""
+        sides = range(len(self.views))
+        moves = [states.moves(self.run.model, self.trace(which), self.unit) for which in sides]
+        if shut:
+            return shut.which, max(shut.tokens, key=lambda at: moves[shut.which][at])
+        places = [(which, at) for which in sides for at in self.own_tokens(which)]
+        places = places or [(0, at) for at in range(len(moves[0]))]
+        # The visitor's own input comes first, unless the unit does far more in the other.
+        return max(places, key=lambda at: moves[at[0]][at[1]] * (1 if at[0] else 2))
 
     def suggestions(self) -> list[Shut]:
-        """For each gate, where shutting it shows: at the difference, or else the nearest word."""
-        (which, span), model = self.difference(), self.run.model
+        """For each gate, where shutting it shows: at that moment's word, or else the nearest."""
+        (which, token), model = self.moment(), self.run.model
         words = word_groups(self.trace(which).source_tokens)
-        touched = [at for word in words if set(word) & set(span) for at in word]
-        whole = [range(touched[0], touched[-1] + 1)] if touched else []
-        tried = (*whole, *sorted(words, key=lambda word: abs(word.start - span.start)))
+        tried = tuple(sorted(words, key=lambda word: min(abs(at - token) for at in word)))
         source, edits = self.ids(which), self.views[which].edits
         gates = shutting.gates_of(model)
         return [Shut(g, which, tuple(_telling(model, source, g, tried, edits))) for g in gates]
 
 
-def _inputs(run: Run, other: str) -> tuple[_Inputs, list[str]]:
+def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
     own = View(run.model.name, run.trace.source, edits=run.view.edits)
     if not other:
-        return _Inputs(run, [own]), []
+        return _Inputs(run, [own], unit), []
     try:
         edits = effects.fitting(run.model, own.edits, [other])
     except InputError as error:
-        return _Inputs(run, [own]), [f"The other input cannot be shown. {error}"]
+        return _Inputs(run, [own], unit), [f"The other input cannot be shown. {error}"]
     second = replace(own, text=other, edits=edits)
     notices = [f"The other input: {text}" for text in results.trace(run.model, second).notices]
-    return _Inputs(run, [own, second]), notices
+    return _Inputs(run, [own, second], unit), notices
 
 
 def _buttons(inputs: _Inputs, shut: Shut | None) -> list[Html]:
@@ -132,7 +147,7 @@ def _buttons(inputs: _Inputs, shut: Shut | None) -> list[Html]:
     ]
 
 
-def _rungs(rungs: Sequence[shutting.Rung], total: int) -> Html:
+def _rungs(model: Model, rungs: Sequence[shutting.Rung], total: int) -> Html:
     def units(rung: shutting.Rung) -> str:
         if not rung.fewest:
             return (
@@ -147,9 +162,10 @@ def _rungs(rungs: Sequence[shutting.Rung], total: int) -> Html:
         )
 
     shown = rungs if len(rungs) <= MOST_RUNGS else [*rungs[: MOST_RUNGS - 1], rungs[-1]]
+    outputs = (differences.marked(model, rungs[0].output, rung.output) for rung in shown)
     steps = (
-        tag("div", tag("small", units(rung)), differences.marked(rungs[0].output, rung.output))
-        for rung in shown
+        tag("div", tag("small", units(rung)), output)
+        for rung, output in zip(shown, outputs, strict=True)
     )
     return tag("div", *steps, classes="rungs")
 
@@ -173,24 +189,24 @@ def _experiment(inputs: _Inputs, shut: Shut, ranking: tuple[int, ...]) -> tuple[
         controls.button(keep, send="keep"),
     )
     line = tag("div", tag("b", verdict, classes="grows"), *buttons, classes="line")
-    account = tag("div", line, _rungs(rungs, len(ranking)), classes="outcome")
+    account = tag("div", line, _rungs(model, rungs, len(ranking)), classes="outcome")
     return replace(plain, edits=(*plain.edits, *clamps)), account
 
 
 def _keep(edited: View) -> None:
     view.change(model=edited.model, text=edited.text, edits=edited.edits)
-    widgets.forget("shut")
+    _set_shut("")
     if view.focus().get("other") == edited.text:
         widgets.forget("other")
 
 
 def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     """``ranking`` opens with the unit to paint. The rest join it when a gate is shut."""
-    inputs, notices = _inputs(run, contrast.other(suggested))
+    inputs, notices = _inputs(run, contrast.other(suggested), ranking[0])
     shut, views = inputs.asked(), list(inputs.views)
     line = tag("div", contrast.box(suggested), *_buttons(inputs, shut), classes="line")
     components.live("unit-controls", line, other=contrast.keep, shut=_set_shut)
-    invitation = "Click a gate to shut it at that token, and see what the output does."
+    invitation = "Click a gate to shut it at that token, or a token to see its circuit below."
     if not shutting.gates_of(run.model):
         invitation = "A plain cell has no gate to shut: every token rewrites every unit."
     account, edited = tag("div", invitation, classes="outcome idle"), views[0]
@@ -198,11 +214,11 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
         edited, account = _experiment(inputs, shut, tuple(ranking))
         views[shut.which] = edited
     traces = [results.trace(run.model, one) for one in views]
-    painted.show(run.model, ranking[0], traces, _toggle_token)
+    places = [(n, at) for n, trace in enumerate(traces) for at in range(len(trace.source_tokens))]
+    which, token = widgets.remembered("inside", places, inputs.moment(shut))
+    painted.show(run.model, ranking[0], traces, _click, picked=(which, token))
     components.live("unit-outcome", account, shut=_set_shut, keep=lambda _: _keep(edited))
     markup.notices(notices)
-    which, span = (shut.which, shut.tokens) if shut else inputs.difference()
-    token = span[0] if span else 0
     at = visible(traces[which].source_tokens[token])
     markup.caption(f"Inside {wording.unit_name(run.model, ranking[0])} at “{at}”.")
     cell, unit = states.locate(run.model, ranking[0])

@@ -6,7 +6,7 @@ from explorer_core.analysis import gradients
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets import figures, formulas
 from explorer_core.ui.widgets.gradient_curves import COMPARED, chart, shares_left
 
 # A name in the link -> its title, and the factor on the gates' first biases.
@@ -25,7 +25,8 @@ def show(run: Run) -> None:
         "How much of a training signal reaches an early token?",
         "The gradient of the summary c with respect to each token's embedding, by autograd. Where "
         "a curve is low, training can hardly learn from that token. The input is "
-        f"{gradients.REACH} characters of dates{', ending in yours' * own}.",
+        f"{gradients.REACH} characters of dates{', ending in yours' if own else ''}."
+        + (" The models are untouched." if run.view.edits else ""),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         titles = {name: title for name, (title, _) in STARTS.items()}
@@ -54,7 +55,7 @@ def show(run: Run) -> None:
         "path that is multiplied only by $1 - z$ or $f$, which can stay near 1. A half-open gate "
         "halves it at every token instead, so the first biases decide. The gap is in the "
         "untrained models, where learning has to begin. On inputs as short as dates, training "
-        "lifts the plain cell too.",
+        "lifts the plain cell too." + formulas.departures(models[1], "start"),
         r"\frac{\partial h_T}{\partial h_j} = \prod_{t=j+1}^{T} "
         r"\frac{\partial h_t}{\partial h_{t-1}}",
     )

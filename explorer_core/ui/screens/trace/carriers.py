@@ -1,5 +1,7 @@
 """Which heads and source positions carry the difference between two inputs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import streamlit as st
 
@@ -21,7 +23,7 @@ from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import findings, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, differences, figures
+from explorer_core.ui.widgets import boards, components, controls, differences, figures
 
 _TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
 _SHARES = (-1.0, 1.0)
@@ -50,9 +52,9 @@ def _name(head: Head) -> str:
     return f"{KIND_NAMES[head[0]]} {head_label(*head[1:])}"
 
 
-def _head_board(kind: str, shares: Array, picked: Head, reach: float) -> None:
+def _head_board(kind: str, shares: Array, picked: Sequence[Head], reach: float) -> None:
     def cell(head: Head) -> Cell:
-        share, mark = float(shares[head[1:]]), head == picked
+        share, mark = float(shares[head[1:]]), head in picked
         hint = f"{_name(head)} restores {percent(share)}"
         return Cell(_whole_percent(share), share, "", hint, head, "picked" if mark else "")
 
@@ -68,53 +70,75 @@ def _head_board(kind: str, shares: Array, picked: Head, reach: float) -> None:
 
 
 def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None:
-    tokens = list(map(visible, read_source(model, case.texts[1]).labels))
-    differs = cases.differing(case.receiver, case.donor)[0]
-    top = [Cell(token, mark="differs" if at in differs else "") for at, token in enumerate(tokens)]
+    other, own = (read_source(model, text).labels for text in case.texts)
+    differs, size = cases.unshared(own, other), 13 if len(shares) > 5 else 17
+    top = [Cell(visible(token), differs=at in differs) for at, token in enumerate(own)]
     rows = [
-        Row(name, [Cell(_whole_percent(share), share) for share in some], _SHARES, 13)
+        Row(name, [Cell(_whole_percent(share), share) for share in some], _SHARES, size)
         for name, some in zip(patching.layer_names(model), shares.tolist(), strict=True)
     ]
     title = f"Where in {whose} the encoder holds it, layer by layer"
     description = "The share that each source position restores, after each encoder layer"
-    boards.show([Block([Row("", top), *rows], title)], "positions", description)
+    boards.show([Block([Row("", top, size=size + 1), *rows], title)], "positions", description)
 
 
 def _effects(model: Model, case: Case, heads: tuple[Head, ...], names: tuple[str, str]) -> Html:
     _, other, own = _outputs(model, case, ())
     patched, other_off, own_off = _outputs(model, case, heads)
-    lines = (
-        *(f"Patched into {names[1]}", differences.marked(own, patched)),
-        *(f"Off for {names[0]}", differences.marked(other, other_off)),
-        *(f"Off for {names[1]}", differences.marked(own, own_off)),
+    lines = {
+        f"{names[1].capitalize()} gives": (own, own),
+        "… when patched": (own, patched),
+        "… when switched off": (own, own_off),
+        f"{names[0].capitalize()} gives": (other, other),
+        "… when switched off ": (other, other_off),
+    }
+    parts = (
+        tag("span", part)
+        for label, outputs in lines.items()
+        for part in (label, differences.marked(model, *outputs, glossed=False))
     )
-    return tag("div", *(tag("span", part) for part in lines), classes="pairs")
+    return tag("div", *parts, classes="pairs tight")
 
 
-def _picked_head(
-    model: Model, case: Case, head: Head, share: float, names: tuple[str, str]
+def _picked_heads(
+    model: Model, case: Case, heads: tuple[Head, ...], share: float, names: tuple[str, str]
 ) -> None:
-    label = findings.head_labels(model, head[0]).get(head[1:])
-    name = _name(head)
-    markup.caption(
-        f"{name[0].upper()}{name[1:]} restores {percent(share)}.",
-        f"Its label: {label.label}." if label else "",
-    )
-    effects = st.container()
-    trace = results.trace(model, View(model.name, case.texts[1]))
-    maps = attention.maps(trace, head[0])
-    rows, columns, axes = maps.rows.labels, maps.columns.labels, heatmaps.AXES[head[0]]
-    chart = heatmaps.token_map(maps.of(head[1:])[0], rows, columns, axes, (450, 350))
-    figures.show(chart, "patched-head", f"Attention weights of {name}")
-    effects.html(_effects(model, case, (head,), names))
-
-
-def _together(model: Model, case: Case, ranked: list[Head], names: tuple[str, str]) -> None:
-    heads, share = _enough(model, case, tuple(ranked))
+    head, name = heads[0], _name(heads[0])
     if len(heads) > 1:
-        listed = ", ".join(f"{kind} {head_label(*place)}" for kind, *place in heads)
-        markup.caption(f"Together, the top {len(heads)} heads restore {percent(share)}:", listed)
-        st.html(_effects(model, case, heads, names))
+        title = f"The top {len(heads)} heads together restore {percent(share)}."
+        markup.caption(title, f"The map is of {name}.")
+    else:
+        label = findings.head_labels(model, head[0]).get(head[1:])
+        title = f"{name[0].upper()}{name[1:]} restores {percent(share)}."
+        markup.caption(title, f"Its label: {label.label}." if label else "")
+    effects = st.container()
+    # Where the named tokens follow a start of their own, the map follows that start too.
+    start = tuple(model.tokenizer.labels[one] for one in case.written)
+    maps = attention.maps(
+        results.trace(model, View(model.name, case.texts[1], prefix=start)), head[0]
+    )
+    weights, rows, columns = maps.of(head[1:])[0], maps.rows.labels, maps.columns.labels
+    choice = {"columns": (0, len(columns)), "rows": (len(start), len(start) + 1)}
+    boxed = [choice] if head[0] != "encoder" and len(start) < len(rows) else []
+    chart = heatmaps.token_map(
+        weights, rows, columns, heatmaps.AXES[head[0]], (450, 300), fields=boxed
+    )
+    figures.show(chart, "patched-head", f"Attention weights of {name}")
+    effects.html(_effects(model, case, heads, names))
+
+
+def _choose_heads(
+    model: Model, case: Case, sweep: patching.Sweep
+) -> tuple[tuple[Head, ...], float, Html]:
+    """A head that was clicked, or else as many as turn the output. And a button to go back."""
+    ranked = patching.strongest(sweep.maps)
+    heads, share = _enough(model, case, tuple(ranked))
+    options: list[Head | None] = [*ranked]
+    one = widgets.remembered("patch", options, None) or (heads[0] if len(heads) == 1 else None)
+    title = f"Top {len(heads)} together"
+    button = controls.button(title, send="together", **controls.pressed(one is None))
+    offered = button if len(heads) > 1 else Html()
+    return ((one,), float(sweep.maps[one[0]][one[1:]]), offered) if one else (heads, share, offered)
 
 
 def _measure(
@@ -135,6 +159,7 @@ def show(asked: Run) -> None:
         "The model runs on both inputs. Then your input runs again, while one head or one position "
         "takes the value that it had in the other run. At 100 that part alone carries the whole "
         "difference, and at 0 none of it. Shares need not add up, since one part feeds another. "
+        "The dotted row of the map is the step where the two tokens compete. "
         "One pair can mislead: a file of pairs shows which heads do this job in general.",
         r"\begin{gathered}m = \text{logit}(a) - \text{logit}(b) \\"
         r"\text{share} = \frac{m_\text{patched} - m_\text{yours}}{m_\text{other} - m_\text{yours}}"
@@ -144,22 +169,25 @@ def show(asked: Run) -> None:
 
 def _draw(run: Run, found: pairs.Pairs) -> None:
     model, case, many = run.model, found.cases[0], len(found.cases) > 1
-    names = ("the first input", "the second") if found.account else ("the other", "yours")
+    names = ("the first", "the second") if found.account else ("the other", "yours")
     with markup.progress("Patching each head and position.") as report:
         sweep, positions = _measure(model, found, report)
     untouched = ["These maps are of the untouched model."] if run.view.edits else []
     markup.notices(found.account, "hint list")
     markup.notices([*untouched, *patching.notices(found.cases, sweep)], "hint")
-    ranked = patching.strongest(sweep.maps)
-    picked = widgets.remembered("patch", ranked, ranked[0])
+    picked, share, together = _choose_heads(model, case, sweep)
     maps, head = st.columns([62, 38], gap="medium")
     with maps:
         pooled = f"The heads are pooled over {len(found.cases)} pairs; the rest is the first. "
-        markup.caption(
-            f"What makes the model write {cases.describe(model, case)}?",
+        caption = tag(
+            "span",
+            tag("b", f"What makes the model write {cases.describe(model, case)}? "),
             f"{pooled if many else ''}Each number is the % of the gap, {sweep.gap:.1f} logits, "
             "that one part restores. Click a head.",
+            classes="caption grows",
         )
+        line = tag("div", caption, together, classes="line")
+        components.live("together", line, together=lambda _: widgets.forget("patch"))
         reach = max(float(np.abs(shares).max()) for shares in sweep.maps.values()) or 1.0
         kinds = [kind for kind in _TITLES if kind in sweep.maps]
         for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):
@@ -170,6 +198,4 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
                 model, case, positions, "the second input" if found.account else "your input"
             )
     with head:
-        _picked_head(model, case, picked, float(sweep.maps[picked[0]][picked[1:]]), names)
-    with maps:
-        _together(model, case, ranked, names)
+        _picked_heads(model, case, picked, share, names)

@@ -62,7 +62,8 @@ def show(asked: Run) -> None:
         boards.show([Block([*rows, written])], "lens", description, widest=130)
     with encoder:
         markup.caption(
-            "If the encoder stopped early?", "The whole decoder reads that layer's output instead."
+            "If the encoder stopped early?",
+            f"The whole decoder reads that layer's output instead.{differences.note(model)}",
         )
         layers, outputs = model.sites.attention["encoder"][0], []
         with markup.progress("Decoding from each layer.") as report:
@@ -72,7 +73,7 @@ def show(asked: Run) -> None:
         lines = (
             tag("span", part)
             for layer, output in enumerate(outputs)
-            for part in (f"after L{layer}", differences.marked(outputs[-1], output))
+            for part in (f"after L{layer}", differences.marked(model, outputs[-1], output))
         )
         st.html(tag("div", *lines, classes="pairs large"))
     markup.how_to_read(

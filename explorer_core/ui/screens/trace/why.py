@@ -57,12 +57,11 @@ def _controls(run: Run, step: int, foil: str, rivals: Sequence[tuple[str, float]
     def pick(typed: Sequence[str]) -> None:
         _pick_foil(step, typed[1].strip())
 
-    tokens = [
-        Cell(visible(token), None, "", f"Explain step {at}", at, "picked" if at == step else "")
+    tokens = (
+        controls.button(visible(token), send="step", value=at, **controls.pressed(at == step))
         for at, token in enumerate(run.trace.output_tokens)
-    ]
-    block = Block([Row("Why this token", tokens, size=20)])
-    boards.show([block], "steps", "The output. Click a token to explain it", _pick_step, 50)
+    )
+    written = tag("div", *tokens, classes="written", data_one_of=True)
     buttons = (
         controls.button(
             tag("b", visible(token)),
@@ -75,8 +74,14 @@ def _controls(run: Run, step: int, foil: str, rivals: Sequence[tuple[str, float]
     )
     own = "" if foil in dict(rivals) else foil.strip()
     box = controls.text(own, "typed", placeholder="or any token", aria_label="Another token")
-    line = tag("div", "and not", *buttons, box, classes="line")
-    components.live("foils", line, foil=lambda token: _pick_foil(step, token), typed=pick)
+    others = tag("div", *buttons, box, classes="line")
+    components.live(
+        "foils",
+        tag("div", "Why this token", written, "and not", others, classes="foils"),
+        step=_pick_step,
+        foil=lambda token: _pick_foil(step, token),
+        typed=pick,
+    )
 
 
 def _painted(label: str, tokens: Sequence[str], falls: Array, reach: float) -> Row:

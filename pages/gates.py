@@ -4,8 +4,8 @@ from explorer_core.ui import frame, widgets
 from explorer_core.ui.screens.gates import named_units, unit_maps, why_gates
 from explorer_core.ui.state import findings, view
 
-asked = frame.current()
-if run := asked.having("gates", lambda model: model.sites.cell):
+if gated := frame.current().having("gates", lambda model: model.sites.cell):
+    run = gated
     findings.report_damage(run.model)
     sections = {
         "named": ("Named units", lambda: named_units.named(run)),

@@ -40,7 +40,7 @@ class Steered:
     @property
     def moved(self) -> float:
         """The difference's length, as a share of c's."""
-        return float(np.linalg.norm(self.difference) / max(np.linalg.norm(self.own), 1e-12))
+        return float(np.linalg.norm(self.difference) / (np.linalg.norm(self.own) + 1e-12))
 
 
 def steer(

@@ -51,7 +51,8 @@ def moves(model: Model, trace: Trace, index: int) -> Array:
 @torch.no_grad()
 def running(model: Model, sources: Sequence[Ids], name: str = "state") -> list[Tensor]:
     """For each source, one of the cells' sites: [token, cell, unit]."""
-    sites, found = tuple(f"encoder.{cell}.{name}" for cell in cells_of(model)), {}
+    sites = tuple(f"encoder.{cell}.{name}" for cell in cells_of(model))
+    found: dict[int, Tensor] = {}
     for batch in similar_lengths(model.network, list(map(len, sources))):
         probe = Probe(record=True, only=sites)
         model.network.start(pad([sources[index] for index in batch]), probe)

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import torch
 
-PARTS = ("traces", "pretrained", "pages", "arrival", "effort", "classroom", "bystander")
+PARTS = ("traces", "pretrained", "sweeps", "pages", "arrival", "effort", "classroom", "bystander")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")

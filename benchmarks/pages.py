@@ -107,6 +107,9 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
             "change the model": texts("GRU", "Attention", "Transformer"),
         },
         "gates": {
+            "change the named unit": [page.locator(".units button").nth(n).click for n in (-1, 0)],
+            "shut a gate": buttons("Shut update at", "Shut reset at", "Open again"),
+            "change the tab": texts("Find my own", "Why gates exist", "Every unit"),
             "change the cell": texts("Decoder", "Encoder", "Decoder"),
             "change the order": texts("Longest memory", "Alike together", "Most varied"),
             "click a cell": cells("gates"),
@@ -115,7 +118,7 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
             "change the curve": texts("Natural", "Joined", "Natural"),
             "make it longer": [longer] * 3,
             "change the tab": texts(
-                "How the summary forms", "Your own lines", "Length and the bottleneck"
+                "How the summary forms", "Arithmetic on c", "Your own lines"
             ),
         },
         "attention": {

@@ -108,7 +108,7 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
         },
         "gates": {
             "change the named unit": [page.locator(".units button").nth(n).click for n in (-1, 0)],
-            "shut a gate": buttons("Shut update at", "Shut reset at", "Open again"),
+            "shut a gate": buttons("Shut the update gate", "Shut the reset gate", "Open again"),
             "change the tab": texts("Find my own", "Why gates exist", "Every unit"),
             "change the cell": texts("Decoder", "Encoder", "Decoder"),
             "change the order": texts("Longest memory", "Alike together", "Most varied"),

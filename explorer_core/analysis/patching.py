@@ -189,17 +189,16 @@ def strongest(maps: Mapping[str, Array]) -> list[Head]:
     return sorted(shares, key=lambda one: -shares[one])
 
 
-def enough(model: Model, case: Case, ranked: Sequence[Head]) -> tuple[tuple[Head, ...], float]:
-    """The fewest of ``ranked`` that together restore half the gap and turn the choice round.
+def together(model: Model, case: Case, ranked: Sequence[Head]) -> tuple[Array, int]:
+    """[n - 1]: the share that the top n of ``ranked`` restore, for n up to ``MOST_TOGETHER``.
 
-    That is ``MOST_TOGETHER`` of them if no fewer do. The second value is the share restored.
+    Then the fewest that restore half the gap and turn the choice round, or else the most tried.
     """
     patcher, parts = Patcher(model, case), [head(*one) for one in ranked[:MOST_TOGETHER]]
     margins = patcher.margins([parts[: count + 1] for count in range(len(parts))])
     shares = _share(margins - patcher.receiver_margin, patcher.gap)
     turned = (shares >= 0.5) & (np.sign(margins) == np.sign(patcher.donor_margin))
-    last = int(turned.argmax()) if turned.any() else len(parts) - 1
-    return tuple(ranked[: last + 1]), float(shares[last])
+    return shares, int(turned.argmax()) + 1 if turned.any() else len(parts)
 
 
 def notices(cases: Sequence[Case], found: Sweep) -> list[str]:

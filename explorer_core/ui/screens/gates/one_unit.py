@@ -112,14 +112,13 @@ class _Inputs:
         # The visitor's own input comes first, unless the unit does far more in the other.
         return max(places, key=lambda at: moves[at[0]][at[1]] * (1 if at[0] else 2))
 
-    def suggestions(self) -> list[Shut]:
-        """For each gate, where shutting it shows: at that moment's word, or else the nearest."""
+    def telling(self, gate: str) -> Shut:
+        """Where shutting the gate shows: at that moment's word, or else the nearest."""
         (which, token), model = self.moment(), self.run.model
         words = word_groups(self.trace(which).source_tokens)
         tried = tuple(sorted(words, key=lambda word: min(abs(at - token) for at in word)))
         source, edits = self.ids(which), self.views[which].edits
-        gates = shutting.gates_of(model)
-        return [Shut(g, which, tuple(_telling(model, source, g, tried, edits))) for g in gates]
+        return Shut(gate, which, tuple(_telling(model, source, gate, tried, edits)))
 
 
 def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
@@ -135,16 +134,21 @@ def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
     return _Inputs(run, [own, second], unit), notices
 
 
-def _buttons(inputs: _Inputs, shut: Shut | None) -> list[Html]:
-    return [
-        controls.button(
-            f"Shut {one.gate} at {inputs.place(one)}",
-            send="shut",
-            value="" if one == shut else str(one),
-            **controls.pressed(one == shut),
+def _controls(inputs: _Inputs, shut: Shut | None, suggested: str | None) -> None:
+    """Looking for a place takes many decodes, so it waits for the click."""
+    buttons = []
+    for gate in shutting.gates_of(inputs.run.model):
+        is_shut = bool(shut and shut.gate == gate)
+        title, value = f"Shut the {gate} gate", None if is_shut else gate
+        buttons.append(
+            controls.button(title, send="gate", value=value, **controls.pressed(is_shut))
         )
-        for one in inputs.suggestions()
-    ]
+    components.live(
+        "unit-controls",
+        tag("div", contrast.box(suggested), *buttons, classes="line"),
+        other=contrast.keep,
+        gate=lambda gate: _set_shut(str(inputs.telling(gate)) if gate else ""),
+    )
 
 
 def _rungs(model: Model, rungs: Sequence[shutting.Rung], total: int) -> Html:
@@ -204,8 +208,7 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     """``ranking`` opens with the unit to paint. The rest join it when a gate is shut."""
     inputs, notices = _inputs(run, contrast.other(suggested), ranking[0])
     shut, views = inputs.asked(), list(inputs.views)
-    line = tag("div", contrast.box(suggested), *_buttons(inputs, shut), classes="line")
-    components.live("unit-controls", line, other=contrast.keep, shut=_set_shut)
+    _controls(inputs, shut, suggested)
     invitation = "Click a gate to shut it at that token, or a token to see its circuit below."
     if not shutting.gates_of(run.model):
         invitation = "A plain cell has no gate to shut: every token rewrites every unit."

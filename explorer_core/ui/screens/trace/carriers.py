@@ -29,7 +29,7 @@ _TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self
 _SHARES = (-1.0, 1.0)
 _sweep = results.shared(32, keyed=2)(patching.sweep_heads)
 _positions = results.shared(32, keyed=2)(patching.sweep_positions)
-_enough = results.shared(32)(patching.enough)
+_together = results.shared(32)(patching.together)
 
 
 @results.shared(256)
@@ -130,15 +130,18 @@ def _picked_heads(
 def _choose_heads(
     model: Model, case: Case, sweep: patching.Sweep
 ) -> tuple[tuple[Head, ...], float, Html]:
-    """A head that was clicked, or else as many as turn the output. And a button to go back."""
+    """A head or a count of top heads, by default as many as turn the output; and the buttons."""
     ranked = patching.strongest(sweep.maps)
-    heads, share = _enough(model, case, tuple(ranked))
-    options: list[Head | None] = [*ranked]
-    one = widgets.remembered("patch", options, None) or (heads[0] if len(heads) == 1 else None)
-    title = f"Top {len(heads)} together"
-    button = controls.button(title, send="together", **controls.pressed(one is None))
-    offered = button if len(heads) > 1 else Html()
-    return ((one,), float(sweep.maps[one[0]][one[1:]]), offered) if one else (heads, share, offered)
+    shares, fewest = _together(model, case, tuple(ranked))
+    options: list[Head | int] = [*ranked, *range(1, len(shares) + 1)]
+    chosen = widgets.remembered("patch", options, fewest)
+    counts = {str(n): str(n) for n in sorted({2, 4, 8, fewest}) if 1 < n <= len(shares)}
+    buttons = controls.one_of("Top heads together", counts, str(chosen), "together")
+    offered = tag("span", "Top", buttons, classes="line") if counts else Html()
+    if isinstance(chosen, int) and chosen > 1:
+        return tuple(ranked[:chosen]), float(shares[chosen - 1]), offered
+    one = ranked[0] if isinstance(chosen, int) else chosen
+    return (one,), float(sweep.maps[one[0]][one[1:]]), offered
 
 
 def _measure(
@@ -183,11 +186,11 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
             "span",
             tag("b", f"What makes the model write {cases.describe(model, case)}? "),
             f"{pooled if many else ''}Each number is the % of the gap, {sweep.gap:.1f} logits, "
-            "that one part restores. Click a head.",
+            "that one part restores. Click a head, or several of the top.",
             classes="caption grows",
         )
         line = tag("div", caption, together, classes="line")
-        components.live("together", line, together=lambda _: widgets.forget("patch"))
+        components.live("together", line, together=lambda count: widgets.remember("patch", count))
         reach = max(float(np.abs(shares).max()) for shares in sweep.maps.values()) or 1.0
         kinds = [kind for kind in _TITLES if kind in sweep.maps]
         for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):

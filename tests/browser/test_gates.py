@@ -1,0 +1,96 @@
+"""Named units on the page, against the model's own traces. No unit's number is assumed."""
+
+from playwright.sync_api import expect
+
+import explorer_core as ex
+from explorer_core.decoding.edit_syntax import parse_edit
+from explorer_core.text.numbers import signed
+
+DATE = "25 December 2026"
+
+
+def states(page, whose):
+    return page.get_by_role("button", name="The state after").filter(has_text=f"of {whose}")
+
+
+def test_gates_opens_on_a_named_unit_and_a_shut_gate_becomes_an_edit(visit, load):
+    user, model = visit(), load("date-gru")
+    page, unit = user.open("gates"), ex.findings(model).units[0].ranking[0]
+    assert user.link["model"] == ["date-gru"]
+    expect(page.locator(".hint, .notice")).to_have_count(0)
+    along = ex.decode(model, DATE).encoder_gates["state"][0, :, unit]
+    notes = states(page, "your input").locator("text:last-of-type")
+    expect(notes).to_have_text([signed(value) for value in along])
+    expect(page.locator(".outcome")).to_be_in_viewport(ratio=1)
+    states(page, "your input").nth(12).click()
+    expect(page.locator('[data-wire="state"]')).to_contain_text(
+        f"{along[12]:z.3f}".replace("-", "−")
+    )
+
+    user.click("button", "Shut the reset gate")
+    expect(page.locator(".rungs mark").first).to_be_visible()
+    user.click("button", "Shut the update gate")
+    before, after = page.locator(".rungs b").all_inner_texts()[:2]
+    page.reload()
+    expect(page.locator(".rungs b").nth(1)).to_have_text(after)
+    user.click("button", "Keep as an edit")
+    edits = list(map(parse_edit, user.link["edit"]))
+    assert unit in edits[0].units and "shut" not in user.link
+    assert before == "2026-12-25" != after == ex.decode(model, DATE, edits=edits).text
+
+
+def test_the_model_that_a_page_set_aside_comes_back(visit):
+    user = visit()
+    user.open(model="date-transformer")
+    for place, name, model in (
+        ("link", "Gates", "date-gru"),
+        ("link", "Context vectors", "date-transformer"),
+        ("tab", "Arithmetic on c", "date-gru"),
+        ("tab", "Your own lines", "date-transformer"),
+    ):
+        user.click(place, name)
+        assert user.link["model"] == [model]
+
+
+def test_every_named_unit_of_sentences_is_offered_with_a_contrast(visit, load):
+    user = visit()
+    page = user.open("gates", model="en-fr-gru", text="She is in the garden.")
+    for unit in ex.findings(load("en-fr-gru")).units:
+        page.locator(".units button", has_text=unit.feature.capitalize()).click()
+        expect(page.get_by_text(f"Unit {unit.ranking[0]} follows")).to_be_visible()
+        user.settle()
+        if page.locator(".hint button").count():  # this input has nothing of it to change
+            user.click("button", "Try “")
+        expect(states(page, "the other input").first).to_be_visible()
+
+
+def test_finding_my_own_ranks_units_and_survives_bad_inputs(visit, load):
+    user, box = visit(), ".st-key-unit-controls input"
+    page = user.open("gates", model="date-lstm", tab="own", shut="update.7.900", inside="x")
+    expect(page.locator(".notice")).to_contain_text(["“shut”", "“inside”"])
+    user.type("25 December 1926", box)
+    ranking = ex.separate(load("date-lstm"), DATE, "25 December 1926").ranking
+    expect(page.locator(".units b")).to_have_text([f"unit {unit}" for unit in ranking[:8]])
+    assert user.link["other"] == ["25 December 1926"]
+    for text, message in ((DATE, "same tokens"), ("1 " * 300, "limit is 512")):
+        user.type(text, box)
+        expect(page.locator(".problem")).to_contain_text(message)
+    user.click("button", "Suggest one")
+    expect(page.locator(".units b")).to_have_count(8)
+
+
+def test_gates_that_start_half_open_lose_the_gradient(visit):
+    def exponents():
+        line = page.locator(".caption", has_text="Untrained.").inner_text()
+        raised = (part.partition("× 10")[2].strip(" .") for part in line.split(",")[1:])
+        return [
+            int(one.translate(str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")) or 0) for one in raised
+        ]
+
+    user = visit()
+    page = user.open("gates", tab="gradient")
+    elman, gru, _ = exponents()
+    user.choose("start", "Half open")
+    same, half_open, _ = exponents()
+    assert half_open < elman == same < gru
+    assert user.link["start"] == ["open"]

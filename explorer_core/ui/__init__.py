@@ -1,1 +1,1 @@
-"""Shared widgets and the player: the only Streamlit imports in the package."""
+"""The app: its state, its frame, its widgets and its screens. Only it imports Streamlit."""

@@ -18,7 +18,8 @@ from explorer_core.cli import main
 SETTLED = """() => document.querySelector(
   'html[aria-busy="false"] [data-test-script-state="notRunning"]'
 ) && !document.querySelector(
-  '[data-testid=stSkeleton], [data-testid^=stBidiComponent]:not([data-drawn], .st-key-log *)'
+  '[data-testid^=stBidiComponent]:not([data-drawn], .st-key-log *), [data-testid=stSkeleton],'
+  + '.plot:empty'
 )"""
 
 expect.set_options(timeout=30_000)

@@ -145,6 +145,9 @@ def test_the_player_works_by_keyboard_alone(visit):
 def test_nothing_overflows_a_phone(visit):
     user = visit()
     user.page.set_viewport_size({"width": 390, "height": 800})
-    for path in ("", "lesson", "attention"):
+    for path in ("", "lesson", "attention", "models"):
         main = user.open(path).get_by_test_id("stMain")
         assert main.evaluate("node => node.scrollWidth") <= 390
+    chart = main.locator(".st-key-plot-learning")
+    drawn, buttons = (chart.locator(part).bounding_box() for part in ("svg.marks", ".exports"))
+    assert buttons["y"] >= drawn["y"] + drawn["height"] - 1  # clear of the axis's title

@@ -175,6 +175,7 @@ class Visitor:
         self.settle()
 
     def every_tab(self):
+        self.formula_is_whole()  # it is drawn last, so the tabs are there
         for tab in self.page.get_by_test_id("stMain").get_by_role("tab").all():
             tab.click()
             self.settle()

@@ -1,5 +1,6 @@
 """Whatever is done, however fast, the page, the link and the downloads agree with a plain model."""
 
+import csv
 import json
 import random
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ TEXTS = {
     "date": ["25 December 2026", "4 July 1776", "14 March 1879", "1 May 2000"],
     "en-fr": ["The house is blue.", "The cat sleeps.", "The dog sleeps."],
 }
+STARTS = {"date": ["19", "2"], "en-fr": ["Le", "Un"]}
 PAGES = {"Live decoding": "/", "Attention heads": "/attention"}
 
 
@@ -30,6 +32,13 @@ class Expected:
     off: list = field(default_factory=list)
     beam: int = 1
     page: str = "Live decoding"
+    prefix: str = ""
+    forced_on: str = ""
+
+    def enter(self):
+        """Typed text counts from Enter, or from whatever else is done next."""
+        if self.texts[self.task] != self.forced_on:
+            self.prefix = ""
 
     @property
     def model(self):
@@ -40,21 +49,25 @@ class Expected:
         edits = [f"ablate layer={layer} head={head} kind=cross" for layer, head in self.off]
         beam = [str(self.beam)] if self.beam > 1 else []
         link = {"model": [self.model], "text": [self.texts[self.task]], "beam": beam, "edit": edits}
+        link["prefix"] = [self.prefix] if self.prefix else []
         return {key: values for key, values in link.items() if values}
 
 
 def act(user, now, rng):
     """Do one thing, with a press that takes a person's time, and wait for nothing."""
     page, press = user.page, {"delay": rng.choice([0, 90])}
-    kinds = ["type", "enter", "model", "task", "page", "panel", "beam"]
+    kinds = ["type", "enter", "model", "task", "page", "panel", "beam", "force"]
     kinds += ["head"] * 5 if now.architecture == "transformer" else ["model"] * 2
-    kinds += ["reset"] if now.off else []
+    kinds += ["reset"] if now.off or (now.prefix and now.forced_on == now.texts[now.task]) else []
     kind = rng.choice(kinds)
+    if kind not in ("type", "enter"):
+        now.enter()
     if kind in ("type", "enter"):
         now.texts[now.task] = rng.choice(TEXTS[now.task])
         page.locator(INPUT).fill(now.texts[now.task])
         if kind == "enter":
             page.keyboard.press("Enter")
+            now.enter()
     elif kind == "model":
         now.architecture = rng.choice(["gru", "attention", "transformer", "transformer"])
         heads = {"gru": [], "attention": [(0, 0)]}.get(now.architecture, now.off)
@@ -62,6 +75,7 @@ def act(user, now, rng):
         page.locator(f"[data-send=model][data-value='\"{now.model}\"']").click(**press)
     elif kind == "task":
         now.task, now.off = next(task for task in TASKS if task != now.task), []
+        now.prefix = ""
         page.get_by_role("button", name=TASKS[now.task]).click(**press)
     elif kind == "page":
         now.page = next(title for title in PAGES if title != now.page)
@@ -74,26 +88,32 @@ def act(user, now, rng):
         now.beam = rng.choice([1, 2, 3])
         expect(page.locator("html")).to_have_attribute("aria-busy", "false")
         user.edit("Search").get_by_role("slider").fill(str(now.beam))
+    elif kind == "force":
+        now.prefix, now.forced_on = rng.choice(STARTS[now.task]), now.texts[now.task]
+        expect(page.locator("html")).to_have_attribute("aria-busy", "false")
+        user.edit("Search").get_by_role("textbox").fill(now.prefix)
+        page.keyboard.press("Enter")
     elif kind == "head":
         head = rng.randrange(2), rng.randrange(3)
         now.off = [old for old in now.off if old != head] if head in now.off else [*now.off, head]
         power = page.locator(".tile", has_text="L{} H{}".format(*head)).locator(".power")
         power.click(**press)
     else:
-        now.off = []
+        now.off, now.prefix = [], ""
         page.get_by_role("button", name="Reset").click(**press)
     return kind
 
 
 def view_in(address):
     link = parse_qs(urlparse(address).query)
-    return {key: link[key] for key in ("model", "text", "beam", "edit") if key in link}
+    return {key: link[key] for key in ("model", "text", "beam", "edit", "prefix") if key in link}
 
 
 def compare(user, now, load):
+    now.enter()
     page, text = user.page, now.texts[now.task]
     edits = [ex.AblateHead(*head) for head in now.off]
-    wanted = ex.decode(load(now.model), text, beam=now.beam, edits=edits)
+    wanted = ex.decode(load(now.model), text, beam=now.beam, prefix=now.prefix, edits=edits)
     with page.expect_download() as download:  # at once, while actions may still be on their way
         user.menu("Share", "the trace").click()
     saved = json.loads(Path(download.value.path()).read_bytes())
@@ -106,12 +126,19 @@ def compare(user, now, load):
     expect(page.locator("[data-send=model][aria-pressed=true]")).to_have_attribute(
         "data-value", f'"{now.model}"'
     )
-    expect(page.locator(".active-edits button")).to_have_text([f"{e} ✕" for e in wanted.edits])
+    active = [*wanted.edits, *([f"forced start “{now.prefix}”"] if now.prefix else [])]
+    expect(page.locator(".active-edits button")).to_have_text([f"{name} ✕" for name in active])
     if now.page == "Live decoding":
         page.wait_for_function(
             "tokens => String(window.seq2seqPlayer?.data.output) === String(tokens)",
             arg=wanted.output_tokens,
         )
+        page.get_by_label("Speed and downloads").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download as CSV").click()
+        page.get_by_label("Speed and downloads").click()
+        row = next(csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines()))
+        assert row.get("changes") == ("; ".join(active) or None)
 
 
 @pytest.mark.parametrize(

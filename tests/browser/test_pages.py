@@ -58,9 +58,9 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
     user = visit()
     page = user.open(model=model)
     user.type(text)
-    assert "".join(page.locator(".chip[data-source]").all_inner_texts()[:-1]).replace(
-        "␣", ""
-    ) == text.replace(" ", "")
+    page.wait_for_function("text => window.seq2seqPlayer.data.input === text", arg=text)
+    chips = page.locator(".chip[data-source]").all_inner_texts()[:-1]
+    assert "".join(chips).replace("␣", "") == text.replace(" ", "")
     for title in PAGES:
         user.go(title)
         user.every_tab()

@@ -26,6 +26,7 @@ def test_a_copied_link_restores_the_whole_view_on_a_cold_server(visit, cold_serv
     page = user.open(model="en-fr-transformer", text="Tea & cake #1?", beam=3, edit=edit)
     user.click("button", "Enlarge L0 H3")
     page.get_by_role("slider", name="Step").fill("2")
+    expect(page.locator(".counter")).to_contain_text("step 2 ")
     shown = page.locator(".map").inner_text()
     link = urlparse(user.copied_link())
     assert parse_qs(link.query)["beam"] == ["3"]
@@ -96,12 +97,12 @@ def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
 def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     user = visit()
     page = user.open(model="en-fr-transformer", text=HOSTILE, edit="ablate layer=0 head=0")
-    expect(page.locator(".chip.now")).to_be_visible()
-    output = page.locator(".chip[data-step]").all_inner_texts()
     for name, label in (("run.html", "the player"), ("run.json", "the trace")):
         (tmp_path / name).write_bytes(downloaded(page, user.menu("Share", label)))
     trace = ex.load_trace(tmp_path / "run.json")
     assert (trace.source, trace.edits) == (HOSTILE, ["cross-attention L0 H0 off"])
+    output = [token.strip() or "␣" for token in trace.output_tokens]
+    expect(page.locator(".chip[data-step]")).to_have_text(output)
 
     offline = visit(tmp_path.as_uri())
     offline.context.set_offline(True)

@@ -41,6 +41,7 @@ def test_teacher_forcing_shows_the_users_own_pair(visit, load):
     user = visit()
     page = user.open("lab", model="date-transformer", text="1 May 2000")
     user.type("2000-06", ".st-key-own-target input")
+    expect(page.locator(".steps tr").nth(2)).to_contain_text("2000-06")
     rows = [row.split("\t")[1:] for row in page.locator(".steps tr").all_inner_texts()]
     assert rows[1][:9] == ["⟨start⟩", *"2000-06", "⟨end⟩"]
     assert rows[2][:9] == [*"2000-06", "⟨end⟩", "⟨pad⟩"]

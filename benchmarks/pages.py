@@ -117,9 +117,7 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
         "context": {
             "change the curve": texts("Natural", "Joined", "Natural"),
             "make it longer": [longer] * 3,
-            "change the tab": texts(
-                "How the summary forms", "Arithmetic on c", "Your own lines"
-            ),
+            "change the tab": texts("How the summary forms", "Arithmetic on c", "Your own lines"),
         },
         "attention": {
             "enlarge a head": buttons("Enlarge L0 H0", "Enlarge L0 H1", "Enlarge L0 H2"),

@@ -59,7 +59,7 @@ def print_heads(model: Model, trace: Trace, edits: Sequence[ModelEdit]) -> None:
         {
             "head": head_label(*head),
             "entropy, bits": f"{entropy(weights[head]):.2f}",
-            "on special tokens": percent(special[head]),
+            "on special tokens": percent(float(special[head])),
             "loss added when off": f"{losses[head]:+z.3f}",
         }
         for head in np.ndindex(losses.shape)

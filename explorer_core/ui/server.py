@@ -38,7 +38,8 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 def prepare() -> None:
     """Import all that the pages need, in one thread. ``explorer_core.imports`` guards the rest."""
     torch.set_num_threads(1)  # every visitor has a thread already, and more would fight over cores
-    torch.backends.mkldnn.enabled = False  # its set-up outlasts a small model's operations
+    # oneDNN's set-up outlasts a small model's operations.
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     for name in _PEEKED_AT:
         import_module(name)
     for module in pkgutil.walk_packages(screens.__path__, f"{screens.__name__}."):

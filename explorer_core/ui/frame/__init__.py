@@ -62,7 +62,7 @@ def show(page: str, purposes: Mapping[str, str]) -> None:
         st.stop()
     run = _decode(visitor, model, [*notes, *damaged], writing)
     with editing:
-        editor.show(model, view.get(), run and run.trace)
+        editor.show(model, view.get(), run.trace if run else None)
     if run is None:
         _names_for_cards(page, offer)
     st.session_state["current"] = (model, run)

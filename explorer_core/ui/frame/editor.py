@@ -61,7 +61,7 @@ def show(model: Model, now: View, trace: Trace | None) -> None:
         "editor",
         tag("div", *parts, classes="editor", data_key=" ".join(offered)),
         toggle=lambda text: view.toggle_edit(parse_edit(text)),
-        add=lambda texts: [_add(parse_edit(text)) for text in texts],
+        add=_add_all,
         beam=lambda slid: view.change(beam=int(slid[1])),
         prefix=lambda typed: view.change(prefix=typed[1].strip()),
         **{name: _submitted(read) for name, read in _FORMS.items()},
@@ -71,6 +71,11 @@ def show(model: Model, now: View, trace: Trace | None) -> None:
 def _add(edit: ModelEdit) -> None:
     fields = _SAME_PLACE.get(type(edit), ())
     view.set_edit(edit, lambda old: all(getattr(old, f) == getattr(edit, f) for f in fields))
+
+
+def _add_all(texts: Sequence[str]) -> None:
+    for text in texts:
+        _add(parse_edit(text))
 
 
 def _submitted(read: Callable[[Filled], ModelEdit]) -> Handler:

@@ -31,7 +31,7 @@ def link_button() -> Html:
 
 
 def copy_link() -> None:
-    components.live("link", link_button(), narrow=True)
+    components.live("link", link_button(), "content")
 
 
 def menu() -> Html:

@@ -53,6 +53,7 @@ def mount(
     key: str,
     data: dict[str, Any],
     numbers: Numbers | None = None,
+    /,
     **handlers: Handler,
 ) -> None:
     """Each handler gets the value of the event that it is named after, before the next run draws.
@@ -68,11 +69,12 @@ def mount(
     now, drawing = visitor.current(), zlib.crc32(json.dumps(data).encode())
     now.listen(key, drawing, handlers)
     sender = {"to": key, "drawing": drawing, "view": str(hash(now.state.view))}
-    width: Literal["content", "stretch"] = "content" if data.get("narrow") else "stretch"
-    _component(name)(key=key, data=data | {"sender": sender}, width=width)
+    _component(name)(key=key, data=data | {"sender": sender}, width=data.get("fits", "stretch"))
 
 
-def live(key: str, html: Html, narrow: bool = False, **handlers: Handler) -> None:
+def live(
+    key: str, html: Html, width: Literal["content", "stretch"] = "stretch", /, **handlers: Handler
+) -> None:
     """HTML whose controls send the event that ``data-send`` names. ``web/live.js`` lists them."""
-    data = {"html": html, "applied": visitor.current().applied, "narrow": narrow}
+    data = {"html": html, "applied": visitor.current().applied, "fits": width}
     mount("live", key, data, **handlers)

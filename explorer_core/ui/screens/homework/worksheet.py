@@ -142,7 +142,7 @@ def _work(seed: str, name: str) -> None:
             tag("div", *result, classes=f"course-row marked {'solved' if outcome.solved else ''}"),
             classes="exercise",
         ),
-        typed=lambda typed: _fill(seed, *typed[0], typed[1]),
+        typed=lambda typed: _fill(seed, typed[0][0], typed[0][1], typed[1]),
         exercise=partial(widgets.remember, "exercise"),
     )
     _picture(exercise, answer)

@@ -1,0 +1,148 @@
+"""The Attention and Trace pages."""
+
+import csv
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import explorer_core as ex
+from explorer_core.catalog.hub import store
+
+DATE, OTHER = "25 December 2026", "25 November 2026"
+CUT_OFF = """formulas => formulas.filter((one) => {
+  const own = one.getBoundingClientRect();
+  const room = one.closest(".st-key-how-to-read").getBoundingClientRect();
+  return own.left < room.left || own.right > room.right || own.bottom > room.bottom;
+}).length"""
+
+
+def shares(page, kind):
+    texts = page.locator(f".st-key-board-{kind} .cell[role] text").all_text_contents()
+    return [int(text.replace("−", "-")) for text in texts]
+
+
+def test_merging_words_keeps_the_picked_cell_and_explains_the_sum_and_the_zeros(visit, load):
+    user, text = visit(), "That is unbelievably good."
+    tokens = ex.decode(load("en-fr-transformer"), text).source_tokens
+    link = {"head": "1.0", "column": len(tokens) - 4, "edit": "ablate layer=1 head=0"}
+    page = user.open("attention", model="en-fr-transformer", text=text, step=0, **link)
+    expect(page.locator(".worked")).to_contain_text("this head is off")
+    for option in ("Merge pieces into words", "Hide special tokens"):
+        page.get_by_text(option).click()
+        user.settle()
+        expect(page.get_by_text("← “unbelievably”")).to_be_visible()
+    expect(page.locator(".worked")).to_contain_text("a column's pieces add")
+
+
+def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visit, load):
+    user, model = visit(), load("date-transformer")
+    page = user.open("attention")
+    labelled = [one.label for one in ex.findings(model).heads if one.kind == "cross"]
+    expect(page.locator(".tile > small:not(:empty)")).to_have_text(labelled)
+    user.click("tab", "Report card")
+    user.click("button", "Loss added when off")
+    with page.expect_download() as download:
+        user.click("button", "Download CSV")
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    whole, losses = ex.decode(model, DATE), {}
+    for layer, head in np.ndindex(2, 4):
+        (off,) = ex.score(model, [(DATE, whole.text)], edits=[ex.AblateHead(layer, head)])
+        losses[f"L{layer} H{head}"] = whole.log_probs.sum() - off.sum()
+    listed = [float(row["Loss added when off, nats"]) for row in rows]
+    assert listed == sorted(listed, reverse=True)
+    assert listed == pytest.approx([losses[row["head"]] for row in rows], abs=1e-4)
+    expect(page.locator(".sortable td:first-child")).to_contain_text([row["head"] for row in rows])
+
+    user.click("tab", "Is attention the explanation?")
+    before = page.get_by_text("Leave one out: ρ").inner_text()
+    page.get_by_role("combobox", name="Head").fill("L0 H1")
+    page.get_by_role("option", name="L0 H1").click()
+    expect(page.get_by_text("Leave one out: ρ")).not_to_have_text(before)
+
+
+def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
+    def wanted(pairs, *choice):
+        return pytest.approx(100 * ex.sweep(model, pairs, *choice)["cross"].ravel(), abs=0.51)
+
+    user, model = visit(), load("date-transformer")
+    page = user.open("trace", model="date-gru")
+    assert user.link["model"] == ["date-transformer"]
+    assert shares(page, "cross") == wanted([(OTHER, DATE)])
+    expect(page.locator(".pairs b").nth(1)).to_have_text("2026-11-25")
+    user.click("button", "Encoder self-attention L0 H2 restores")
+    off = ex.decode(model, DATE, edits=[ex.AblateHead(0, 2, "encoder")]).text
+    page.reload()
+    expect(page.locator(".st-key-board-encoder .picked")).to_have_count(1)
+    expect(page.locator(".pairs b").nth(2)).to_have_text(off)
+
+    user.type(DATE, ".st-key-trace-controls .grows input")
+    expect(page.locator(".problem")).to_contain_text("Both inputs give")
+    user.type("7 May 1926", ".st-key-trace-controls .grows input")
+    page.get_by_text("Name the two tokens", exact=True).click()
+    for name, text in (("wanted", "0"), ("instead", "1"), ("after", "2026-")):
+        page.locator(f"[name={name}]").fill(text)
+    user.click("button", "Compare these")
+    expect(page.locator(".hint")).to_contain_text("unequal length")
+    assert shares(page, "cross") == wanted([("7 May 1926", DATE)], ("0", "1"), "2026-")
+
+    user.click("button", "Use the first difference")
+    user.click("button", "A file of pairs")
+    pairs = [("3 June 1901", "3 July 1901"), ("9 May 2750", "8 May 2750")]
+    rows = "".join(f"{a}\t{b}\n" for a, b in [*pairs, ("1 May 2000", "May 1, 2000")])
+    file = {"name": "pairs.tsv", "mimeType": "text/plain", "buffer": rows.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("Line 3 is left out")).to_be_visible()
+    user.settle()
+    assert shares(page, "cross") == wanted(pairs)
+
+
+@pytest.mark.parametrize("name", ["en-fr-transformer", store.T5])
+def test_a_trace_opens_on_heads_that_turn_the_output(visit, downloaded, name):
+    if name == store.T5:
+        downloaded(name)
+    page = visit().open("trace", model=name)
+    own, patched, *_ = page.locator(".pairs b").all_inner_texts()
+    assert own != patched and not page.locator(".problem").count()
+
+
+def test_layers_and_contrasts_are_the_models_own(visit, load):
+    user, model = visit(), load("date-transformer")
+    page, trace = user.open("trace", tab="layers"), ex.decode(model, DATE)
+    stopped = [ex.decode(model, DATE, edits=[ex.StopEncoder(n)]).text for n in range(2)]
+    expect(page.locator(".pairs b")).to_have_text(stopped)
+    guesses = [step[0][0] for stage in ex.logit_lens(model, trace).guesses for step in stage]
+    cells = page.locator(".board .cell:has(title) text")
+    expect(cells).to_have_text([guess.strip() or "␣" for guess in guesses])
+
+    user.click("tab", "Why this token?")
+    page.locator(".written button").nth(9).click()
+    user.settle()
+    user.type("8", ".foils input")
+    assert (user.link["step"], user.link["foil"]) == (["9"], ["8"])
+    falls = ex.attribute(model, trace, contrast="8")["leave_one_out"][9, :-1]
+    notes = page.locator(".board .cell:has(title) text:last-of-type").all_text_contents()
+    shown = [float(note.replace("−", "-")) for note in notes[: len(falls)]]
+    assert shown == pytest.approx(falls, abs=0.051)
+
+
+@pytest.mark.parametrize(
+    ("path", "model", "departure"),
+    [
+        ("gates", "date-lstm", "Gers et al."),
+        ("context", "date-gru", None),
+        ("attention", "date-attention", "has no W′y"),
+        ("trace", "date-transformer", "base 1000"),
+    ],
+)
+def test_every_formula_is_whole_and_stands_by_its_departures(visit, path, model, departure):
+    user, beside = visit(), ""
+    page = user.open(path, model=model)
+    for tab in page.get_by_test_id("stMain").get_by_role("tab").all():
+        tab.click()
+        user.settle()
+        formulas = page.locator(".st-key-how-to-read .katex-display .katex-html > *")
+        expect(formulas.first).to_be_visible()
+        assert formulas.evaluate_all(CUT_OFF) == 0
+        beside += page.locator(".st-key-how-to-read").inner_text()
+    assert (departure or "Unlike the paper") in beside

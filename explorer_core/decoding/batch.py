@@ -8,7 +8,7 @@ from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.search import Search
 from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import Tokens
-from explorer_core.trace import Trace
+from explorer_core.trace import Array, Trace
 
 
 class Batch:
@@ -23,6 +23,12 @@ class Batch:
     def translation(self, text: str) -> str:
         (winner,) = self._search.beams[self._rows[text]].finished
         return self._model.tokenizer.text(winner.ids())
+
+    def first_context(self, text: str) -> Array:
+        """[dim]: ``trace.contexts[0]``, even if the batch did not record."""
+        found = recordings.gather([self._rounds[0].probe], [self._rows[text]])
+        first: Array = recordings.contexts(found)[0]
+        return first
 
     def trace(self, text: str) -> Trace:
         """Only of a batch that recorded."""

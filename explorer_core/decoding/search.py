@@ -121,6 +121,8 @@ class Search:
     @torch.inference_mode()  # here and not around the generator, which would leak it to the caller
     def _step(self, state: State, position: int) -> tuple[Round, State]:
         probe = Probe(self.edits, self.record)
+        if not (position or self.record):  # the first context costs nothing to keep
+            probe = Probe(self.edits, record=True, only="context.")
         tokens = torch.tensor([[node.token] for beam in self.beams for node in beam.alive])
         logits, state = self.network.step(state, tokens, probe)
         log_probs = logits[:, 0].log_softmax(dim=-1)

@@ -7,6 +7,7 @@ PAGES = [
     "Gates",
     "Context vectors",
     "Attention heads",
+    "Trace a fact",
     "Search and scoring",
     "Training lab",
     "Models",
@@ -65,7 +66,9 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
         user.go(title)
         user.every_tab()
         expect(page.locator(".bar .input input")).to_have_value(text)
-        assert (user.link["model"], user.link["text"]) == ([model], [text])
+        # A Transformer has no gates, so there its GRU stands in.
+        shown = model.replace("transformer", "gru") if title == "Gates" else model
+        assert (user.link["model"], user.link["text"]) == ([shown], [text])
         assert page.get_by_test_id("stMain").locator("img").count() == 0
 
 
@@ -88,7 +91,7 @@ def test_a_picked_attention_cell_is_worked_through(visit, load):
 
 def test_a_picked_unit_is_worked_through(visit, load):
     user = visit()
-    page = user.open("gates", model="date-attention")
+    page = user.open("gates", model="date-attention", tab="units")
     user.choose("cell", "Encoder ←")
     user.choose("order", "Longest memory")
     user.click_cell("gates", 3.5 / 17, 0.5)
@@ -119,8 +122,12 @@ def test_inputs_at_and_past_the_limits(visit):
     assert page.locator(".column-label").first.bounding_box()["width"] >= 14
     user.click("button", "Enlarge L1 H2")
     expect(page.locator(".map header")).to_contain_text("L1 H2")
-    for title, plot in (("Gates", "gates"), ("Attention heads", "head")):
+    for title, tab, plot in (
+        ("Gates", "Every unit", "gates"),
+        ("Attention heads", "Heads", "head"),
+    ):
         user.go(title)
+        user.click("tab", tab)
         expect(page.locator(f".st-key-plot-{plot} .xtick").first).to_be_visible()
         assert page.locator(f".st-key-plot-{plot} .xtick").count() <= 45
 
@@ -143,7 +150,8 @@ def test_a_mangled_link_falls_back_with_a_notice(visit):
 def test_a_cold_deep_link_opens_a_users_model_on_every_page(visit, cold_server):
     user = visit(cold_server)
     page = user.open("gates", model="my-gru", text="42")
-    expect(page.locator(".worked")).to_be_visible()
+    expect(page.locator(".units b")).to_have_count(8)
+    user.every_tab()
     expect(page.locator(".notice").first).to_contain_text("broken/model.safetensors is damaged")
     user.choose("model", "my-transformer")
     for title in PAGES[1:]:

@@ -43,11 +43,12 @@ def test_plotly_comes_once_to_a_page_that_needs_it_or_its_charts_say_why_not(vis
     expect(page.locator(".map")).to_be_visible()
     assert not [url for url in asked if "plotly" in url.lower()]
     user.go("Gates")
+    user.click("tab", "Every unit")
     expect(page.locator(".st-key-plot-gates .xtick").first).to_be_visible()
     assert len([url for url in asked if "plotly" in url.lower()]) == 1
 
     page.route("**/plotly-*.js", lambda route: route.abort())
-    user.open("gates", model="date-gru")
+    user.open("gates", model="date-gru", tab="units")
     expect(page.locator(".st-key-plot-gates")).to_contain_text("Plotly did not load")
 
 

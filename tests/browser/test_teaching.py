@@ -75,7 +75,7 @@ def test_the_three_families_run_on_their_real_models(visit, downloaded):
 
 def test_the_gates_page_shows_whichever_gates_a_model_declares(visit):
     user = visit()
-    page = user.open("gates", model="date-sutskever")
+    page = user.open("gates", model="date-sutskever", tab="units")
     names = page.locator(".worked > b")
     expect(names).to_have_text(["input", "forget", "output", "candidate", "cell", "state"])
     user.choose("model", "Elman")

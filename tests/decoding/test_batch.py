@@ -18,13 +18,14 @@ TEXTS = {
 def test_every_site_is_as_it_is_alone(load, name):
     model = load(name)
     texts = TEXTS[model.task]
-    batch = Batch(model, texts, record=True)
+    batch, unrecorded = (Batch(model, texts, record) for record in (True, False))
     for text in texts:
         alone, together = ex.decode(model, text), batch.trace(text)
         assert batch.translation(text) == together.text == alone.text
         assert (together.output_tokens, together.notices) == (alone.output_tokens, alone.notices)
         np.testing.assert_allclose(together.log_probs, alone.log_probs, atol=1e-4)
         assert [step[0][0] for step in together.candidates] == [s[0][0] for s in alone.candidates]
+        np.testing.assert_allclose(unrecorded.first_context(text), alone.contexts[0], 1e-3, 1e-3)
         assert together._sites.keys() == alone._sites.keys()
         for site, values in alone._sites.items():
             assert not together._sites[site].flags.writeable

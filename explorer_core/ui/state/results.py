@@ -27,6 +27,7 @@ _traces: MutableMapping[tuple[Model, View], Trace] = LRUCache(
 )
 _translated: MutableMapping[object, str] = LRUCache(2048)
 _TRANSLATING = threading.Lock()
+_vectors: MutableMapping[tuple[Model, str], Array] = LRUCache(2048)
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -61,7 +62,7 @@ def trace_in_company(model: Model, view: View, watch: generation.Watcher | None 
 
 
 def translate_in_company(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
-    """Have ready what ``translations`` is about to be asked, likewise."""
+    """Have ready what ``translations`` and ``vector`` are about to be asked, likewise."""
     if view.beam > 1:
         return
     keys = {(model, text, 1, view.length_penalty, ()) for model in models for text in texts}
@@ -70,6 +71,7 @@ def translate_in_company(models: Sequence[Model], texts: Sequence[str], view: Vi
     batches = company.decode(wanted, record=False)
     with _TRANSLATING:
         _translated.update({key: batches[key[0]].translation(key[1]) for key in new})
+        _vectors.update({key[:2]: batches[key[0]].first_context(key[1]) for key in new})
 
 
 def translations(
@@ -119,7 +121,11 @@ def tree(model: Model, view: View, progress: Progress = unreported) -> Tree:
 
 failures = shared(16)(challenges.failures)
 untrained = shared(16)(context.untrained)
-vector = shared(256)(context.context_vector)
+
+
+@cached(_vectors, key=lambda model, text: (model, text), lock=_TRANSLATING)
+def vector(model: Model, text: str) -> Array:
+    return context.context_vector(model, text)
 
 
 @shared(16)

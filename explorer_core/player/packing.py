@@ -77,6 +77,13 @@ def _encoder_maps(weights: Array | None) -> list[dict[str, Any]]:
     return [grid(mean, style.up_to_peak(mean)) for mean in weights.mean(axis=1)]
 
 
+def carrier(trace: Trace) -> tuple[str, Array]:
+    """With no attention, what brings the source to each step: its name, and [step, unit]."""
+    if trace.wiring.context == "first step":
+        return "state", trace.decoder_gates["state"][-1]
+    return "context", trace.contexts
+
+
 def switched_off(trace: Trace, kind: str) -> list[Head]:
     return [
         (place.layer, place.head)
@@ -94,7 +101,7 @@ def pack(
 
     What needs the model, and not just its trace, is left empty for the app to fill.
     """
-    weights, contexts = trace.cross_attention, trace.contexts
+    weights, (_, carried) = trace.cross_attention, carrier(trace)
     off = switched_off(trace, "cross")
     return {
         "model": trace.model,
@@ -109,11 +116,12 @@ def pack(
         "network": unrolling.network(trace, terms),
         "attention": None if weights is None else _attention(weights, head, off, whole),
         "encoderMaps": _encoder_maps(trace.encoder_attention),
-        "context": grid(contexts, style.limits(contexts, True)) if weights is None else None,
+        "context": grid(carried, style.limits(carried, True)) if weights is None else None,
         "gates": _gates(trace),
         "unseen": [],
         "fields": [],
         "words": [],
+        "candidateGlosses": {},
         "glosses": True,
         "departures": [],
         "lens": None,

@@ -44,6 +44,7 @@ def framed(trace: Trace) -> str:
         f'<p class="tex2jax_ignore mathjax_ignore"><code>{escape(line)}</code> '
         "<small>If no player shows below, trust this notebook or run the cell.</small></p>"
         f'<iframe srcdoc="{escape(standalone(trace))}" title="Decoding player" '
-        'sandbox="allow-scripts allow-downloads" style="width: 100%; height: 620px; border: 0">'
+        'sandbox="allow-scripts allow-downloads" allowfullscreen '
+        'style="width: 100%; height: 620px; border: 0">'
         "</iframe>"
     )

@@ -28,3 +28,9 @@ def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[W
             unsure = bool(french_words(text) and np.exp(trace.log_probs[group].sum()) < threshold)
             found.append(Word(text, group.start, group.stop, gloss(glossary, text), unsure))
     return found
+
+
+def candidates(trace: Trace, glossary: Mapping[str, str]) -> dict[str, str]:
+    """The gloss of each candidate that opens a word, if taken as the whole of that word."""
+    tokens = {token for step in trace.candidates for token, _ in step if token.startswith(" ")}
+    return {token: english for token in sorted(tokens) if (english := gloss(glossary, token))}

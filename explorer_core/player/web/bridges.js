@@ -105,6 +105,18 @@ function mixed(network, x) {
   ];
 }
 
+// The strongest line of each earlier step in sight, so that a still picture shows the alignment.
+function trail({ scene, encoder, decoder, top, bottom }) {
+  const { moment, grid, head } = scene;
+  return range(head.off ? 0 : moment).map((step) => {
+    const at = grid.peak(step);
+    const [from, to] = [encoder.onScreen(at), decoder.onScreen(step + 1)];
+    if (Math.min(from, to) < 0 || Math.max(from, to) > decoder.room) return null;
+    const weight = grid.value(grid.row(step)[at]);
+    return weighted([from, top], [to, bottom + 2], weight, { class: "trail", "data-key": at });
+  });
+}
+
 function attention(network) {
   const { data, scene, encoder, decoder, top, bottom } = network;
   const { moment, grid, head } = scene;
@@ -142,7 +154,7 @@ function attention(network) {
     box(x, bottom - 7, 22, 17, { rx: 3 }),
     text(x, bottom - 7, "Q"),
   );
-  return [lines.reverse(), labels, recurrent ? mixed(network, x) : query];
+  return [trail(network), lines.reverse(), labels, recurrent ? mixed(network, x) : query];
 }
 
 export const BRIDGES = { "every step": everyStep, "first step": firstStep, attention };

@@ -1,4 +1,5 @@
 import { el, svg } from "./dom.js";
+import { laidOut, toggleFullScreen } from "./full_screen.js";
 
 const LOOKS =
   "fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray opacity display font-family font-size font-weight font-style text-anchor dominant-baseline paint-order".split(
@@ -6,6 +7,7 @@ const LOOKS =
   );
 const PNG_SCALE = 2;
 const LARGEST_CANVAS = 16000;
+const CORNERS = "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4";
 
 function save(name, blob) {
   const link = el("a", { href: URL.createObjectURL(blob), download: name });
@@ -49,7 +51,7 @@ function styled(original) {
     const style = getComputedStyle(node);
     for (const name of LOOKS) copies[index].style.setProperty(name, style.getPropertyValue(name));
   });
-  const { width, height } = original.getBoundingClientRect();
+  const { width, height } = laidOut(original);
   copy.removeAttribute("style");
   copy.setAttribute("width", width);
   copy.setAttribute("height", height);
@@ -57,7 +59,7 @@ function styled(original) {
 }
 
 export function snapshot(original, near) {
-  const { width, height } = original.getBoundingClientRect();
+  const { width, height } = laidOut(original);
   return svgFile(near, width, height, styled(original));
 }
 
@@ -71,7 +73,7 @@ function words(node, origin) {
       const span = new Range();
       span.setStart(child, index);
       span.setEnd(child, index + word.length);
-      const { x, y, width, height } = span.getBoundingClientRect();
+      const { x, y, width, height } = laidOut(span);
       const place = { x: x - origin.x, y: y - origin.y + height / 2, textLength: width };
       return svg(
         "text",
@@ -83,7 +85,7 @@ function words(node, origin) {
 }
 
 function redrawn(node, origin) {
-  const { x, y, width, height } = node.getBoundingClientRect();
+  const { x, y, width, height } = laidOut(node);
   if (!width) return null;
   const place = { x: x - origin.x, y: y - origin.y, width, height };
   if (node instanceof SVGElement) return svg("svg", place, styled(node));
@@ -99,8 +101,8 @@ function redrawn(node, origin) {
 
 // Parts of the page that mix HTML with drawings, as one SVG file of what shows.
 export function pageSnapshot(near, parts) {
-  const origin = near.getBoundingClientRect();
-  const bottom = Math.max(...parts.map((part) => part.getBoundingClientRect().bottom));
+  const origin = laidOut(near);
+  const bottom = Math.max(...parts.map((part) => laidOut(part).bottom));
   return svgFile(
     near,
     origin.width,
@@ -109,25 +111,28 @@ export function pageSnapshot(near, parts) {
   );
 }
 
-// Buttons that save a figure. Pictures are made here; exact numbers come from the server, if any.
-export function exportBar(name, makeSvg, askForCsv, what = "") {
-  const button = (format, onclick) =>
-    el(
-      "button",
-      {
-        title: `Download ${what}as ${format}`,
-        "aria-label": `Download ${what}as ${format}`,
-        onclick,
-      },
-      format,
-    );
+// Buttons that save a figure, and one that takes it full screen with the options in `enlarged`.
+// Pictures are made here; exact numbers come from the server, if any.
+export function exportBar(name, makeSvg, askForCsv, what = "", enlarged = {}) {
+  const button = (label, onclick, content) =>
+    el("button", { title: label, "aria-label": label, onclick }, content);
+  const download = (format, onclick) => button(`Download ${what}as ${format}`, onclick, format);
+  const full = button(
+    `Show ${what}full screen`,
+    () => toggleFullScreen(full, enlarged),
+    svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: CORNERS })),
+  );
+  full.className = "enlarge";
   return el(
     "span",
     { class: "exports" },
-    button("SVG", async () =>
-      save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" })),
-    ),
-    button("PNG", async () => save(`${name}.png`, await toPng(await makeSvg()))),
-    askForCsv ? button("CSV", askForCsv) : null,
+    makeSvg && [
+      download("SVG", async () =>
+        save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" })),
+      ),
+      download("PNG", async () => save(`${name}.png`, await toPng(await makeSvg()))),
+    ],
+    askForCsv && download("CSV", askForCsv),
+    full,
   );
 }

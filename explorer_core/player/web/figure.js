@@ -21,13 +21,15 @@ async function picture(container, near) {
   );
 }
 
-// The download buttons of a chart.
+// The buttons of a chart, or of a figure of HTML, which has no files to give.
 export default function ({ data, parentElement, setTriggerValue }) {
   const container = parentElement.host.closest(`.st-key-plot-${data.name}`);
   const bar = exportBar(
     data.name,
-    () => picture(container, bar),
-    () => setTriggerValue("csv", true),
+    data.files && (() => picture(container, bar)),
+    data.files && (() => setTriggerValue("csv", true)),
+    "",
+    { title: data.title },
   );
   show(parentElement, el("div", {}, bar));
 }

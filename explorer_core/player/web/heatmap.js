@@ -1,4 +1,5 @@
 import { clamp, el, visible } from "./dom.js";
+import { laidOut } from "./full_screen.js";
 
 const ROWS_AHEAD = 2;
 const LETTER = 6.6; // pixels, about
@@ -91,7 +92,7 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
       : (row + 1 + ROWS_AHEAD) * pitch - room;
     if (!columns || element.scrollWidth <= element.clientWidth) return;
     const peak = columnLabels[grid.peak(row)];
-    const offset = peak.getBoundingClientRect().left - element.getBoundingClientRect().left;
+    const offset = laidOut(peak).left - laidOut(element).left;
     if (offset < corner.offsetWidth || offset > element.clientWidth - 30)
       element.scrollLeft += offset - element.clientWidth / 2;
   }

@@ -206,7 +206,7 @@ export function insideStep({ data, scene }, live) {
     {},
     el("b", {}, `Step ${at}: ${quoted(step.read[at])} goes through the decoder. `),
     lens
-      ? "Under the thick residual path is what it would write if it stopped there. "
+      ? "The thick line is the residual path; under it is what the model would write if it stopped there. "
       : `${waiting} `,
     el(
       "abbr",
@@ -215,8 +215,6 @@ export function insideStep({ data, scene }, live) {
     ),
   );
 
-  return [
-    el("header", {}, title, layers > 2 && el("span", { class: "jumps" }, range(layers).map(jump))),
-    scroller,
-  ];
+  const jumps = el("span", { class: `jumps ${layers > 2 ? "" : "few"}` }, range(layers).map(jump));
+  return [el("header", {}, title, jumps), scroller];
 }

@@ -6,8 +6,14 @@ import { heatmap } from "./heatmap.js";
 import { glossAt, panel } from "./panels.js";
 import { MOST_CAPTIONED, thumbnails, tileCover } from "./thumbnails.js";
 
-// The large map, of a head or of c, and the thumbnails that choose the head.
-// Heads are numbered layer after layer, and their mean comes last.
+const TITLES = {
+  attention: ["Cross-attention"],
+  "every step": ["Context vector c", ", the same at every step"],
+  "first step": ["The decoder's state", ", top layer"],
+};
+
+// The large map, of a head or else of what carries the source, and the thumbnails that choose
+// the head. Heads are numbered layer after layer, and their mean comes last.
 export class Maps {
   constructor(data, send, picture, { onHead, onChoice, onCell }) {
     Object.assign(this, { data, send, onHead, onChoice, onCell });
@@ -64,12 +70,9 @@ export class Maps {
       : { corner: "output ↓ unit →" };
     this.map = heatmap(this.grid, { rows: output, rowsAre: "step", ...axes, onCell: this.onCell });
     const name = attention?.tiles.length > 1 ? ` ${this.head.name}` : "";
-    this.title = attention ? `Cross-attention${name}` : "Context vector c";
-    const notes = {
-      "every step": " the same at every step",
-      "first step": " read once, as the first state",
-    };
-    const note = this.head?.off ? " (switched off)" : notes[network.context];
+    const [kind, usual] = TITLES[network.context];
+    this.title = kind + name;
+    const note = this.head?.off ? " (switched off)" : usual;
     const title = el("span", {}, el("b", {}, this.title), note);
     this.panel = panel("map", title, this.readout, this.grid.legend(), this.map.element);
     this.tiles?.mark(index);
@@ -116,9 +119,8 @@ export class Maps {
     const written = `${quoted(output[step])}${gloss ? ` (${gloss})` : ""}`;
     if (attention)
       return `For ${written}, ${value} went to ${quoted(source[at])} (source token ${at}).`;
-    if (column !== undefined) return `Unit ${at} of c is ${value}.`;
-    return network.context === "first step" && step
-      ? "Now only the state carries it."
-      : `All ${row.length} numbers.`;
+    const once = network.context === "first step";
+    if (column !== undefined) return `For ${written}, unit ${at} is ${value}.`;
+    return once ? "It starts as c, and alone carries the source." : `All ${row.length} numbers.`;
   }
 }

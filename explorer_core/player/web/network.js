@@ -87,7 +87,7 @@ export class Network {
     const [room, height] = [this.lanes.clientWidth, this.leastHeight + spare];
     if (room === this.encoder.room && height === this.height) return false;
     [this.height, this.bottom] = [height, height - this.picture.decoder.height];
-    this.element.style.height = `${height}px`;
+    this.element.style.setProperty("--network", `${height}px`);
     for (const lane of [this.encoder, this.decoder]) lane.layOut(room);
     return true;
   }

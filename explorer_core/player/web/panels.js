@@ -25,6 +25,7 @@ export function candidatesPanel(data, force) {
           onclick: () => force(step, rank),
         },
         el("span", {}, visible(token)),
+        el("i", { class: "gloss" }, data.candidateGlosses[token]),
         el("span", {}, percent(probability)),
       ),
     );
@@ -44,7 +45,7 @@ export function candidatesPanel(data, force) {
 // Every unit of the last cell of the side at work, at the token that it is on.
 export function gatesPanel(data, picture) {
   const gates = data.gates.map(({ name, ...sides }) => {
-    const [canvas, mean] = [el("canvas"), el("span", { class: "average" })];
+    const [canvas, mean] = [el("canvas"), el("span", { class: "average" }, el("span", {}, "mean "), "")];
     const grids = {
       encoder: new Grid(sides.encoder, data.scales),
       decoder: new Grid(sides.decoder, data.scales),
@@ -66,7 +67,7 @@ export function gatesPanel(data, picture) {
     while (units % columns && columns < units) columns++;
     for (const { sides, grids, canvas, mean } of gates) {
       grids[side].paint(canvas, grids[side].row(tokens.at(-1)), columns);
-      mean.textContent = `mean ${decimal(sides[side].means[tokens.at(-1)] / 100)}`;
+      mean.lastChild.data = decimal(sides[side].means[tokens.at(-1)] / 100);
     }
     const cell = tokens.length > 1 ? `, ${picture.nameOf(picture.cells[side].at(-1))}` : "";
     name.textContent = `${side === "encoder" ? "Encoder" : "Decoder"} ${gates.length > 1 ? "gates" : "state"}${cell}`;

@@ -1,12 +1,14 @@
 import { clamp, el, prefersStillness, show } from "./dom.js";
 import { exportBar, pageSnapshot } from "./exports.js";
+import { figureOf } from "./full_screen.js";
 import { Inside } from "./inside.js";
 import { Maps } from "./maps.js";
 import { Network } from "./network.js";
 import { candidatesPanel, gatesPanel } from "./panels.js";
 import { Transport } from "./transport.js";
 
-const [LEAST_HEIGHT, USUAL_HEIGHT, MOST_HEIGHT, MOST_SPARE] = [196, 250, 460, 50];
+const [LEAST_HEIGHT, USUAL_HEIGHT, MOST_HEIGHT, MOST_SPARE] = [150, 250, 460, 50];
+const FULL_SCREEN = { size: [900, 500], mostSpare: 110 };
 const STEP_MILLISECONDS = 1000;
 const players = new WeakMap();
 
@@ -68,7 +70,11 @@ class Player {
     const onchange = ({ target }) => this.showGlosses(target.checked);
     const glosses = el("input", { type: "checkbox", checked: data.glosses, onchange });
     if (data.words.some(({ gloss }) => gloss)) transport.offer("English glosses", glosses);
-    transport.offer("The network", exportBar("network", drawn, null, "the network "));
+    const enlarged = (view) => ({ size: FULL_SCREEN.size, view });
+    transport.offer(
+      "The network",
+      exportBar("network", drawn, null, "the network ", enlarged("network")),
+    );
     if (!data.alone)
       transport.offer(
         "The map",
@@ -76,6 +82,8 @@ class Player {
           "decoding",
           () => maps.picture(this.element),
           send && (() => send("csv", maps.index ?? 0)),
+          "",
+          enlarged("maps"),
         ),
       );
     this.panels = el(
@@ -106,30 +114,46 @@ class Player {
       this.stood ?? linked,
     );
     if (!this.data.alone) window.seq2seqPlayer = this;
-    this.watcher = new ResizeObserver(() => {
+    const refit = () => {
       cancelAnimationFrame(this.refit);
       this.refit = requestAnimationFrame(() => this.fit(page) && this.draw(this.transport.step));
-    });
-    for (const box of [page, document.body]) this.watcher.observe(box);
+    };
+    const figure = figureOf(this.element);
+    this.watchers = [new ResizeObserver(refit), new MutationObserver(refit)];
+    for (const box of [page, document.body, figure]) this.watchers[0].observe(box);
+    this.watchers[1].observe(figure, { attributeFilter: ["data-full-screen"] });
   }
 
   // End the panels at the fold, however much stands above them. Returns whether anything moved.
   fit(page) {
-    const top = this.element.getBoundingClientRect().top - page.getBoundingClientRect().top;
-    const room =
-      innerHeight - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
-    const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE));
-    const [before, height] = [
-      this.room,
-      Math.floor(clamp(room - spare, LEAST_HEIGHT, this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT)),
-    ];
+    const figure = figureOf(this.element);
+    const view = figure.dataset.fullScreen;
+    this.element.classList.toggle("full", Boolean(view));
+    this.element.classList.toggle("of-maps", view === "maps");
+    const [height, spare] = view ? this.shareScreen(figure) : this.sharePage(page);
+    const before = this.room;
     this.room = height;
     this.element.style.setProperty("--room", `${height}px`);
     return this.network.layOut(spare) || before !== height;
   }
 
+  // The panels' height, and what the network may add to its least. Here they take turns.
+  shareScreen(figure) {
+    const room = figure.clientHeight - this.transport.element.offsetHeight - 24;
+    return [room, clamp(room - this.network.leastHeight, 0, FULL_SCREEN.mostSpare)];
+  }
+
+  sharePage(page) {
+    const top = this.element.getBoundingClientRect().top - page.getBoundingClientRect().top;
+    const room =
+      innerHeight - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
+    const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE));
+    const most = this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT;
+    return [Math.floor(clamp(room - spare, LEAST_HEIGHT, most)), spare];
+  }
+
   dispose() {
-    this.watcher.disconnect();
+    for (const watcher of this.watchers) watcher.disconnect();
     this.network.stopGliding();
     cancelAnimationFrame(this.refit);
     if (window.seq2seqPlayer === this) delete window.seq2seqPlayer;
@@ -165,7 +189,10 @@ class Player {
     const unsure =
       this.data.words.some((word) => word.unsure) &&
       el("span", { class: "unsure" }, "the model was unsure");
-    this.key.replaceChildren(el("div", {}, picture.key(), unsure));
+    const glossed =
+      this.data.words.some((word) => word.gloss) &&
+      el("span", { class: "gloss" }, "The English is a dictionary's, not the model's.");
+    this.key.replaceChildren(el("div", {}, picture.key(), unsure, glossed));
     this.draw(this.transport.step);
   }
 
@@ -173,7 +200,7 @@ class Player {
     const open = Boolean(this.inside.choice.open);
     this.element.classList.toggle("playing", this.transport.playing);
     this.element.style.setProperty("--speed", this.transport.speed);
-    this.panels.classList.toggle("looking", open);
+    this.element.classList.toggle("looking", open);
     this.network.draw(moment, this.transport.playing && !prefersStillness());
     this.narration.textContent = this.narration.title = this.network.say(moment);
     this.inside.draw();

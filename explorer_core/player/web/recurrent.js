@@ -178,7 +178,7 @@ export class Recurrent {
     const sample = svg(
       "svg",
       { width: 12, height: 12 },
-      mosaic(wires.state[0], 6, 6, 12, this.data.scales),
+      mosaic(wires.state[wires.state.length >> 1], 6, 6, 12, this.data.scales),
     );
     const gates = this.gates.map((gate, index) =>
       el("span", {}, el("i", { class: `gate-${index}` }), `${gate} gate`),

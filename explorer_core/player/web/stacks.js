@@ -22,7 +22,7 @@ export class Stacks {
       draw: (at, lane) => this.drawReading(at, lane),
     };
     this.decoder = {
-      narrowest: WIDTH + 30,
+      narrowest: WIDTH + 23,
       tokens: 2 + BLOCK + ABOVE_TOKEN,
       state: (column) => `${phaseOf(column - 1, scene.moment)} ${scene.head?.layer}`,
       draw: (column, lane) => (column ? this.drawWriting(column - 1, lane) : []),
@@ -142,10 +142,10 @@ export class Stacks {
   key() {
     const entry = (classes, label) => el("span", {}, el("i", { class: `line ${classes}` }), label);
     return [
-      entry("cross", `cross-attention, ${this.scene.head?.name}`),
+      entry("cross", `cross-attention, ${this.scene.head?.name} (faint: earlier steps)`),
       entry(
         "self",
-        `self-attention, strongest lines of the heads' mean (decoder L${this.selfLayer()})`,
+        `self-attention, heads' mean (decoder L${this.selfLayer()})`,
       ),
     ];
   }

@@ -1,4 +1,5 @@
 import { el } from "./dom.js";
+import { laidOut } from "./full_screen.js";
 import { Grid } from "./grids.js";
 import { picture } from "./heatmap.js";
 
@@ -80,9 +81,9 @@ export function tileCover(tiles, rows, columns) {
   function measure() {
     canvas.width = canvas.height = 0;
     [canvas.width, canvas.height] = [tiles.scrollWidth - 1, tiles.scrollHeight - 1];
-    const origin = canvas.getBoundingClientRect();
+    const origin = laidOut(canvas);
     boxes = [...tiles.querySelectorAll(".picture")].map((node) => {
-      const { x, y, width, height } = node.getBoundingClientRect();
+      const { x, y, width, height } = laidOut(node);
       return { x: x - origin.x, y: y - origin.y, width, height };
     });
     colour = getComputedStyle(canvas).color;

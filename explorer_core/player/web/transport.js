@@ -51,16 +51,17 @@ export class Transport {
     this.listeners = new AbortController();
     const { signal } = this.listeners;
     document.addEventListener("keydown", (event) => this.key(event), { signal });
-    document.addEventListener("pointerdown", (event) => this.closeMenu(event), { signal });
+    const press = (event) => event.composedPath().includes(this.menu) || this.closeMenu();
+    document.addEventListener("pointerdown", press, { signal });
   }
 
   buildMenu() {
-    const label = "Speed and downloads";
+    const label = "Full screen, speed and downloads";
     this.menu = el(
       "details",
       { class: "menu" },
       el("summary", { "aria-label": label, title: label }, icon("more")),
-      el("div"),
+      el("div", { onclick: ({ target }) => target.closest(".enlarge") && this.closeMenu() }),
     );
     const speeds = el(
       "select",
@@ -77,13 +78,13 @@ export class Transport {
     this.menu.lastChild.append(el(row, {}, title, control));
   }
 
-  closeMenu(event) {
-    if (event.key || !event.composedPath().includes(this.menu)) this.menu.open = false;
+  closeMenu() {
+    this.menu.open = false;
   }
 
   key(event) {
     const target = event.composedPath()[0];
-    if (event.key === "Escape") return this.closeMenu(event);
+    if (event.key === "Escape") return this.closeMenu();
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (target !== this.slider && target.closest?.(OWNS_KEYS)) return;
     const to = {

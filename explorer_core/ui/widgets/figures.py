@@ -1,7 +1,8 @@
-"""Every chart goes on a page through here, and so gets its download buttons."""
+"""Every chart goes on a page through here, and so can be downloaded and go full screen."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 from plotly.graph_objects import Figure
@@ -42,4 +43,13 @@ def show(
             st.graphviz_chart(figure, width="stretch", height=height)
         else:
             st.vega_lite_chart(spec=figure, width="stretch", alt=description)
-        components.mount("figure", f"tools-{name}", {"name": name}, lambda _: chart.numbers())
+        data = {"name": name, "title": description, "files": True}
+        components.mount("figure", f"tools-{name}", data, lambda _: chart.numbers())
+
+
+@contextmanager
+def enlargeable(name: str, title: str) -> Iterator[None]:
+    """What is drawn inside can go full screen, under ``title``. For a figure made of HTML."""
+    with st.container(key=f"plot-{name}", gap=None):
+        yield
+        components.mount("figure", f"tools-{name}", {"name": name, "title": title, "files": False})

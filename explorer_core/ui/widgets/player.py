@@ -15,7 +15,7 @@ from explorer_core.decoding.edits import AblateHead
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.models.model import Model
-from explorer_core.player import packing, unrolling
+from explorer_core.player import packing, unrolling, wording
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
 from explorer_core.ui.state import results, view
@@ -83,7 +83,8 @@ def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) ->
         "unseen": unseen_tokens(model, run.trace.source_tokens),
         "fields": date_fields(run),
         "words": list(map(asdict, glosses.words(model, run.trace))),
-        "glosses": whole or glosses.shown(),
+        "candidateGlosses": wording.candidates(run.trace, glosses.glossary(model)),
+        "glosses": glosses.shown(),
         "departures": [departures[part] for part in ("positions", "norm") if part in departures],
         "lens": _lens(model, run.view) if wants_lens and model.sites.stages("decoder") else None,
     }
@@ -91,8 +92,9 @@ def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) ->
 
 def _enlarged_numbers(trace: Trace, index: int) -> Iterator[CsvRow]:
     if trace.cross_attention is None:
-        units = [f"unit {unit}" for unit in range(trace.contexts.shape[1])]
-        return cell_records(trace.output_tokens, units, {"context": trace.contexts})
+        name, carried = packing.carrier(trace)
+        units = [f"unit {unit}" for unit in range(carried.shape[1])]
+        return cell_records(trace.output_tokens, units, {name: carried})
     each = trace.cross_attention.reshape(-1, *trace.cross_attention.shape[2:])
     weights = each[index] if index < len(each) else each.mean(axis=0)
     return cell_records(trace.output_tokens, trace.source_tokens, {"weight": weights})

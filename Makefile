@@ -7,7 +7,7 @@ DATA ?= data
 # not, and "auto" does unless pip has been told where to look, which uv would disregard.
 TORCH ?= auto
 
-.PHONY: run test lint benchmark models
+.PHONY: run test lint benchmark animation models
 
 run: .venv/installed
 	@echo 'To use the seq2seq-explorer command in a terminal, first run: . .venv/bin/activate'
@@ -28,6 +28,10 @@ benchmark: .venv/installed-dev
 	$(BIN)/pip install -r benchmarks/requirements.txt
 	$(BIN)/pip install --no-deps bertviz==1.4.1
 	$(BIN)/python -m benchmarks $(PARTS)
+
+# The README's opening picture.
+animation: .venv/installed-dev
+	$(BIN)/python -m benchmarks.animation
 
 # Train and measure all the bundled models again. `make -j2 models` uses two cores.
 ARCHITECTURES := gru attention transformer

@@ -38,9 +38,9 @@ def _key(limits: tuple[float, float], right: float) -> Spec:
     return _note(text, right, 11) | {"xanchor": "right"}
 
 
-def _heading(name: str, gate: Gate, left: float, narrow: bool) -> Spec:
+def _heading(name: str, gate: Gate, left: float) -> Spec:
     symbol = gate.formula.split()[0].rstrip("′")
-    return _note(f"<b>{name} {symbol}</b>{'<br>' if narrow else ': '}{gate.meaning}", left, 14)
+    return _note(f"<b>{name} {symbol}</b><br>{gate.meaning}", left, 14)
 
 
 def _label_room(tokens: Sequence[str]) -> int:
@@ -63,7 +63,7 @@ def gate_maps(
     data, shapes, headings = [], [], []
     narrow, room = len(gates) > 4, 1150 / len(gates) - 32
     below = _label_room(tokens) + 36
-    layout: Spec = {"margin": {"l": 58, "r": 6, "t": 38 if narrow else 28, "b": below, "pad": 0}}
+    layout: Spec = {"margin": {"l": 58, "r": 6, "t": 38, "b": below, "pad": 0}}
     row, token = order.index(picked[0]), picked[1]
     for index, (name, values) in enumerate(gates.items()):
         # Plotly numbers its axes "", "2", "3"...; the maps zoom together, and the means follow.
@@ -89,14 +89,13 @@ def gate_maps(
             "fixedrange": True, "zeroline": False,
             "title": _side_title("mean", not index),
         }  # fmt: skip
-        headings.append(_heading(name, declared[name], edges[0], narrow))
-        headings.append(_key(limits, edges[1]) | {"yshift": 18 * narrow})
+        headings.append(_heading(name, declared[name], edges[0]))
+        headings.append(_key(limits, edges[1]) | {"yshift": 18})
         for area in (((0, len(tokens)), (row - 1, row + 2)), ((token, token + 1), (0, len(order)))):
             outline = heatmaps.box(*area, color=style.HIGHLIGHT, width=1.5)
             shapes.append(outline | {"xref": x, "yref": y})
-    figure = heatmaps.figure(
-        data, layout | {"shapes": shapes, "annotations": headings}, 240 + below
-    )
+    layout |= {"shapes": shapes, "annotations": headings}
+    figure = heatmaps.figure(data, layout, 250 + below, least_width=185 * len(gates))
     return Chart(figure, partial(cell_records, tokens, [f"unit {u}" for u in sorted(order)], gates))
 
 

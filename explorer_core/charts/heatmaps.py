@@ -124,7 +124,7 @@ def _least_width(layout: Spec) -> int:
     return round(columns + 140)
 
 
-def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
+def figure(data: list[Spec], layout: Spec, height: int, least_width: int = 0) -> Figure:
     axes = [axis for axis in layout.values() if isinstance(axis, dict) and "labelalias" in axis]
     windowed = any("dtick" not in axis for axis in axes)
     common = {
@@ -133,7 +133,7 @@ def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
         "showlegend": False,
         "hoverlabel": {"font": {"size": 15}},
         "template": {},
-        "meta": {"leastWidth": _least_width(layout)},
+        "meta": {"leastWidth": max(_least_width(layout), least_width)},
         "dragmode": "pan" if windowed else "zoom",
     }
     # Validating a long axis's aliases takes longer than everything else on a page.

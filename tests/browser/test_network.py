@@ -97,6 +97,12 @@ def test_every_cell_shows_its_own_state_and_gates_and_c_its_own_numbers(play, lo
     else:
         c = encoder[:, 0 if name == "sutskever" else -1]
     assert_painted(page.locator(".bridge .context").evaluate(FILLS), sampled(c))
+    if name != "attention":
+        carried = trace.decoder_gates["state"][-1] if name == "sutskever" else trace.contexts
+        box = page.locator(".sheet > .picture").bounding_box()
+        page.mouse.move(box["x"] + 99, box["y"] + box["height"] * 1.5 / len(carried))
+        unit, value = re.search(r"unit (\d+) is (.+)\.", page.inner_text(".map footer")).groups()
+        assert number(value) == pytest.approx(carried[1, int(unit)], abs=0.011)
     reached = len(trace.output_tokens) if name in ("elman", "gru", "lstm") else 0
     expect(page.locator(".to-step")).to_have_count(reached)
     expect(page.locator(".decoder .fed:not(.future)")).to_have_count(3)
@@ -190,6 +196,9 @@ def test_a_transformers_lines_and_guesses_are_the_models(play, load, any_tiny, n
     assert_lines(page.locator("path.cross"), weights, 8, 24, 0.01)
     strongest = page.locator(f'.weight[data-key="{weights.argmax()}"]')
     expect(strongest).to_have_text(f"{weights.max():.2f}")
+    trail = [key for key, _ in page.locator("path.trail").evaluate_all(LINES)]
+    earlier = trace.cross_attention[1, 1, :step]
+    np.testing.assert_allclose(earlier[range(step), trail], earlier.max(axis=1), atol=0.008)
     seen = trace.decoder_attention[1, :, step].mean(axis=0)
     assert_lines(page.locator(".decoder path.self"), seen, 6, 8, 0.03)
     for layer, heads in enumerate(trace.encoder_attention):

@@ -96,6 +96,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     data.name,
     () => snapshot(sheet.firstChild, sheet),
     () => setTriggerValue("csv", true),
+    "",
+    { title: data.description },
   );
   const titled = data.blocks[0].title ? "titled" : "";
   show(parentElement, el("div", { class: `board ${titled}` }, sheet, bar));

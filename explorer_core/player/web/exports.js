@@ -126,12 +126,10 @@ export function exportBar(name, makeSvg, askForCsv, what = "", enlarged = {}) {
   return el(
     "span",
     { class: "exports" },
-    makeSvg && [
-      download("SVG", async () =>
-        save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" })),
-      ),
-      download("PNG", async () => save(`${name}.png`, await toPng(await makeSvg()))),
-    ],
+    download("SVG", async () =>
+      save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" })),
+    ),
+    download("PNG", async () => save(`${name}.png`, await toPng(await makeSvg()))),
     askForCsv && download("CSV", askForCsv),
     full,
   );

@@ -21,13 +21,13 @@ async function picture(container, near) {
   );
 }
 
-// The buttons of a chart, or of a figure of HTML, which has no files to give.
+// The buttons of a chart.
 export default function ({ data, parentElement, setTriggerValue }) {
   const container = parentElement.host.closest(`.st-key-plot-${data.name}`);
   const bar = exportBar(
     data.name,
-    data.files && (() => picture(container, bar)),
-    data.files && (() => setTriggerValue("csv", true)),
+    () => picture(container, bar),
+    () => setTriggerValue("csv", true),
     "",
     { title: data.title },
   );

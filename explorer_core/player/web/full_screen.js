@@ -3,13 +3,14 @@ import { clamp, el } from "./dom.js";
 // A figure goes full screen where it stands, so its clicks and the server's updates go on working.
 // It is laid out for a small screen and then magnified, which enlarges all of its type alike.
 
-const [NARROWEST, WIDEST] = [600, 800]; // the width that a figure is laid out for
+const [NARROWEST, WIDEST] = [600, 840]; // the width that a figure is laid out for
 const [LOWEST, HIGHEST] = [340, 560]; // and the height: one that is taller still scrolls
 const STYLE = `
 body { visibility: hidden; }
 [data-full-screen], .leave-full-screen { visibility: visible; position: fixed !important; z-index: 1000000; }
 [data-full-screen] {
-  inset: 0 auto auto 0; box-sizing: border-box; margin: 0; padding: 8px 12px !important; overflow: auto;
+  inset: 0 auto auto 0; box-sizing: border-box; margin: 0; overflow: auto;
+  padding: 8px calc(44px / var(--magnified)) 8px 12px !important;
   width: calc(100vw / var(--magnified)) !important; max-width: none !important;
   height: calc(100dvh / var(--magnified)) !important;
   transform: scale(var(--magnified)); transform-origin: 0 0;
@@ -17,7 +18,7 @@ body { visibility: hidden; }
 }
 [data-full-screen] > * { flex: none !important; }
 [data-full-screen][data-title]::before { content: attr(data-title); font-size: 16px; font-weight: 600; line-height: 1.2; margin-bottom: 8px; }
-.leave-full-screen { bottom: 12px; right: 8px; width: 36px; height: 36px; border: 1px solid #8888; border-radius: 18px; font: 20px/1 sans-serif; cursor: pointer; }`;
+.leave-full-screen { top: 8px; right: 6px; width: 34px; height: 34px; border: 1px solid #8888; border-radius: 18px; font: 20px/1 sans-serif; cursor: pointer; }`;
 
 // What holds the figure that `node` is part of: a chart with its buttons, or a whole component.
 export function figureOf(node) {
@@ -47,7 +48,8 @@ function magnify(figure, usualWidth, size) {
 // `view` tells a component with several figures which one to show.
 export function toggleFullScreen(button, { title, size, view = "" } = {}) {
   const figure = figureOf(button);
-  if (figure.dataset.fullScreen === view) return document.querySelector(".leave-full-screen").click();
+  if (figure.dataset.fullScreen === view)
+    return document.querySelector(".leave-full-screen").click();
   if ("fullScreen" in figure.dataset) return Object.assign(figure.dataset, { fullScreen: view });
 
   const [theme, { offsetWidth }, { parentElement }] = [getComputedStyle(button), figure, figure];

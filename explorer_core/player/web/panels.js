@@ -45,7 +45,10 @@ export function candidatesPanel(data, force) {
 // Every unit of the last cell of the side at work, at the token that it is on.
 export function gatesPanel(data, picture) {
   const gates = data.gates.map(({ name, ...sides }) => {
-    const [canvas, mean] = [el("canvas"), el("span", { class: "average" }, el("span", {}, "mean "), "")];
+    const [canvas, mean] = [
+      el("canvas"),
+      el("span", { class: "average" }, el("span", {}, "mean "), "0"),
+    ];
     const grids = {
       encoder: new Grid(sides.encoder, data.scales),
       decoder: new Grid(sides.decoder, data.scales),

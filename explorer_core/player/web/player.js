@@ -8,7 +8,7 @@ import { candidatesPanel, gatesPanel } from "./panels.js";
 import { Transport } from "./transport.js";
 
 const [LEAST_HEIGHT, USUAL_HEIGHT, MOST_HEIGHT, MOST_SPARE] = [150, 250, 460, 50];
-const FULL_SCREEN = { size: [900, 500], mostSpare: 110 };
+const FULL_SCREEN = { size: [914, 500], mostSpare: 110 };
 const STEP_MILLISECONDS = 1000;
 const players = new WeakMap();
 

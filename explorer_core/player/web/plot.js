@@ -40,15 +40,25 @@ function themed(layout, plot) {
   };
 }
 
+const sizeOf = (plot) => ({ width: plot.clientWidth, height: plot.clientHeight });
+
+// Any lower, and the labels of its rows would collide.
+function leastHeight({ height, yaxis: { labelalias, range, tickfont } }) {
+  const rows = labelalias ? Math.abs(range[1] - range[0]) * tickfont.size : 0;
+  return Math.min(height, 110 + rows);
+}
+
 function watch(plot) {
   plot.on("plotly_click", (event) => plot.pick(event));
   const watcher = new ResizeObserver(() => {
     if (!plot.isConnected) {
       watcher.disconnect();
       window.Plotly.purge(plot);
-    } else if (plot.clientWidth && plot.clientWidth !== plot.layout.width) {
-      window.Plotly.relayout(plot, { width: plot.clientWidth });
+      return;
     }
+    const { width, height } = sizeOf(plot);
+    if (width && (width !== plot.layout.width || height !== plot.layout.height))
+      window.Plotly.relayout(plot, { width, height });
   });
   watcher.observe(plot);
 }
@@ -61,7 +71,7 @@ function draw(plot, figure) {
   if (rest === before) return window.Plotly.relayout(plot, { shapes: layout.shapes ?? [] });
   plot.drawn = rest;
   if (!before) plot.replaceChildren();
-  window.Plotly.react(plot, figure.data, { ...layout, width: plot.clientWidth }, CONFIG);
+  window.Plotly.react(plot, figure.data, { ...layout, ...sizeOf(plot) }, CONFIG);
   if (!before) watch(plot);
 }
 
@@ -75,7 +85,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     parentElement.append(el("div", { class: "plot-scroller" }, plot));
   }
   plot.ariaLabel = description;
-  plot.style.height = `${figure.layout.height}px`;
+  plot.style.setProperty("--height", `${figure.layout.height}px`);
+  plot.style.setProperty("--least-height", `${leastHeight(figure.layout)}px`);
   plot.style.setProperty("--least-width", `${figure.layout.meta?.leastWidth ?? 0}px`);
   plot.pick = ({ points: [point] }) => {
     if (!clickable || point.data.type !== "heatmap") return;

@@ -15,7 +15,7 @@ const DECODING = {
   "first step": () => "the decoder updates its state, with no look at the source, and",
   attention: (peak) =>
     peak
-      ? `the decoder mixes a new c, most of all from ${peak}, and`
+      ? `the decoder mixes a new context, most of all from ${peak}, and`
       : "the decoder, with its attention off,",
 };
 

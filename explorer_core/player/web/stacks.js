@@ -143,10 +143,7 @@ export class Stacks {
     const entry = (classes, label) => el("span", {}, el("i", { class: `line ${classes}` }), label);
     return [
       entry("cross", `cross-attention, ${this.scene.head?.name} (faint: earlier steps)`),
-      entry(
-        "self",
-        `self-attention, heads' mean (decoder L${this.selfLayer()})`,
-      ),
+      entry("self", `self-attention, heads' mean (decoder L${this.selfLayer()})`),
     ];
   }
 

@@ -8,7 +8,11 @@ export const MOST_CAPTIONED = 16;
 
 // A small tile has room for one character of its label.
 const SIGNS = { previous: "←", next: "→", own: "=", aligns: "A", end: "⊣", start: "⊢" };
-export const sign = (label) => label.split(" ").map((word) => SIGNS[word] ?? "").join("");
+export const sign = (label) =>
+  label
+    .split(" ")
+    .map((word) => SIGNS[word] ?? "")
+    .join("");
 
 // A row for each layer and a column for each head. A picture chooses its head; ⏻ switches it off.
 // Where there are many, the rows and columns are named instead of each tile.

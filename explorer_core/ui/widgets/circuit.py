@@ -17,6 +17,7 @@ def show(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
     wires = circuits.on_wires(trace, side, index, [unit], terms=True)
     data = {
         "circuit": drawing,
+        "title": f"Inside the {side}'s {trace.wiring.cell} cell: unit {unit}, at token {token}",
         "wires": {name: circuits.whole_numbers(on[token], DIGITS) for name, on in wires.items()},
         "picked": 0,
         "digits": DIGITS,

@@ -1,8 +1,7 @@
 """Every chart goes on a page through here, and so can be downloaded and go full screen."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import streamlit as st
 from plotly.graph_objects import Figure
@@ -43,13 +42,5 @@ def show(
             st.graphviz_chart(figure, width="stretch", height=height)
         else:
             st.vega_lite_chart(spec=figure, width="stretch", alt=description)
-        data = {"name": name, "title": description, "files": True}
+        data = {"name": name, "title": description}
         components.mount("figure", f"tools-{name}", data, lambda _: chart.numbers())
-
-
-@contextmanager
-def enlargeable(name: str, title: str) -> Iterator[None]:
-    """What is drawn inside can go full screen, under ``title``. For a figure made of HTML."""
-    with st.container(key=f"plot-{name}", gap=None):
-        yield
-        components.mount("figure", f"tools-{name}", {"name": name, "title": title, "files": False})

@@ -1,0 +1,64 @@
+"""What a newcomer meets on a projector."""
+
+from playwright.sync_api import expect
+from sacrebleu import sentence_chrf
+
+CONTROLS = "a[href], button, input, select, textarea, summary, [role=button]"
+TOKENS_AND_HEADS = ".candidate, .heads *"
+FRENCH = (
+    "Ma sœur a acheté une petite maison près de la rivière. Elle a peint la cuisine en jaune. "
+    "Ses enfants jouent dans le jardin, et le chien dort toute la journée."
+)
+
+
+def assert_above_the_fold(page, panels):
+    expect(page.locator(".panels > :visible")).to_have_count(panels)
+    for part in page.locator(".panels > :visible, .tile, .candidate").all():
+        expect(part).to_be_in_viewport(ratio=0.98)
+
+
+def test_few_controls_show_and_one_click_makes_the_gru_fail(visit):
+    user = visit()
+    page = user.open()
+    shown = page.locator(CONTROLS).evaluate_all(
+        """(all, aside) => all.filter(one => !one.matches(aside) && one.checkVisibility(
+            {visibilityProperty: true}) && one.offsetWidth).map(one => one.ariaLabel ?? one.innerText)""",
+        TOKENS_AND_HEADS,
+    )
+    assert 15 < len(shown) <= 25, shown
+    assert_above_the_fold(page, 3)
+
+    user.click("button", "Watch the GRU fail")
+    expect(page.locator(".card.chosen")).to_contain_text("GRU encoder")
+    outputs = page.locator(".card .output").all_text_contents()
+    gru, *others = (sentence_chrf(output, [FRENCH]).score for output in outputs)
+    assert gru < min(others) - 15, outputs
+    assert_above_the_fold(page, 3)
+    user.choose("model", "Transformer")
+    assert_above_the_fold(page, 3)
+
+
+def test_glosses_are_a_dictionarys_and_go_off_everywhere_at_once(visit):
+    user = visit()
+    page = user.open(model="en-fr-transformer", text="The house is blue.", step=1)
+    glosses = ['.card [data-gloss="house"]', '.word .gloss:text-is("house")']
+    glosses += ['.candidate .gloss:text-is("house")', '.map footer:has-text("(house)")']
+    for gloss in (*glosses, '.role:has-text("dictionary")'):
+        expect(page.locator(gloss).first).to_be_visible()
+    page.get_by_label("Speed and downloads").click()
+    page.get_by_label("English glosses").uncheck()
+    user.settle()
+    expect(page.locator(", ".join(glosses)).filter(visible=True)).to_have_count(0)
+    assert "glosses" in user.link
+
+
+def test_with_positions_off_two_orders_of_the_same_digits_give_one_output(visit):
+    user = visit()
+    page = user.open(model="date-transformer", text="12/03/2026")
+    user.edit("Encoder").get_by_role("button", name="Positions off").click()
+    user.settle()
+    expect(page.locator(".role.edited")).to_contain_text("positions off")
+    one = page.locator(".chip[data-step]").all_text_contents()
+    user.type("21/30/2026")
+    expect(page.locator(".chip[data-source]").first).to_have_text("2")
+    expect(page.locator(".chip[data-step]")).to_have_text(one)

@@ -23,7 +23,6 @@ PAGES = {
     "Go further": {
         "trace": ("Trace a fact", "See which heads carry one fact from the input to the output."),
         "homework": ("Homework", ""),
-        "trace": ("Trace a fact", "See which heads carry one fact from the input to the output."),
         "search": ("Search and scoring", "See how an output is searched for, and scored."),
         "families": ("Transformer families", ""),
         "lab": ("Training lab", "See how a model learns, and how that goes wrong."),

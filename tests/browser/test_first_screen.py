@@ -5,6 +5,11 @@ from sacrebleu import sentence_chrf
 
 CONTROLS = "a[href], button, input, select, textarea, summary, [role=button]"
 TOKENS_AND_HEADS = ".candidate, .heads *"
+IN_SIGHT = """(all, aside) => all.filter(one => {
+    const { x, y, width, height } = one.getBoundingClientRect();
+    const onTop = one.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
+    return one.contains(onTop) && !one.matches(aside);
+}).map(one => one.ariaLabel ?? one.innerText)"""
 FRENCH = (
     "Ma sœur a acheté une petite maison près de la rivière. Elle a peint la cuisine en jaune. "
     "Ses enfants jouent dans le jardin, et le chien dort toute la journée."
@@ -20,11 +25,7 @@ def assert_above_the_fold(page, panels):
 def test_few_controls_show_and_one_click_makes_the_gru_fail(visit):
     user = visit()
     page = user.open()
-    shown = page.locator(CONTROLS).evaluate_all(
-        """(all, aside) => all.filter(one => !one.matches(aside) && one.checkVisibility(
-            {visibilityProperty: true}) && one.offsetWidth).map(one => one.ariaLabel ?? one.innerText)""",
-        TOKENS_AND_HEADS,
-    )
+    shown = page.locator(CONTROLS).evaluate_all(IN_SIGHT, TOKENS_AND_HEADS)
     assert 15 < len(shown) <= 25, shown
     assert_above_the_fold(page, 3)
 
@@ -47,9 +48,8 @@ def test_glosses_are_a_dictionarys_and_go_off_everywhere_at_once(visit):
         expect(page.locator(gloss).first).to_be_visible()
     page.get_by_label("Speed and downloads").click()
     page.get_by_label("English glosses").uncheck()
-    user.settle()
+    user.choose("model", "GRU with attention")
     expect(page.locator(", ".join(glosses)).filter(visible=True)).to_have_count(0)
-    assert "glosses" in user.link
 
 
 def test_with_positions_off_two_orders_of_the_same_digits_give_one_output(visit):

@@ -72,7 +72,7 @@ def test_a_heatmap_picks_the_cell_that_is_clicked_and_goes_back_to_its_size(visi
     page.mouse.move(x, y, steps=3)
     expect(plot.locator(".hovertext")).to_be_visible()
     page.mouse.click(x, y)
-    expect(page).to_have_url(re.compile(r"cell=2\.7"))
+    expect(page).to_have_url(re.compile("step=2&column=7"))
     page.get_by_role("button", name="Leave full screen").click()
     expect(plot.locator(".main-svg").first).to_have_attribute("height", usual)
     expect(plot.get_by_role("button", name="Show full screen")).to_be_focused()

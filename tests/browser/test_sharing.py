@@ -97,6 +97,7 @@ def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
 def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     user = visit()
     page = user.open(model="en-fr-transformer", text=HOSTILE, edit="ablate layer=0 head=0")
+    page.get_by_role("button", name="Enlarge L0 H2").click()
     for name, label in (("run.html", "the player"), ("run.json", "the trace")):
         (tmp_path / name).write_bytes(downloaded(page, user.menu("Share", label)))
     trace = ex.load_trace(tmp_path / "run.json")
@@ -108,6 +109,8 @@ def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     offline.context.set_offline(True)
     offline.page.goto(f"{offline.address}/run.html")
     expect(offline.page.locator("p").first).to_contain_text(HOSTILE)
+    expect(offline.page.locator("p").nth(1)).to_contain_text("Edited: cross-attention L0 H0 off")
+    expect(offline.page.locator(".map header")).to_contain_text("L0 H2")
     expect(offline.page.locator(".chip[data-step]")).to_have_text(output)
     offline.page.locator('.chip[data-step="0"]').click()
     offline.page.keyboard.press("ArrowRight")

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core.analysis.attention import Head, shrink
 from explorer_core.charts import style
-from explorer_core.player import unrolling
+from explorer_core.player import unrolling, wording
 from explorer_core.player.circuits import whole_numbers
 from explorer_core.trace import Array, Trace, head_label
 
@@ -113,6 +113,7 @@ def pack(
         "candidates": trace.candidates,
         "overruled": {str(step): setting for step, setting in trace.overruled.items()},
         "forced": trace.forced,
+        "changes": wording.changes(trace),
         "network": unrolling.network(trace, terms),
         "attention": None if weights is None else _attention(weights, head, off, whole),
         "encoderMaps": _encoder_maps(trace.encoder_attention),

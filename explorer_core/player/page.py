@@ -6,9 +6,8 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from explorer_core.player import scripts
+from explorer_core.player import scripts, wording
 from explorer_core.player.packing import pack
-from explorer_core.text.words import joined
 from explorer_core.trace import Trace
 
 _PAGE = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
@@ -16,12 +15,8 @@ _PAGE = Template(Path(__file__).with_name("page.html").read_text("utf-8"))
 
 def standalone(trace: Trace, data: Mapping[str, Any] | None = None) -> str:
     """``data`` is the trace packed whole, if the caller has more to add to it."""
-    notes = [f"Edited: {edit}." for edit in trace.edits]
-    if trace.forced:
-        notes.append(
-            f"Forced to start with “{joined(trace.output_tokens[: trace.forced]).strip()}”."
-        )
-    notes += trace.notices
+    changes = wording.changes(trace)
+    notes = [*([f"Edited: {changes}."] if changes else []), *trace.notices]
     return _PAGE.substitute(
         model=escape(trace.model),
         source=escape(trace.source),

@@ -1,4 +1,4 @@
-"""An output word by word, for a reader who does not know its language."""
+"""A run in words: its output with glosses, and what was changed in it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -28,6 +28,12 @@ def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[W
             unsure = bool(french_words(text) and np.exp(trace.log_probs[group].sum()) < threshold)
             found.append(Word(text, group.start, group.stop, gloss(glossary, text), unsure))
     return found
+
+
+def changes(trace: Trace) -> str:
+    """The run's edits and forced start, which every export names. Empty if it is untouched."""
+    start = joined(trace.output_tokens[: trace.forced]).strip()
+    return "; ".join([*trace.edits, *([f"forced start “{start}”"] if trace.forced else [])])
 
 
 def candidates(trace: Trace, glossary: Mapping[str, str]) -> dict[str, str]:

@@ -44,7 +44,7 @@ def word_groups(tokens: Sequence[str]) -> list[range]:
 
 
 def joined(tokens: Sequence[str]) -> str:
-    return "".join(token.removesuffix(UNFINISHED) for token in tokens[:-1]) + tokens[-1]
+    return "".join(token.removesuffix(UNFINISHED) for token in tokens[:-1]) + "".join(tokens[-1:])
 
 
 def changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:

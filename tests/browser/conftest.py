@@ -105,7 +105,8 @@ class Visitor:
                 break
             self.page.wait_for_timeout(50)
         self.page.wait_for_function(SETTLED, timeout=90_000, polling=50)
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        if tracebacks := self.page.get_by_test_id("stException").all_inner_texts():
+            pytest.fail(tracebacks[0])
 
     def open(self, path="", **query):
         self.page.goto(f"{self.address}/{path}?{urlencode(query, doseq=True)}")

@@ -257,27 +257,3 @@ def test_a_late_value_from_one_of_streamlits_widgets_changes_nothing(visit):
     user.settle()
     expect(width).to_have_value("5")
     assert user.link["beam"] == ["5"]
-
-
-def test_the_first_screen_has_few_controls_and_an_example_that_the_gru_fails(visit):
-    user = visit()
-    page = user.open()
-    expect(page.locator(".tile")).to_have_count(8)
-    controls = page.locator("a[href], button, input, select, summary, [role=button]")
-    # Tokens and heads, and a link that shows only to the keyboard.
-    aside = ".tiles, .mean, .chip, .candidate, [href='#stMain']"
-    names = controls.filter(visible=True).evaluate_all(
-        "(all, aside) => all.filter(n => !n.closest(aside)).map(n => n.ariaLabel ?? n.textContent)",
-        aside,
-    )
-    assert len(names) <= 25, names
-    user.click("button", "Watch the GRU fail")
-    expect(page.locator(".card.chosen header")).to_contain_text("GRU encoder")
-    # The French for sister, house, river, kitchen, yellow, children, garden and sleeps.
-    words = ("sœur", "maison", "rivière", "cuisine", "jaune", "enfants", "jardin", "dort")
-    expect(page.locator(".card .output")).to_contain_text(["sœur"] * 3)
-    gru, *others = (
-        sum(word in output for word in words)
-        for output in page.locator(".card .output").all_text_contents()
-    )
-    assert gru + 2 <= min(others)

@@ -83,6 +83,28 @@ def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, la
     assert not any(cell.startswith("=") and cell != "=" for row in rows for cell in row)
 
 
+@pytest.mark.parametrize(
+    ("path", "figure"), [("", ".transport"), ("attention", ".st-key-plot-head")]
+)
+def test_every_export_of_an_edited_run_says_so(visit, path, figure):
+    page = visit().open(path, edit="ablate layer=0 head=1", prefix="19")
+    changes = "cross-attention L0 H1 off; forced start “19”"
+    if not path:
+        page.get_by_label("Speed and downloads").click()
+    files = {}
+    for kind in ("SVG", "PNG", "CSV"):
+        with page.expect_download() as download:
+            page.locator(figure).get_by_label(f"Download as {kind}", exact=True).click()
+        assert download.value.suggested_filename.endswith(f"-edited.{kind.lower()}")
+        files[kind] = Path(download.value.path()).read_bytes()
+    drawing = ElementTree.fromstring(files["SVG"])
+    footnote = " ".join(node.text for node in drawing if node.tag.endswith("text"))
+    assert footnote == f"Edited: {changes}."
+    assert Image.open(io.BytesIO(files["PNG"])).height == 2 * float(drawing.get("height"))
+    rows = csv.DictReader(io.StringIO(files["CSV"].decode("utf-8-sig")))
+    assert {row["changes"] for row in rows} == {changes}
+
+
 def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
     user = visit()
     page = user.open()

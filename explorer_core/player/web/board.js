@@ -93,7 +93,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const focused = [...(old?.querySelectorAll(".cell") ?? [])].indexOf(parentElement.activeElement);
   const [left, sheet] = [old?.firstChild.scrollLeft, el("div", { class: "board-sheet" })];
   const bar = exportBar(
-    data.name,
+    data,
     () => snapshot(sheet.firstChild, sheet),
     () => setTriggerValue("csv", true),
     "",

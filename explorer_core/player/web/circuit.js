@@ -91,6 +91,6 @@ export function circuit(
 // On its own, for one unit.
 export default function ({ data, parentElement }) {
   const { element } = circuit(data.circuit, data, data.scales);
-  const bar = exportBar("circuit", () => snapshot(element, bar), null, "", { title: data.title });
+  const bar = exportBar(data, () => snapshot(element, bar), null, "", { title: data.title });
   show(parentElement, el("div", { class: "lone-circuit" }, element, bar));
 }

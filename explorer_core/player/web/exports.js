@@ -111,9 +111,20 @@ export function pageSnapshot(near, parts) {
   );
 }
 
+// The picture of an edited run, with a footnote that says what was changed.
+function withChanges(file, changes, near) {
+  const picture = new DOMParser().parseFromString(file, "image/svg+xml").documentElement;
+  const [width, height] = ["width", "height"].map((side) => parseFloat(picture.getAttribute(side)));
+  const line = new RegExp(`.{1,${Math.floor(width / 8.5)}}(?= |$)|\\S+`, "gu");
+  const lines = `Edited: ${changes}.`
+    .match(line)
+    .map((text, index) => svg("text", { x: 8, y: height + 18 * (index + 1) }, text.trim()));
+  return svgFile(near, width, height + 18 * lines.length + 8, picture, lines);
+}
+
 // Buttons that save a figure, and one that takes it full screen with the options in `enlarged`.
 // Pictures are made here; exact numbers come from the server, if any.
-export function exportBar(name, makeSvg, askForCsv, what = "", enlarged = {}) {
+export function exportBar({ name, changes }, makeSvg, askForCsv, what = "", enlarged = {}) {
   const button = (label, onclick, content) =>
     el("button", { title: label, "aria-label": label, onclick }, content);
   const download = (format, onclick) => button(`Download ${what}as ${format}`, onclick, format);
@@ -123,13 +134,15 @@ export function exportBar(name, makeSvg, askForCsv, what = "", enlarged = {}) {
     svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: CORNERS })),
   );
   full.className = "enlarge";
+  const file = changes ? `${name}-edited` : name;
+  const picture = async () => (changes ? withChanges(await makeSvg(), changes, full) : makeSvg());
   return el(
     "span",
     { class: "exports" },
     download("SVG", async () =>
-      save(`${name}.svg`, new Blob([await makeSvg()], { type: "image/svg+xml" })),
+      save(`${file}.svg`, new Blob([await picture()], { type: "image/svg+xml" })),
     ),
-    download("PNG", async () => save(`${name}.png`, await toPng(await makeSvg()))),
+    download("PNG", async () => save(`${file}.png`, await toPng(await picture()))),
     askForCsv && download("CSV", askForCsv),
     full,
   );

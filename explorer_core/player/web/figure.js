@@ -25,7 +25,7 @@ async function picture(container, near) {
 export default function ({ data, parentElement, setTriggerValue }) {
   const container = parentElement.host.closest(`.st-key-plot-${data.name}`);
   const bar = exportBar(
-    data.name,
+    data,
     () => picture(container, bar),
     () => setTriggerValue("csv", true),
     "",

@@ -17,7 +17,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   );
   tiles.mark(data.chosen);
   const bar = exportBar(
-    "heads",
+    data,
     () => drawTiles(bar, data, data.scales),
     () => setTriggerValue("csv", true),
   );

@@ -73,13 +73,13 @@ class Player {
     const enlarged = (view) => ({ size: FULL_SCREEN.size, view });
     transport.offer(
       "The network",
-      exportBar("network", drawn, null, "the network ", enlarged("network")),
+      exportBar({ ...data, name: "network" }, drawn, null, "the network ", enlarged("network")),
     );
     if (!data.alone)
       transport.offer(
         "The map",
         exportBar(
-          "decoding",
+          { ...data, name: "decoding" },
           () => maps.picture(this.element),
           send && (() => send("csv", maps.index ?? 0)),
           "",

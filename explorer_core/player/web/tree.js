@@ -119,7 +119,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   transport.offer(
     "The tree",
     exportBar(
-      "beam",
+      data,
       () => snapshot(canvas.firstChild, canvas),
       () => setTriggerValue("csv", true),
     ),

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core import tasks
 from explorer_core.models.model import Model
+from explorer_core.player import wording
 from explorer_core.text.words import joined
 from explorer_core.trace import Trace
 from explorer_core.ui import markup
@@ -45,6 +46,10 @@ class Run:
     @property
     def task(self) -> tasks.Task:
         return tasks.of(self.model)
+
+    @property
+    def changes(self) -> str:
+        return wording.changes(self.trace)
 
     def of(self, model: Model) -> "Run":
         """The same input through another model. Edits belong to the chosen one alone."""

@@ -13,13 +13,14 @@ def show(
     description: str,
     on_cell: Callable[[Any], object] | None = None,
     widest: int = 90,
+    changes: str = "",
 ) -> None:
     """``name`` names the files. ``on_cell`` gets the ``send`` of the cell that was clicked."""
     chart = boards.board(blocks, widest)
     components.mount(
         "board",
         f"board-{name}",
-        chart.figure | {"name": name, "description": description},
+        chart.figure | {"name": name, "description": description, "changes": changes},
         lambda _: chart.numbers(),
         cell=lambda sent: on_cell and on_cell(sent),
     )

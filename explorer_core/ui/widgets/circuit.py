@@ -1,6 +1,6 @@
 """A recurrent cell's circuit, with one unit's numbers on its wires."""
 
-from explorer_core.player import circuits, packing
+from explorer_core.player import circuits, packing, wording
 from explorer_core.text.tokenizer import START_LABEL
 from explorer_core.trace import Trace
 from explorer_core.ui.widgets import components
@@ -29,6 +29,8 @@ def show(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
             if (place.part, place.cell or cell) == (side, cell)
             and (place.tokens is None or token in place.tokens)
         ],
+        "name": "circuit",
+        "changes": wording.changes(trace),
         "scales": packing.SCALES,
     }
     components.mount("circuit", "circuit", data)

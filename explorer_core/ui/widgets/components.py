@@ -11,7 +11,6 @@ import streamlit as st
 
 from explorer_core.charts.chart import CsvRow
 from explorer_core.player import scripts
-from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import visitor
 from explorer_core.ui.state.visitor import Handler
@@ -59,13 +58,11 @@ def mount(
     """Each handler gets the value of the event that it is named after, before the next run draws.
 
     It belongs to the drawing that was clicked, which may be older than the view, and it must not
-    draw. ``numbers`` answers the event "csv".
+    draw. ``numbers`` answers the event "csv". If ``data`` has "changes", its exports name them.
     """
     if numbers:
-        file = f"{data.get('name', name)}.csv"
-        handlers["csv"] = lambda detail: files.save(
-            file, to_csv(list(numbers(detail))).encode("utf-8-sig")
-        )
+        file, changes = data.get("name", name), data.get("changes", "")
+        handlers["csv"] = lambda detail: files.save_csv(file, numbers(detail), changes)
     now, drawing = visitor.current(), zlib.crc32(json.dumps(data).encode())
     now.listen(key, drawing, handlers)
     sender = {"to": key, "drawing": drawing, "view": str(hash(now.state.view))}

@@ -29,10 +29,11 @@ def show(
     description: str,
     on_cell: OnCell | None = None,
     height: int = 130,
+    changes: str = "",
 ) -> None:
     """``name`` names the files. ``on_cell`` gets the row and column of a click on a heatmap.
 
-    ``height`` is a diagram's; other charts know their own.
+    ``height`` is a diagram's; other charts know their own. ``changes`` are the drawn run's.
     """
     figure = chart.figure
     with st.container(key=f"plot-{name}", gap=None):
@@ -42,5 +43,5 @@ def show(
             st.graphviz_chart(figure, width="stretch", height=height)
         else:
             st.vega_lite_chart(spec=figure, width="stretch", alt=description)
-        data = {"name": name, "title": description}
+        data = {"name": name, "title": description, "changes": changes}
         components.mount("figure", f"tools-{name}", data, lambda _: chart.numbers())

@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from cachetools import TTLCache
@@ -9,6 +10,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from explorer_core.charts.chart import CsvRow
+from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.ui.state import visitor
 
 MOST_BYTES = 400_000_000
@@ -26,6 +29,13 @@ def save(name: str, content: bytes) -> None:
         _waiting[token] = name, content
     files = visitor.current().files
     files[:] = [*files, f"download-{token}"][-MOST_AT_ONCE:]
+
+
+def save_csv(name: str, rows: Iterable[CsvRow], changes: str = "") -> None:
+    """An edited run's ``changes`` get a column, and the file's name says so."""
+    if changes:
+        name, rows = f"{name}-edited", ({**row, "changes": changes} for row in rows)
+    save(f"{name}.csv", to_csv(list(rows)).encode("utf-8-sig"))
 
 
 def _serve(request: Request) -> Response:

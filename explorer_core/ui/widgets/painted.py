@@ -8,6 +8,7 @@ from explorer_core.analysis.findings import shutting, states
 from explorer_core.charts import style
 from explorer_core.charts.boards import Block, Cell, Row
 from explorer_core.models.model import Model
+from explorer_core.player.wording import changes as changes_in
 from explorer_core.text.numbers import signed
 from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.text.words import visible
@@ -87,4 +88,7 @@ def show(
         _block(model, traces, which, unit, names[which], bool(on_cell), picked)
         for which in range(len(traces))
     ]
-    boards.show(blocks, "painted", "One unit's state and gates at each token", on_cell, 110)
+    changes = "; ".join(dict.fromkeys(filter(None, map(changes_in, traces))))
+    boards.show(
+        blocks, "painted", "One unit's state and gates at each token", on_cell, 110, changes
+    )

@@ -139,6 +139,7 @@ def gallery(
         packing.thumbnails(shown, packing.switched_off(run.trace, kind))
         | {
             "name": "heads",
+            "changes": run.changes,
             "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
             "scales": packing.SCALES,
             "fixed": fixed,  # only to look at

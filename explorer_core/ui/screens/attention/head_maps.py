@@ -151,7 +151,13 @@ def heads(asked: Run) -> None:
             fields=player.date_fields(run) if kind == "cross" and not words else (),
             hovered=_glossed(run, kind, maps),
         )
-        figures.show(figure, "head", f"Attention weights of {name}", partial(_pick_cell, maps))
+        figures.show(
+            figure,
+            "head",
+            f"Attention weights of {name}",
+            partial(_pick_cell, maps),
+            changes=run.changes,
+        )
     with formula:
         _work_through(run, kind, maps, head, (row, column), shown)
     markup.how_to_read(
@@ -221,7 +227,9 @@ def side_by_side(run: Run) -> None:
                 fields=() if words else player.date_fields(other),
                 hovered=_glossed(other, "cross", maps),
             )
-            figures.show(figure, f"beside-{index}", f"Cross-attention of {model.name}")
+            figures.show(
+                figure, f"beside-{index}", f"Cross-attention of {model.name}", changes=other.changes
+            )
     equations = r" \\ ".join(dict.fromkeys(_score(model.sites) for model in models))
     markup.how_to_read(
         "Each row shows where a model looked as it wrote that token of its own output. "

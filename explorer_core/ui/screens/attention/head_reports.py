@@ -13,7 +13,6 @@ from explorer_core.charts import heatmaps
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.text.numbers import percent, signed
-from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
@@ -44,7 +43,7 @@ def report_card(asked: Run) -> None:
         "Loss added when off, nats": (losses, partial(signed, digits=3), max(losses.max(), 0.1)),
     }
     if losses.size > MOST_ROWS:
-        _as_maps(columns)
+        _as_maps(run, columns)
     _as_table(run, columns)
     markup.how_to_read(
         "Low entropy means that a head looks at few tokens. A head that rests on special tokens "
@@ -54,7 +53,7 @@ def report_card(asked: Run) -> None:
     )
 
 
-def _as_maps(columns: Columns) -> None:
+def _as_maps(run: Run, columns: Columns) -> None:
     for index, (place, title) in enumerate(zip(st.columns(len(columns)), columns, strict=True)):
         values, _, full = columns[title]
         layers, heads = (
@@ -66,7 +65,9 @@ def _as_maps(columns: Columns) -> None:
         )
         with place:
             markup.caption(f"{title}.", "A cell is a cross-attention head.")
-            figures.show(chart, f"report-{index}", f"{title}, by layer and head")
+            figures.show(
+                chart, f"report-{index}", f"{title}, by layer and head", changes=run.changes
+            )
 
 
 def _sorted(
@@ -130,7 +131,7 @@ def _as_table(run: Run, columns: Columns) -> None:
             | {title: round(float(values[head]), 7) for title, (values, *_) in columns.items()}
             for head in heads
         ]
-        files.save("report-card.csv", to_csv(records).encode("utf-8-sig"))
+        files.save_csv("report-card", records, run.changes)
 
     card = tag("div", markup.table(rows, "sortable"), controls.button("Download CSV", send="csv"))
     components.live("report", card, sort=lambda order: widgets.remember("sort", order), csv=save)

@@ -36,7 +36,7 @@ def _usable_lines(run: Run, typed: str) -> dict[int, str]:
     return lines if run.trace.source in lines.values() else {0: run.trace.source} | lines
 
 
-def _matrix(lines: dict[int, str], similarity: Array) -> None:
+def _matrix(lines: dict[int, str], similarity: Array, changes: str) -> None:
     limits, numbers = (-1 if similarity.min() < -0.05 else 0, 1), [f"({n})" for n in lines]
     labels = [f"({number}) {line}" for number, line in lines.items()]
     description = "Cosine similarity between the lines"
@@ -45,7 +45,7 @@ def _matrix(lines: dict[int, str], similarity: Array) -> None:
             similarity, labels, numbers, ("", "line"), (560, 420),
             quantity="cosine", limits=limits, label_room=150, hovered=(labels, labels),
         )  # fmt: skip
-        figures.show(figure, "matrix", description)
+        figures.show(figure, "matrix", description, changes=changes)
         return
     rows = []
     for label, values in zip(labels, similarity.tolist(), strict=True):
@@ -56,10 +56,16 @@ def _matrix(lines: dict[int, str], similarity: Array) -> None:
         number, _, line = label.partition(" ")
         short = line if len(line) <= LABEL_LETTERS else f"{line[: LABEL_LETTERS - 1]}…"
         rows.append(Row(f"{short}  {number}", cells, limits, 14, 340 // max(len(lines), 7)))
-    boards.show([Block([heading("line", numbers), *rows])], "matrix", description, widest=60)
+    boards.show(
+        [Block([heading("line", numbers), *rows])],
+        "matrix",
+        description,
+        widest=60,
+        changes=changes,
+    )
 
 
-def _plane(run: Run, lines: dict[int, str], vectors: Array) -> None:
+def _plane(run: Run, lines: dict[int, str], vectors: Array, changes: str) -> None:
     if (projected := context.plane(vectors)) is None:
         markup.notices(["A map needs at least two lines whose vectors differ."], "hint")
         return
@@ -70,7 +76,10 @@ def _plane(run: Run, lines: dict[int, str], vectors: Array) -> None:
         for (number, line), (x, y) in zip(lines.items(), places.tolist(), strict=True)
     ]
     figures.show(
-        curves.scatter(points, tokenizer.length_unit, 400), "plane", "The lines on a plane"
+        curves.scatter(points, tokenizer.length_unit, 400),
+        "plane",
+        "The lines on a plane",
+        changes=changes,
     )
 
 
@@ -98,9 +107,10 @@ def show(run: Run) -> None:
             "Similarity.", f"The nearer to 1, the more alike to the decoder.{own}{edited}"
         )
         bare = {number: task.bare(line) for number, line in lines.items()}
-        _matrix(bare, context.cosines(vectors, vectors))
+        changes = "; ".join(edit.describe() for edit in edits)
+        _matrix(bare, context.cosines(vectors, vectors), changes)
     with plane:
-        _plane(run, bare, vectors)
+        _plane(run, bare, vectors, changes)
     markup.how_to_read(
         "Each line is encoded, and stands here as what the decoder reads at its first step. With "
         "attention that is mostly about the words that get translated first; the GRU's vector "

@@ -41,7 +41,12 @@ def _read_outs(run: Run, found: Findings) -> None:
         for field, by_token in found.read(run.trace).items()
     ]
     block = Block([heading("after reading", tokens, 26), *rows])
-    boards.show([block], "read-outs", "Each field, as read from the state after each token")
+    boards.show(
+        [block],
+        "read-outs",
+        "Each field, as read from the state after each token",
+        changes=run.changes,
+    )
 
 
 def _prefixes(run: Run) -> None:
@@ -89,7 +94,9 @@ def _cosines(run: Run) -> None:
                 curves[f"{title}: {name}"] = curve, model.network.colour, dashed
     titles = "source token", "cosine with the final vector"
     figure = heatmaps.token_curves(curves, run.trace.source_tokens, titles, 280)
-    figures.show(figure, "formation", "Cosine of the running summary with the final one")
+    figures.show(
+        figure, "formation", "Cosine of the running summary with the final one", changes=run.changes
+    )
 
 
 def show(run: Run) -> None:

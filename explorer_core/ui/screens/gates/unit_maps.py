@@ -58,13 +58,15 @@ def show(run: Run) -> None:
     read = "source token" + ", read right to left" * cell.startswith("backward")
     axes = f"units, {ORDERS[by].lower()}", read if side == "encoder" else "token being written"
     chart = charts.gate_maps(values, kind.about.gates, tokens, order, (unit, token), axes)
-    figures.show(chart, "gates", "Heatmaps of each gate, by unit and token", pick_cell)
+    figures.show(
+        chart, "gates", "Heatmaps of each gate, by unit and token", pick_cell, changes=run.changes
+    )
 
     curves, equations = st.columns(2)
     with curves:
         own = {name: gate[:, unit] for name, gate in values.items()}
         chart = charts.unit_curves(own, tokens, token, f"unit {unit}")
-        figures.show(chart, "unit", "The chosen unit's gates along the tokens")
+        figures.show(chart, "unit", "The chosen unit's gates along the tokens", changes=run.changes)
     with equations:
         keeps = "" if lasts is None else f" It keeps a value for about {lasts[unit]:.1f} tokens."
         markup.caption(

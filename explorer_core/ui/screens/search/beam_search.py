@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import streamlit as st
 
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
+from explorer_core.player import wording
 from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.state import results, view
@@ -54,10 +55,11 @@ def show() -> None:
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
     identity = hash((run.model, replace(shown, length_penalty=1.0)))
     data = asdict(tree) | {"colour": run.model.network.colour, "id": str(identity)}
+    changes = wording.changes(replace(run.trace, forced=0) if is_whole else run.trace)
     components.mount(
         "tree",
         "tree",
-        data | {"name": "beam"},
+        data | {"name": "beam", "changes": changes},
         lambda _: (
             {"step": step, "place": place} | asdict(node)
             for step, nodes in enumerate(tree.columns)

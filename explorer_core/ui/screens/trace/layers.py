@@ -59,7 +59,7 @@ def show(asked: Run) -> None:
         ]
         written = heading("written", list(map(visible, run.trace.output_tokens)), size + 2)
         description = "The likeliest token after each sub-layer, at each step"
-        boards.show([Block([*rows, written])], "lens", description, widest=130)
+        boards.show([Block([*rows, written])], "lens", description, widest=130, changes=run.changes)
     with encoder:
         markup.caption(
             "If the encoder stopped early?",

@@ -114,11 +114,12 @@ class Task:
         return {}
 
     def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
-        """``text`` with that feature changed or, for none, with any one thing changed."""
+        """``text`` with that feature changed or, for none, any one thing; at worst, an example."""
         if feature:
             return None
         changed = self.variants(tokenizer, text, self.lines).values()
-        return self.partners.get(text) or next(iter(changed), None)
+        others = (example for example in self.examples() if example != text)
+        return self.partners.get(text) or next(iter(changed), None) or next(others, None)
 
     def shift(self, text: str) -> Pair:
         """Two inputs whose difference is worth adding to the context of ``text``."""

@@ -111,7 +111,8 @@ class Dates(Task):
         if not feature and text in self.partners:
             return self.partners[text]
         if feature not in date_features.YEAR_DIGITS:
-            return self.variants(tokenizer, text, ()).get(feature or "month")
+            changed = self.variants(tokenizer, text, ()).get(feature or "month")
+            return changed or super().contrasting(tokenizer, text, feature)
         start, end = read_date(text).spans.get("year", (0, 0))
         if end - start != 4:
             return None

@@ -9,7 +9,7 @@ import pytest
 
 import explorer_core as ex
 from explorer_core import tasks
-from explorer_core.analysis import cases, steering
+from explorer_core.analysis import cases, patching, steering
 from explorer_core.analysis.findings import head_labels, lengths, shutting, store, units
 from explorer_core.catalog import loading
 from explorer_core.cli import main
@@ -99,6 +99,26 @@ def test_two_inputs_rank_units_by_their_final_states(build):
         ex.separate(model, "cab", " cab ")
     with pytest.raises(ex.InputError, match="no recurrent units"):
         ex.separate(build("transformer"), "cab", "bed")
+
+
+def test_the_units_needed_are_the_fewest_tried_that_swap_the_output(load):
+    model, texts = load("date-gru"), ("3 March 1901", "3 March 1961")
+    apart, (own, donor) = ex.separate(model, *texts), (model.tokenizer.source(x).ids for x in texts)
+    transplant = units.Transplant(model, [(donor, own)])
+    swapped = [
+        model.tokenizer.text(transplant.outputs(apart.ranking[:count])[0]) == "1961-03-03"
+        for count in units.counts_up_to(apart.needed)
+    ]
+    assert swapped[-1] and not any(swapped[:-1])
+
+
+@pytest.mark.parametrize("name", ["date-transformer", "en-fr-transformer"])
+def test_every_example_to_trace_has_a_partner_with_another_output(load, name):
+    model = load(name)
+    task = tasks.of(model)
+    for text in (*task.examples("trace"), task.default_text, "?"):
+        case = cases.prepare(model, (task.contrasting(model.tokenizer, text), text))
+        assert patching.Patcher(model, case).gap > 0
 
 
 def test_a_feature_that_holds_only_where_it_was_found_gets_no_name(load):

@@ -60,12 +60,13 @@ class Transplant:
             values = zip(states.running(model, donors, name), partners, strict=True)
             self._donated[name] = pad_sequence([one[at] for one, at in values], batch_first=True)
 
-    def outputs(self, units: Sequence[int]) -> list[Ids]:
-        chosen = chosen_units(self.model, units)
+    def outputs(self, *units: Sequence[int]) -> list[Ids]:
+        """One set of units for all the pairs, or one for each."""
+        chosen = torch.stack([chosen_units(self.model, some) for some in units])
         sites = {
             f"encoder.{cell}.{name}": (
                 values[:, :, index],
-                self._matched[..., None] & chosen[index],
+                self._matched[..., None] & chosen[:, None, index],
             )
             for name, values in self._donated.items()
             for index, cell in enumerate(states.cells_of(self.model))
@@ -147,8 +148,11 @@ def separate(model: Model, text: str, other: str) -> Separation:
     finals = states.final(model, [own, donor]).numpy()
     ranking = np.argsort(-np.abs(finals[0] - finals[1]), stable=True).tolist()
     plain, wanted = greedy(model, [own, donor])
-    transplant = Transplant(model, [(donor, own)])
-    enough = (n for n in counts_up_to(len(ranking)) if transplant.outputs(ranking[:n]) == [wanted])
+    counts = counts_up_to(len(ranking))
+    outputs = Transplant(model, [(donor, own)] * len(counts)).outputs(
+        *(ranking[:n] for n in counts)
+    )
+    enough = (count for count, output in zip(counts, outputs, strict=True) if output == wanted)
     return Separation(
         ranking, finals, None if plain == wanted else next(enough, None), plain == wanted
     )

@@ -9,6 +9,8 @@ import streamlit as st
 from explorer_core.analysis import steering
 from explorer_core.charts import style
 from explorer_core.decoding.edits import ShiftContext
+from explorer_core.decoding.inputs import read_source
+from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.ui import markup, widgets
@@ -86,6 +88,11 @@ def show(asked: Run) -> None:
         for label, key, text in (("Your input, plus", "plus", plus), ("minus", "minus", minus))
     )
     components.live("shift-texts", tag("div", *boxes, classes="line"), type=_type)
+    for name, text in (("plus", plus), ("minus", minus)):
+        try:
+            read_source(run.model, text)
+        except InputError as error:
+            raise InputError(f"In the “{name}” box: {error}") from None
     others = tuple(edit for edit in run.view.edits if not isinstance(edit, ShiftContext))
     found = _steer(run.model, run.trace.source, plus, minus, SCALES, others)
     plain, whole, output = (found.outputs[SCALES.index(at)] for at in (0.0, 1.0, scale))

@@ -162,7 +162,7 @@ def show(asked: Run) -> None:
         "The model runs on both inputs. Then your input runs again, while one head or one position "
         "takes the value that it had in the other run. At 100 that part alone carries the whole "
         "difference, and at 0 none of it. Shares need not add up, since one part feeds another. "
-        "The dotted row of the map is the step where the two tokens compete. "
+        "Outputs here are greedy, and a map's dotted row is where the two tokens compete. "
         "One pair can mislead: a file of pairs shows which heads do this job in general.",
         r"\begin{gathered}m = \text{logit}(a) - \text{logit}(b) \\"
         r"\text{share} = \frac{m_\text{patched} - m_\text{yours}}{m_\text{other} - m_\text{yours}}"

@@ -69,7 +69,6 @@ def main() -> None:
     with TemporaryDirectory() as folder, tarfile.open(fileobj=io.BytesIO(archive.stdout)) as tar:
         tar.extractall(folder, filter="data")
         with classroom.replicas() as now, classroom.replicas(PYTHONPATH=folder) as then:
-            print(f"One answer, against commit {FIRST_RELEASE}")
             ours, theirs = _in_class(now, Client), _in_class(then, FirstReleaseClient)
             _compare(f"in a class of {classroom.STUDENTS}", ours, theirs)
             _alone(now[0], then[0])

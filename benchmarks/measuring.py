@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from statistics import median
 from time import perf_counter
 
+from benchmarks import tables
 from explorer_core.catalog.loading import ROOT
 from explorer_core.tasks import clauses
 
@@ -36,6 +37,17 @@ def by_turns(rounds: int, *calls: Callable[[], object]) -> list[float]:
     return [median(some) for some in zip(*times, strict=True)]
 
 
+def heading(text: str) -> None:
+    print(text, flush=True)
+    tables.ROWS.append((f"*{text}*", "", ""))
+
+
 def report(what: str, value: float, unit: str, most: float | None = None) -> None:
-    verdict = "" if most is None else f"{'met' if value <= most else 'MISSED'} (≤ {most:.4g})"
-    print(f"{what:<66}{value:>9.{0 if value >= 100 else 2}f} {unit:<3} {verdict}", flush=True)
+    """An indented ``what`` carries on from the line above."""
+    figure = f"{value:,.{0 if value >= 100 or isinstance(value, int) else 2}f} {unit}".strip()
+    target = "" if most is None else f"{most:.4g} {unit}".strip()
+    missed = most is not None and value > most
+    verdict = target and f"{'MISSED' if missed else 'met'} (≤ {target})"
+    print(f"{what:<70}{figure:>12}  {verdict}", flush=True)
+    label = f"… {what.strip()}" if what.startswith(" ") else what
+    tables.ROWS.append((label, f"**{figure}**" if missed else figure, target))

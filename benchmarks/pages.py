@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from benchmarks.measuring import TWENTY_WORDS, report, sentences
+from benchmarks.measuring import TWENTY_WORDS, heading, report, sentences
 from benchmarks.serving import Server, chromium, serving
 from explorer_core.catalog.hub import store
 from explorer_core.tasks.pretrained import T5_PREFIX
@@ -65,7 +65,7 @@ def _frames(browser: Browser, server: Server, model: str, text: str) -> None:
     """Along the whole timeline, the encoder's reading included."""
     page = visiting(browser, server, model=model, text=text)
     read, written = (page.locator(f".chip[data-{side}]").count() for side in ("source", "step"))
-    print(f"{model}, {read} tokens in and {written} out")
+    heading(f"{model}, {read} tokens in and {written} out")
 
     def measure(action: str, where: str = "") -> None:
         times = page.evaluate("action => timers.frames(action)", action)

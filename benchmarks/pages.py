@@ -142,7 +142,7 @@ def main() -> None:
             for model in ("en-fr-gru", "en-fr-attention", "en-fr-transformer"):
                 page = visiting(browser, server, model=model)
                 times = [first_token(page, text) for text in islice(sentences(len(model)), 7)]
-                report(f"Enter to first token on screen, {model}", median(times), "ms", 500)
+                report(f"Enter to first picture, {model}", median(times), "ms", 500)
                 page.close()
             for path in ("", "gates", "context", "attention"):
                 model = "en-fr-gru" if path == "gates" else "en-fr-transformer"

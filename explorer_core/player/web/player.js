@@ -8,6 +8,7 @@ import { candidatesPanel, gatesPanel } from "./panels.js";
 import { Transport } from "./transport.js";
 
 const [LEAST_HEIGHT, USUAL_HEIGHT, MOST_HEIGHT, MOST_SPARE] = [150, 250, 460, 50];
+const MOST_SQUEEZED = 16; // what attention's lines give up, under tall cards
 const FULL_SCREEN = { size: [914, 500], mostSpare: 110 };
 const STEP_MILLISECONDS = 1000;
 const players = new WeakMap();
@@ -147,7 +148,8 @@ class Player {
     const top = this.element.getBoundingClientRect().top - page.getBoundingClientRect().top;
     const room =
       innerHeight - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
-    const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE));
+    const squeezed = this.data.attention ? clamp(LEAST_HEIGHT - room, 0, MOST_SQUEEZED) : 0;
+    const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE) - squeezed);
     const most = this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT;
     return [Math.floor(clamp(room - spare, LEAST_HEIGHT, most)), spare];
   }

@@ -105,6 +105,13 @@ def test_every_export_of_an_edited_run_says_so(visit, path, figure):
     assert {row["changes"] for row in rows} == {changes}
 
 
+def test_the_networks_picture_holds_its_tokens(visit):
+    page = visit().open(model="en-fr-attention", text="the cat")
+    page.get_by_label("Speed and downloads").click()
+    svg = downloaded(page, page.get_by_label("Download the network as SVG"))
+    assert {"the", "cat", "⟨start⟩"} <= set(ElementTree.fromstring(svg).itertext())
+
+
 def test_the_players_csv_holds_the_enlarged_heads_exact_weights(visit, load):
     user = visit()
     page = user.open()

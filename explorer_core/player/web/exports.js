@@ -86,7 +86,7 @@ function words(node, origin) {
 
 function redrawn(node, origin) {
   const { x, y, width, height } = laidOut(node);
-  if (!width) return null;
+  if (!node.getClientRects().length) return null; // a part with no width may still hold the tokens
   const place = { x: x - origin.x, y: y - origin.y, width, height };
   if (node instanceof SVGElement) return svg("svg", place, styled(node));
   const { backgroundColor, overflowX } = getComputedStyle(node);

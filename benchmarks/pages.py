@@ -41,10 +41,10 @@ def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> P
     return page
 
 
-def first_token(page: Page, text: str) -> float:
+def first_token(page: Page, text: str, streamed: bool = True) -> float:
     page.locator(".bar .input input").fill(text)
     page.wait_for_timeout(300)
-    page.evaluate("text => timers.firstToken(text)", text)
+    page.evaluate("asked => timers.firstToken(...asked)", [text, streamed])
     page.keyboard.press("Enter")
     took = page.evaluate("timers.measured")
     settle(page)
@@ -141,7 +141,8 @@ def main() -> None:
         with serving() as server:
             for model in ("en-fr-gru", "en-fr-attention", "en-fr-transformer"):
                 page = visiting(browser, server, model=model)
-                times = [first_token(page, text) for text in islice(sentences(len(model)), 7)]
+                texts = islice(sentences(len(model)), 7)
+                times = [first_token(page, text, streamed=False) for text in texts]
                 report(f"Enter to first picture, {model}", median(times), "ms", 500)
                 page.close()
             for path in ("", "gates", "context", "attention"):

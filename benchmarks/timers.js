@@ -2,10 +2,11 @@
 window.timers = {
   sent: 0,
 
-  // From the next key to the frame that shows a token of the output for `text`.
-  firstToken(text) {
+  // From the next key to the frame that shows the player for `text` or, if `streamed` tokens
+  // count, one of those.
+  firstToken(text, streamed) {
     const shown = () =>
-      document.querySelector(".writing") || window.seq2seqPlayer?.data.input === text;
+      (streamed && document.querySelector(".writing")) || window.seq2seqPlayer?.data.input === text;
     this.measured = new Promise((done) => {
       const start = () => {
         const began = performance.now();

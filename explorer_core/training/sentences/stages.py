@@ -10,9 +10,9 @@ from explorer_core.training.sentences import augment, corpora, filters
 from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 
-SENTENCE_TOKENS = 30_000_000
+SENTENCE_TOKENS = 10_000_000
 PIECES = 12_000
-MOST_TAUGHT = 5120  # the teacher is slow: five to thirty sentences a second on one core
+MOST_TAUGHT = 4096  # the teacher is slow: five to thirty sentences a second on one core
 _TOKENS_FOR_EACH_TAUGHT = 250  # so that a short trial does not wait for it
 
 # SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.

@@ -40,7 +40,7 @@ models: $(ARCHITECTURES:%=model-en-fr-%) $(ARCHITECTURES:%=model-date-%) \
 
 model-%: export OMP_NUM_THREADS = 1
 model-%: .venv/installed-dev
-	$(BIN)/seq2seq-explorer train --task $(if $(findstring date,$*),dates,en-fr --data $(DATA)) \
+	$(BIN)/seq2seq-explorer train --task $(if $(findstring date,$*),dates,en-fr --data $(DATA) --start $*) \
 		--arch $(lastword $(subst -, ,$*)) --out pretrained/$* --overwrite
 	$(BIN)/seq2seq-explorer evaluate $* --data $(DATA) > /dev/null
 	$(BIN)/seq2seq-explorer discover $*

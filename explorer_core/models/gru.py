@@ -39,8 +39,7 @@ class GRUCell(Cell):
         r = see("reset", torch.sigmoid(W_r + U_r))
         z = see("update", torch.sigmoid(W_z + U_z))
         candidate = see("candidate", torch.tanh(W_h + see("from_reset_state", self.U(r * h))))
-        # (1 - z) * h + z * candidate, which lerp computes in one operation where that takes four.
-        return see("state", torch.lerp(h, candidate, z))
+        return see("state", (1 - z) * h + z * candidate)
 
     @torch.no_grad()
     def start_gates(self, shut: float) -> None:

@@ -11,6 +11,7 @@ from sacrebleu.metrics.chrf import CHRF
 from explorer_core.text.scripts import HAN, KANA, LETTER, UNSPACED
 from explorer_core.trace import Array
 
+DECIMALS = 6  # far more than pages show, so that their rounding is the only one that counts
 RESAMPLES = 1000
 Metrics = dict[str, Any]
 Reference = str | tuple[str, ...]  # several are all right for one source
@@ -38,7 +39,7 @@ def _with_interval(statistics: Array, score: Callable[[Array], float]) -> Metric
     draws = (statistics[rng.integers(count, size=count)].sum(axis=0) for _ in range(RESAMPLES))
     low, high = np.percentile([score(draw) for draw in draws], [2.5, 97.5]).tolist()
     figures = {"value": score(statistics.sum(axis=0)), "low": low, "high": high}
-    return {name: round(float(figure), 2) for name, figure in figures.items()} | {"count": count}
+    return {name: round(float(one), DECIMALS) for name, one in figures.items()} | {"count": count}
 
 
 def share(hits: Sequence[bool]) -> Metrics:
@@ -75,7 +76,7 @@ def standard_scores(outputs: Sequence[str], references: Sequence[Reference]) -> 
     found, splitting = {}, splitting_for(references)
     streams = list(zip_longest(*map(_each, references)))
     for name, metric in (("BLEU", BLEU(force=True, tokenize=splitting)), ("chrF", CHRF())):
-        value = round(metric.corpus_score(outputs, streams).score, 2)
+        value = round(metric.corpus_score(outputs, streams).score, DECIMALS)
         found[name] = {
             "value": value,
             "count": len(outputs),
@@ -95,5 +96,5 @@ def lowercased_tokenised_bleu(outputs: Sequence[str], references: Sequence[str])
         for side in (outputs, references)
     )
     metric = BLEU(tokenize="none", force=True)
-    value = round(metric.corpus_score(hypotheses, [targets]).score, 2)
+    value = round(metric.corpus_score(hypotheses, [targets]).score, DECIMALS)
     return {"value": value, "count": len(outputs), "signature": str(metric.get_signature())}

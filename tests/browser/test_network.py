@@ -188,7 +188,7 @@ def test_a_circuit_holds_the_traces_numbers_and_they_add_up(
 def test_a_transformers_lines_and_guesses_are_the_models(play, load, any_tiny, name, norm):
     model, text = (any_tiny(name), "a bed") if name == "bart" else (load(name), DATE)
     trace = ex.decode(model, text, target="a bad bed" if name == "bart" else None)
-    stream = lens.follow(model, trace)
+    stream = lens.logit_lens(model, trace)
     page, step = play(trace, lens=unrolling.lens(stream)), 2
     seek(page, step)
     page.get_by_role("button", name="Enlarge L1 H1").click()
@@ -291,7 +291,7 @@ def test_in_the_app_a_link_names_the_decoders_step_and_the_lens_comes_when_asked
     page = user.open(model=model.name, text=DATE, step=5)
     expect(page.locator('.chip.now[data-step="5"]')).to_be_visible()
     page.get_by_role("button", name="Look inside").press("Enter")
-    stream = lens.follow(model, ex.decode(model, DATE))
+    stream = lens.logit_lens(model, ex.decode(model, DATE))
     guesses = [stage[5][0][0].strip() or "␣" for stage in stream.guesses]
     expect(page.locator(".sublayer .guess .token")).to_have_text(guesses[1:])
     expect(page.locator(".look")).to_be_focused()

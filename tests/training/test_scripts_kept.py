@@ -66,7 +66,7 @@ def test_merged_words_hold_their_vowel_signs_and_joiners():
 def test_bleu_splits_as_the_script_needs(output, reference, splitting):
     found = measures.standard_scores([output], [reference])["BLEU"]
     wanted = sacrebleu.corpus_bleu([output], [[reference]], tokenize=splitting).score
-    assert found["value"] == round(wanted, 2) > 30
+    assert found["value"] == round(wanted, 6) > 30
     assert f"tok:{splitting}" in found["signature"]
 
 

@@ -26,7 +26,7 @@ FOCUS = {
     **dict.fromkeys(
         ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
     ),
-    **dict.fromkeys(("answers", "student", "exercise", "homework"), ()),
+    **dict.fromkeys(("answers", "student", "exercise", "homework", "glosses"), ()),
 }
 
 Offers = Mapping[str, Offer]

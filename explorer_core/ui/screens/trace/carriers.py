@@ -17,7 +17,7 @@ from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, head_label
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import findings, results
@@ -156,8 +156,9 @@ def _measure(
 def show(asked: Run) -> None:
     if (run := asked.having("attention heads", lambda model: model.sites.attention)) is None:
         return
-    if found := pairs.choose(run):
-        _draw(run, found)
+    with frame.messages_for_bad_input():
+        if found := pairs.choose(run):
+            _draw(run, found)
     markup.how_to_read(
         "The model runs on both inputs. Then your input runs again, while one head or one position "
         "takes the value that it had in the other run. At 100 that part alone carries the whole "

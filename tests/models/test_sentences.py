@@ -7,6 +7,7 @@ import sacrebleu
 
 import explorer_core as ex
 from explorer_core.catalog import cards, loading
+from explorer_core.training.sentences.stages import SENTENCE_TOKENS
 
 MODELS = ["en-fr-gru", "en-fr-attention", "en-fr-transformer"]
 PAIRS = [
@@ -71,7 +72,7 @@ def test_the_contest_is_fair(load):
     assert max(sizes) <= 1.25 * min(sizes)
     assert len({model.tokenizer.pieces for model in models}) == 1
     (tokens,) = {cards.read(model, "training")["tokens"] for model in models}
-    assert tokens == pytest.approx(20_000_000, rel=1e-3)
+    assert tokens == pytest.approx(SENTENCE_TOKENS, rel=1e-3)
 
 
 def test_the_weights_fit_their_budget():

@@ -7,7 +7,7 @@ from itertools import islice, product
 
 import pytest
 import torch
-from explorer_core.ui.screens.lesson.lesson_steps import STEPS
+from explorer_core.ui.screens.lesson.walkthrough import STEPS
 
 import explorer_core as ex
 from explorer_core import tasks
@@ -77,7 +77,9 @@ def test_every_example_hard_case_and_lesson_input_counts_as_shown():
     task, shown = tasks.BUNDLED["en-fr"], filters.shown_sentences()
     texts = [text for examples in task.examples_by_page.values() for text in examples]
     texts += [*task.lines, *(case.source for case in task.hard_cases)]
-    texts += [step.link["text"] for step in STEPS.values() if "en-fr" in step.link["model"]]
+    steps = [step for step in STEPS.values() if "en-fr" in step.base["model"]]
+    settings = [one for step in steps for one in (step.base, step.asked[1], *step.play.values())]
+    texts += [one["text"] for one in settings if "text" in one]
     assert len(texts) > 20 and all(filters.holds_any(text, shown) for text in texts)
 
 

@@ -165,7 +165,7 @@ def test_bleu_is_sacrebleus_and_lies_in_its_interval():
     references = clauses.sentences(clauses.LONG)
     outputs = [text.replace("the", "a").replace(" in ", " ") for text in references]
     found = measures.bleu(outputs, references)
-    assert found["value"] == round(sacrebleu.corpus_bleu(outputs, [references]).score, 2)
+    assert found["value"] == round(sacrebleu.corpus_bleu(outputs, [references]).score, 6)
     assert found["low"] < found["value"] < found["high"]
 
 

@@ -177,5 +177,5 @@ def test_the_command_goes_from_corpora_to_weights_and_carries_on(corpora, few_wr
 
 
 def test_a_missing_package_is_named_with_its_remedy():
-    with pytest.raises(ex.InputError, match=r"needs no_such_package\..*\[recipe\]"):
+    with pytest.raises(ex.InputError, match=r"needs no_such_package\..*install no_such_package"):
         packages.require("json", "no_such_package")

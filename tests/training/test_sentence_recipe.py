@@ -7,7 +7,6 @@ from itertools import islice, product
 
 import pytest
 import torch
-from explorer_core.ui.screens.lesson.walkthrough import STEPS
 
 import explorer_core as ex
 from explorer_core import tasks
@@ -21,6 +20,7 @@ from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 from explorer_core.training.tasks import learn_tokenizer
 from explorer_core.training.warm_start import carry_over
+from explorer_core.ui.screens.lesson.walkthrough import STEPS
 
 NOUNS = {"cat": "chat", "dog": "chien", "boat": "bateau", "book": "livre"}
 VERBS = {"see": "vois", "want": "veux", "draw": "dessine", "sell": "vends", "keep": "garde"}

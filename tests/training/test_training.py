@@ -185,7 +185,7 @@ def test_the_sentence_recipe_runs_and_is_evaluated(tmp_path):
     assert main([*recipe, *data, "--out", out]) == 0
     assert main(["evaluate", out, *data]) == 0
     training, metrics = (cards.read(ex.load(out), name) for name in ("training", "metrics"))
-    assert [recipe["budget"]["steps"] for recipe in training["recipes"]] == [1, 1, 1]
+    assert [recipe["budget"]["steps"] for recipe in training["recipes"]] == [2, 1]
     assert training["curve"][-1]["tokens"] == training["tokens"]
     assert [point["sentences"] for point in metrics["by_length"]["joined"]] == list(range(1, 9))
     assert metrics["alignment"]["diagonal"] == 0

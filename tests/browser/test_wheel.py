@@ -39,5 +39,5 @@ def test_the_wheel_has_the_pages_the_theme_the_player_and_the_weights(visit, tmp
         expect(page.locator(".tile")).to_have_count(8)
         expect(page.locator(".notice")).to_have_count(0)
         user.go("Start here")
-        reveal = page.get_by_role("button", name="Reveal")
-        expect(reveal).to_have_css("background-color", "rgb(67, 56, 202)")
+        onwards = page.get_by_role("button", name="Next", exact=True)
+        expect(onwards).to_have_css("background-color", "rgb(67, 56, 202)")

@@ -14,6 +14,7 @@ from explorer_core.cli.common import Commands, add_file_options, command, read, 
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks import BUNDLED
+from explorer_core.text.tokenizer import Tokenizer
 from explorer_core.training import own_data, run, tasks
 from explorer_core.training.recipe import SIZES, Budget, Recipe, Stage
 from explorer_core.training.sentences.stages import sentence_recipe, sentence_stages
@@ -44,7 +45,7 @@ def train(options: Namespace) -> None:
     """Train a tokenizer and a model. Run the same command again to resume."""
     _check(options)
     start = _start(options)
-    stages, command_line = _stages(options), _command_line(options)
+    stages, command_line = _stages(options, start), _command_line(options)
     run.train(stages, options.out, command_line, options.device, options.overwrite, start)
     print(options.out)
 
@@ -92,7 +93,7 @@ def _as_asked(recipe: Recipe, options: Namespace) -> Recipe:
     )
 
 
-def _stages(options: Namespace) -> list[Stage]:
+def _stages(options: Namespace, start: Model | None) -> list[Stage]:
     task = BUNDLED.get(options.task)
     if task and not task.needs_corpora:
         recipe = _as_asked(tasks.generated_recipe(options.arch), options)
@@ -100,7 +101,8 @@ def _stages(options: Namespace) -> list[Stage]:
     if task:
         recipe = _as_asked(sentence_recipe(options.arch), options)
         work = options.out.resolve().with_name("teacher.checkpoint")
-        return sentence_stages(options.data, recipe, work)
+        pieces = start.tokenizer if start and isinstance(start.tokenizer, Tokenizer) else None
+        return sentence_stages(options.data, recipe, work, pieces)
     table = read(options.pairs, "pairs", options)
     try:
         data = own_data.own_data(table, options.pairs[0].name, options.unit)

@@ -1,7 +1,9 @@
 """A word list that says in English what a French word usually means."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
 
 _LETTERS = r"[^\W\d_]+"
 _WHOLE = r"aujourd'hui|quelqu'un|rendez-vous|d'(?:accord|abord|ailleurs|habitude)"
@@ -9,6 +11,28 @@ _PRONOUN = r"(?:je|[tm]oi|tu|ils?|elles?|on|[nv]ous|ce|l[ae]s?|lui|leur|y|en|ci|
 # "l'eau" and "dis-moi" are two words each, and "après-midi" is one.
 _FRENCH_WORD = re.compile(rf"(?:{_WHOLE})\b|{_LETTERS}(?:-(?!{_PRONOUN}){_LETTERS})*'?")
 _FUSED = {"au": ("à", "le"), "aux": ("à", "les"), "du": ("de", "le")}
+_ENGLISH_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_IN_FULL = {
+    r"\bwon't": "will not",
+    r"\bcan(?:'t|not)": "can not",
+    r"(?:\bdo|\bdoes|\bdid)?n't\b": " not",
+    r"\b(it|he|she|that|there|here|what|who|where|how)'s": r"\1 is",
+    r"'m\b": " am",
+    r"'re\b": " are",
+    r"'ve\b": " have",
+    r"'ll\b": " will",
+    r"'d\b": " would",
+    r"'s\b": "",
+}
+
+
+def english_words(text: str) -> list[str]:
+    """In lower case, and in full: "I'm" is "i am"."""
+    text = text.lower()
+    if "'" in text or "cannot" in text:
+        for short, full in _IN_FULL.items():
+            text = re.sub(short, full, text)
+    return _ENGLISH_WORD.findall(text)
 
 
 def french_words(text: str) -> list[str]:
@@ -18,6 +42,31 @@ def french_words(text: str) -> list[str]:
     return [part for word in words for part in _FUSED.get(word, (word,))]
 
 
+_spelt_out = lru_cache(8192)(french_words)  # a page asks for the same words again and again
+
+
+@dataclass(frozen=True)
+class ForSource(Mapping[str, str]):
+    """A word list that prefers a listed sense which the source has: "lit" is "bed" or "reads"."""
+
+    usual: Mapping[str, str]
+    others: Mapping[str, str]  # a word's further senses, with spaces between them
+    source_words: frozenset[str]
+
+    def __getitem__(self, french: str) -> str:
+        senses = [self.usual[french], *self.others.get(french, "").split()]
+        return next((sense for sense in senses if sense.lower() in self.source_words), senses[0])
+
+    def __contains__(self, french: object) -> bool:
+        return french in self.usual
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.usual)
+
+    def __len__(self) -> int:
+        return len(self.usual)
+
+
 def gloss(glossary: Mapping[str, str], french: str) -> str:
     """Word by word, or "" if the list has none of them. "?" stands for one that it lacks.
 
@@ -25,7 +74,7 @@ def gloss(glossary: Mapping[str, str], french: str) -> str:
     """
     words = (
         part
-        for word in french_words(french)
+        for word in _spelt_out(french)
         for part in ([word] if word in glossary else word.split("-"))
     )
     found = [glossary.get(word, "?") for word in words]

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.text.tokenizer import Tokenizer
@@ -32,7 +33,7 @@ class Data:
     fingerprint: str = ""  # of the files, so that a checkpoint never resumes on other data
     output_slack: int = OUTPUT_SLACK
     samples: Sequence[Pair] = ()  # kept with the model, as the pages' examples and probe inputs
-    glossary: Callable[[], dict[str, str]] | None = None  # derives one, to keep with the model
+    glossary: Callable[[], dict[str, Any]] | None = None  # derives one, to keep with the model
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ def _write_folder(
         record["earlier"] = [*earlier.get("earlier", ()), kept]
     loading.write_json(finished / "training.json", record)
     if data.glossary:
-        loading.write_json(finished / "glossary.json", version | {"words": data.glossary()})
+        loading.write_json(finished / "glossary.json", version | data.glossary())
     if data.samples:
         loading.write_json(finished / "samples.json", version | {"pairs": data.samples})
     if data.samples and data.dev:

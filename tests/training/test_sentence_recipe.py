@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+from dataclasses import replace
 from itertools import islice, product
 
 import pytest
@@ -12,10 +13,19 @@ import explorer_core as ex
 from explorer_core import tasks
 from explorer_core.catalog import cards
 from explorer_core.cli import main
-from explorer_core.text.glossary import gloss
+from explorer_core.text.glossary import ForSource, english_words, gloss
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.tokenizer import UNKNOWN
-from explorer_core.training.sentences import dictionary, filters, packages, sources, teacher
+from explorer_core.training.recipe import Budget
+from explorer_core.training.sentences import (
+    dictionary,
+    filters,
+    glosses,
+    packages,
+    sources,
+    stages,
+    teacher,
+)
 from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 from explorer_core.training.tasks import learn_tokenizer
@@ -112,18 +122,19 @@ def test_the_teacher_gets_new_words_first_and_translates_each_once(monkeypatch, 
     assert ranked == ["Do you see the tractor?", "I see the cat."]
     asked = []
 
-    def translate(texts, *_):
-        asked.extend(texts)
+    def translate(texts, name, _):
+        asked.extend((text, name) for text in texts)
         yield [(text, text.upper(), -2.0 if "cat" in text else -0.1) for text in texts]
 
     monkeypatch.setattr(teacher, "_translate", translate)
+    monkeypatch.setattr(teacher, "HARDEST", 1)
     teacher.translations(ranked[:1], tmp_path)
     assert teacher.translations(ranked, tmp_path) == [(ranked[0], ranked[0].upper())]
-    assert asked == ranked
+    assert asked == [(ranked[0], teacher.TEACHER), (ranked[1], teacher.QUICK_TEACHER)]
 
 
 def test_the_glossary_finds_each_word_s_translation():
-    glossary = derive_glossary(PAIRS, Lexicon(["I"]))
+    glossary = derive_glossary(PAIRS, Lexicon(["I"]))["words"]
     wanted = {french: english for english, french in (NOUNS | VERBS | OWNERS).items()}
     assert glossary == wanted | {"je": "I"}
     assert (gloss(glossary, " Chat"), gloss(glossary, "d'chien"), gloss(glossary, "42")) == (
@@ -133,13 +144,27 @@ def test_the_glossary_finds_each_word_s_translation():
     )
 
 
+def test_a_word_gets_its_other_sense_only_where_the_source_has_that(monkeypatch):
+    monkeypatch.setattr(glosses, "_COMMONEST", 2)
+    pairs = [(f"{x} bed.", f"{y} lit.") for x, y in OWNERS.items()] * 4
+    pairs += [(f"The {x} reads.", f"Le {y} lit.") for x, y in list(NOUNS.items())[:3]]
+    stored = derive_glossary(PAIRS + pairs, Lexicon(["I"]))
+
+    def sense(source):
+        words = frozenset(english_words(source))
+        return gloss(ForSource(stored["words"], stored["senses"], words), "lit")
+
+    found = map(sense, ["She reads.", "She sleeps.", "She reads in bed."])
+    assert list(found) == ["reads", "bed", "bed"]
+
+
 def test_elided_and_contracted_words_are_glossed_as_their_full_forms():
     pairs = [
         (f"{who} {x}.", f"{qui} {y}.")
         for who, qui in [("I've", "J'ai"), ("I have", "J'ai"), ("It's", "C'est"), ("Eat", "Mange")]
         for x, y in NOUNS.items()
     ]
-    glossary = derive_glossary(2 * PAIRS + pairs, Lexicon(["I"]))
+    glossary = derive_glossary(2 * PAIRS + pairs, Lexicon(["I"]))["words"]
     assert [gloss(glossary, french) for french in ("j'ai", "C'est")] == ["I have", "it is"]
     words = {"si": "if", "se": "", "il": "he", "a": "has", "à": "to", "le": "the", "aide": "help"}
     words |= {"après-midi": "afternoon", "moi": "me"}
@@ -174,6 +199,20 @@ def test_the_command_goes_from_corpora_to_weights_and_carries_on(corpora, few_wr
     assert cards.read(model, "glossary")["words"]["bateau"] == "boat"
     assert UNKNOWN not in model.tokenizer.source("José and María saw Łódź").ids
     assert main([*command, "--start", "date-attention", "--out", str(tmp_path / "third")]) != 0
+
+
+def test_a_full_vocabulary_is_kept_and_a_smaller_one_grows(
+    corpora, few_written, tmp_path, monkeypatch
+):
+    start = learn_tokenizer([("abc abc abc", "abc z")], "piece", "keep", 40)
+    recipe = replace(stages.sentence_recipe("gru"), budget=Budget(tokens=100))
+
+    def tokenizer():
+        return stages.sentence_stages(corpora, recipe, tmp_path, start)[0][0].tokenizer
+
+    assert len(tokenizer()) > len(start)
+    monkeypatch.setattr(stages, "PIECES", len(start))
+    assert tokenizer().labels == start.labels
 
 
 def test_a_missing_package_is_named_with_its_remedy():

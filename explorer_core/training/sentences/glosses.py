@@ -1,13 +1,13 @@
 """The glossary that is stored with a model, derived from its training pairs."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from explorer_core.text.glossary import french_words
+from explorer_core.text.glossary import english_words, french_words
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.trace import Array
 from explorer_core.training.recipe import Pair
@@ -18,32 +18,16 @@ _TENSION = 4  # how strongly a word prefers one at the same share of its sentenc
 _SMOOTHING = 1e-4
 _LEAST_LINKS = 1.3  # of a French word to its gloss, over all pairs
 _LEAST_SHARE = 0.11  # of a French word's uses, below which it has no English of its own
-_ENGLISH_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
-_IN_FULL = {
-    r"\bwon't": "will not",
-    r"\bcan(?:'t|not)": "can not",
-    r"(?:\bdo|\bdoes|\bdid)?n't\b": " not",
-    r"\b(it|he|she|that|there|here|what|who|where|how)'s": r"\1 is",
-    r"'m\b": " am",
-    r"'re\b": " are",
-    r"'ve\b": " have",
-    r"'ll\b": " will",
-    r"'d\b": " would",
-    r"'s\b": "",
-}
+_LEAST_OTHER_SHARE = 0.04  # for a further sense
+_COMMONEST = 60  # English words, which stand in too many sentences to tell senses apart
 Ids = NDArray[np.int64]
 
 
-def _english_words(text: str) -> list[str]:
-    text = text.lower()
-    if "'" in text or "cannot" in text:
-        for short, full in _IN_FULL.items():
-            text = re.sub(short, full, text)
-    return _ENGLISH_WORD.findall(text)
+def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, Any]:
+    """The content of glossary.json.
 
-
-def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, str]:
-    """French word -> the English word that it is most often aligned with, or "" if none is usual.
+    In "words", a French word has the English that it is most often aligned with, or "" if none is
+    usual. In "senses" it has its others, commonest first and with spaces between them.
 
     The alignment is IBM Model 1 (Brown et al., 1993) with the preference for the diagonal of Dyer
     et al. (2013), trained in both directions at once. A link counts as far as they agree, or a rare
@@ -53,7 +37,7 @@ def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, str]:
     french: dict[str, int] = {}
     sides = [
         (
-            [english.setdefault(word, len(english)) for word in _english_words(x)],
+            [english.setdefault(word, len(english)) for word in english_words(x)],
             [french.setdefault(word, len(french)) for word in french_words(y)],
         )
         for x, y in pairs
@@ -68,13 +52,23 @@ def derive_glossary(pairs: Sequence[Pair], lexicon: Lexicon) -> dict[str, str]:
     french_of, english_of = np.divmod(entries, len(english))
     counts = _agreed(entry_of, prior, (french_at, english_of), (english_at, french_of))
     uses = np.bincount(french_ids)
-    english_words, french_spellings = list(english), list(french)
+    english_spellings, french_spellings = list(english), list(french)
     shares: dict[str, dict[str, float]] = defaultdict(dict)
     for entry in np.flatnonzero(counts >= _LEAST_LINKS):
-        word, meaning = french_of[entry], english_words[english_of[entry]]
+        word, meaning = french_of[entry], english_spellings[english_of[entry]]
         shares[french_spellings[word]][meaning] = counts[entry] / uses[word]
     chosen = {word: _choose(word, shares[word]) for word in sorted(shares)}
-    return {word: lexicon.usual.get(meaning, meaning) for word, meaning in chosen.items()}
+    common = {english_spellings[at] for at in np.argsort(-np.bincount(english_ids))[:_COMMONEST]}
+    others = {word: _others(shares[word], {usual, *common}) for word, usual in chosen.items()}
+    return {
+        "words": {word: lexicon.usual.get(meaning, meaning) for word, meaning in chosen.items()},
+        "senses": {word: " ".join(senses) for word, senses in others.items() if senses},
+    }
+
+
+def _others(shares: dict[str, float], left_out: set[str]) -> list[str]:
+    ranked = sorted(shares, key=shares.__getitem__, reverse=True)
+    return [word for word in ranked if shares[word] >= _LEAST_OTHER_SHARE and word not in left_out]
 
 
 def _choose(french: str, shares: dict[str, float]) -> str:

@@ -131,10 +131,10 @@ def _taught(
 
 
 def _is_flawed(english: str, french: str) -> bool:
-    """It has no À or Ç, and copies words that it does not know. A true cognate is common French."""
+    """T5 has no À, Ç or œ, and copies words that it does not know. A cognate is common French."""
     from wordfreq import zipf_frequency
 
     shared = set(re.findall(r"\b[a-z]{4,}\b", english.lower())) & set(re.findall(r"\w+", french))
-    return "<unk>" in french or any(
+    return bool(re.search("<unk>|oeu", french)) or any(
         zipf_frequency(w, "fr") < zipf_frequency(w, "en") - 0.8 for w in shared
     )

@@ -29,17 +29,17 @@ MULTI30K = Source(
     "Multi30k, Elliott et al., 2016 and 2017 (non-commercial research and education)",
     0.4,
 )
-WRITTEN = Source("written", "pairs written for this project by a language model", 2)
-TAUGHT = Source("taught", "translations by google-t5/t5-base (Apache 2.0)", 0.8)
+WRITTEN = Source("written", "pairs written for this project by a language model", 1.2)
+TAUGHT = Source("taught", "translations by google-t5/t5-base and t5-small (Apache 2.0)", 1)
 
 SENTENCES = (
     Source("sentences/tatoeba-extra", "later Tatoeba pairs, by its contributors (CC BY 2.0 FR)", 1),
     Source("sentences/massive", "MASSIVE, Amazon (CC BY 4.0)", 0.3),
-    Source("sentences/xnli", "XNLI, Conneau et al., 2018 (CC BY-NC 4.0)", 1.5),
+    Source("sentences/xnli", "XNLI, Conneau et al., 2018 (CC BY-NC 4.0)", 1.2),
     Source("sentences/mt-geneval", "MT-GenEval, Amazon (CC BY-SA 3.0)", 0.6),
     Source("sentences/wiktionary-examples", "Wiktionary's usage examples (CC BY-SA 4.0)", 1),
     Source("sentences/gnome-help", "GNOME's user documentation (CC BY 3.0)", 0.6),
-    Source("sentences/diabla", "DiaBLa, Bawden et al. (CC BY-SA 4.0)", 2),
+    Source("sentences/diabla", "DiaBLa, Bawden et al. (CC BY-SA 4.0)", 1.5),
     Source("sentences/storybooks", "Global African Storybooks (CC BY and CC BY-NC, by story)", 0.8),
     Source("sentences/mozilla-web", "Mozilla's web pages (MPL 2.0)", 0.4),
     Source("sentences/ntrex", "NTREX, Microsoft (CC BY-SA 4.0)", 0.8),

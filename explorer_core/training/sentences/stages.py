@@ -10,10 +10,9 @@ from explorer_core.training.sentences import augment, corpora, filters
 from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 
-SENTENCE_TOKENS = 10_000_000
+SENTENCE_TOKENS = 5_000_000
 PIECES = 12_000
-MOST_TAUGHT = 4096  # the teacher is slow: five to thirty sentences a second on one core
-_TOKENS_FOR_EACH_TAUGHT = 250  # so that a short trial does not wait for it
+TOKENS_FOR_EACH_TAUGHT = 50  # the teachers are slow, so a short trial asks less of them
 
 # SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.
 _CLITICS = (
@@ -26,27 +25,31 @@ def sentence_recipe(architecture: str) -> Recipe:
     return Recipe(architecture, "base", Budget(tokens=SENTENCE_TOKENS), negatives=900)
 
 
-def sentence_stages(folder: Path, recipe: Recipe, work: Path) -> list[Stage]:
+def sentence_stages(
+    folder: Path, recipe: Recipe, work: Path, start: Tokenizer | None = None
+) -> list[Stage]:
     """One cycle of the learning rate; then a gentle finish, rich in names, to practise copying.
 
-    The teacher keeps its translations in ``work``, for all three models.
+    The teacher keeps its translations in ``work``, for all three models. If ``start``, the
+    tokenizer of the weights to carry on from, has all its pieces already, they are kept.
     """
     budget = recipe.budget
     tokens = budget.tokens or (budget.steps or 0) * 4000 or (budget.minutes or 0) * 100_000
-    mixture = Mixture(folder, min(int(tokens / _TOKENS_FOR_EACH_TAUGHT), MOST_TAUGHT), work)
-    data = _data(mixture, folder)
+    mixture = Mixture(folder, int(tokens / TOKENS_FOR_EACH_TAUGHT), work)
+    kept = start.pieces if start and len(start) == PIECES else None
+    data = _data(mixture, folder, kept or _pieces(mixture))
     main = replace(
         recipe,
         budget=budget.part(19, 20),
-        learning_rate=2e-3,
+        learning_rate=1.2e-3 if kept else 2e-3,  # new pieces have further to go
         warmup_steps=30,
-        decay_share=0.7,
+        decay_share=0.85,
         exact_share=0,
     )
     finish = replace(
         recipe,
         budget=budget.part(1, 20),
-        learning_rate=3e-4,
+        learning_rate=2e-4,
         warmup_steps=10,
         decay_share=1.0,
         negatives=0,
@@ -55,11 +58,15 @@ def sentence_stages(folder: Path, recipe: Recipe, work: Path) -> list[Stage]:
     return [(data, main), (replace(data, draw=partial(mixture.draw, name_practice=0.6)), finish)]
 
 
-def _data(mixture: Mixture, folder: Path) -> Data:
+def _pieces(mixture: Mixture) -> bytes:
+    """Learnt from a pass, so that they follow its proportions; but not from its names."""
     lexicon = mixture.lexicon
-    # Pieces are learnt from a pass, so that they follow its proportions; but not from its names.
     texts = [text for x, y in mixture.sample() for text in (fold_case(x, "usual", lexicon), y)]
-    pieces = learn_pieces([*texts, " ".join(filters.ALPHABET)], "piece", PIECES, _CLITICS)
+    return learn_pieces([*texts, " ".join(filters.ALPHABET)], "piece", PIECES, _CLITICS)
+
+
+def _data(mixture: Mixture, folder: Path, pieces: bytes) -> Data:
+    lexicon = mixture.lexicon
     dev = corpora.typed(folder, "dev")[::2] + corpora.tatoeba(folder, "dev")[::4]
     return Data(
         task="en-fr",

@@ -1,4 +1,4 @@
-"""French for the English-only text, from a larger model."""
+"""French for the English-only text, from larger models."""
 
 import random
 import re
@@ -15,9 +15,11 @@ from wordfreq import zipf_frequency
 from explorer_core.training.recipe import Pair
 
 TEACHER = "google-t5/t5-base"
+QUICK_TEACHER = "google-t5/t5-small"  # four times as fast, and nearly as good on common words
+HARDEST = 8192  # sentences, which the slow one gets
 _PROMPT = "translate English to French: "
 _CHUNK = 1024
-_LEAST_LOG_PROB = -0.38  # of the teacher's mean token; below it, many translations are wrong
+_LEAST_LOG_PROB = -0.3  # of the teacher's mean token; below it, many translations are wrong
 _WORD = re.compile(r"[A-Za-z]+")
 _QUESTION = re.compile(
     r"(what|who|where|when|why|how|which|do|does|did|is|are|can|could|would|will|have|should)\b",
@@ -61,8 +63,13 @@ def most_instructive(english: Iterable[str], translated: Iterable[str]) -> Itera
         waiting, wanted = passed_over, wanted * 1.5
 
 
-def translations(english: Sequence[str], work: Path, teacher: str = TEACHER) -> list[Pair]:
-    """Those that the teacher is fairly sure of. ``work`` keeps them, so each is made only once."""
+def translations(english: Sequence[str], work: Path) -> list[Pair]:
+    """Those that a teacher is fairly sure of. ``english`` has the rarest words first."""
+    return _by(TEACHER, english[:HARDEST], work) + _by(QUICK_TEACHER, english[HARDEST:], work)
+
+
+def _by(teacher: str, english: Sequence[str], work: Path) -> list[Pair]:
+    """``work`` keeps the translations, so each is made only once."""
     folder = work / teacher.replace("/", "--")
     folder.mkdir(parents=True, exist_ok=True)
     notebook = folder / "translations.tsv"

@@ -12,8 +12,8 @@ from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import glosses
 
 
-def _card(model: Model, found: Departure, edited: bool) -> Html:
-    whole = glosses.under(model, ((f"{word} ", is_new) for word, is_new in found.whole))
+def _card(model: Model, source: str, found: Departure, edited: bool) -> Html:
+    whole = glosses.under(model, ((f"{word} ", is_new) for word, is_new in found.whole), source)
     by_clause = markup.marked(found.by_clause, " ", "u")
     return markup.card(
         f"{library.title(model)}, edited" if edited else library.title(model),
@@ -32,7 +32,8 @@ def departures(run: Run, parts: tuple[str, ...], stacked: bool = False) -> None:
         results.translate_in_company(untouched, [" ".join(parts), *parts], run.view)
         for model in run.family:
             own = edits if model is run.model else ()
-            drawn.append(_card(model, results.departure(model, parts, *search, own), bool(own)))
+            found = results.departure(model, parts, *search, own)
+            drawn.append(_card(model, " ".join(parts), found, bool(own)))
     except InputError as error:
         markup.notices([str(error)])
         return

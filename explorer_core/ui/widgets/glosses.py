@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from explorer_core.catalog import cards
 from explorer_core.models.model import Model
 from explorer_core.player import wording
-from explorer_core.text.glossary import gloss
+from explorer_core.text.glossary import ForSource, english_words, gloss
 from explorer_core.trace import Trace
 from explorer_core.ui import widgets
 from explorer_core.ui.markup import Html, tag
@@ -16,8 +17,14 @@ NOTE = "The English under each word is a dictionary's, not the model's."
 
 
 @results.shared(32)
-def glossary(model: Model) -> Mapping[str, str]:
-    return cards.read(model, "glossary").get("words", {})
+def _stored(model: Model) -> dict[str, Any]:
+    return cards.read(model, "glossary")
+
+
+def glossary(model: Model, source: str = "") -> Mapping[str, str]:
+    """Of a word's senses, it gives the one that ``source`` has, or else the usual."""
+    words, senses = (_stored(model).get(part, {}) for part in ("words", "senses"))
+    return ForSource(words, senses, frozenset(english_words(source)))
 
 
 @results.shared(32)
@@ -37,21 +44,17 @@ def words(model: Model, trace: Trace) -> list[wording.Word]:
     """Empty for a model that has neither a word list nor a measured threshold."""
     if not glossary(model) and not _threshold(model):
         return []
-    return wording.words(trace, glossary(model), _threshold(model))
+    return wording.words(trace, glossary(model, trace.source), _threshold(model))
 
 
-def of(model: Model, french: str) -> str:
-    """The gloss of some words, or "" if there is none or glosses are switched off."""
-    return gloss(glossary(model), french) if shown() else ""
-
-
-def under(model: Model, pieces: Iterable[tuple[str, bool]]) -> Html:
+def under(model: Model, pieces: Iterable[tuple[str, bool]], source: str = "") -> Html:
     """Pieces of French, highlighted or not, with each word over its gloss."""
     drawn: list[str] = []
+    listed = glossary(model, source) if shown() else {}
     for piece, is_marked in pieces:
         for word in re.split(r"(\s+)", piece):
             if word.strip():
-                french, english = tag("mark", word) if is_marked else word, of(model, word)
+                french, english = tag("mark", word) if is_marked else word, gloss(listed, word)
                 # The gloss is drawn by the style sheet, so that copying the text leaves it out.
                 drawn.append(tag("span", french, classes="glossed", data_gloss=english))
             else:

@@ -13,6 +13,7 @@ from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.models.sites import Sites
+from explorer_core.text.glossary import gloss
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Array, head_label
@@ -69,11 +70,12 @@ def _pick_cell(maps: attention.Maps, row: int, column: int) -> None:
 
 def _with_glosses(run: Run, axis: attention.Axis) -> list[str]:
     words = {at: word for word in word_groups(axis.tokens) for at in word}
+    listed = glosses.glossary(run.model, run.trace.source) if glosses.shown() else {}
     named = []
     for label, group in zip(axis.labels, axis.groups, strict=True):
         word = words[group.start]
-        gloss = glosses.of(run.model, joined(axis.tokens[word.start : word.stop]).strip())
-        named.append(f"{visible(label)} ({gloss})" if gloss else visible(label))
+        english = gloss(listed, joined(axis.tokens[word.start : word.stop]).strip())
+        named.append(f"{visible(label)} ({english})" if english else visible(label))
     return named
 
 

@@ -68,17 +68,17 @@ def _button(name: str, title: str, note: str, body: Html, colour: str, classes: 
 def _card(run: Run, model: Model, text: str, size: str) -> Html:
     network, chosen = model.network, model is run.model
     right = run.task.verdict(run.trace.source, text)
-    output = tag("p", _glossed(model, text), _MARKS[right], classes=size)
+    output = tag("p", _glossed(model, text, run.trace.source), _MARKS[right], classes=size)
     roomy = model.name in BUNDLED and len(run.family) <= 3
     title = network.title if roomy else library.title(model)
     note = "edited" if chosen and run.view != run.view.untouched() else network.paper
     return _button(model.name, title, note, output, network.colour, "chosen" if chosen else "")
 
 
-def _glossed(model: Model, text: str) -> str:
+def _glossed(model: Model, text: str, source: str) -> str:
     if not text or not glosses.glossary(model) or not glosses.shown():
         return text or "(nothing)"
-    return tag("span", glosses.under(model, [(text, False)]), title=glosses.NOTE)
+    return tag("span", glosses.under(model, [(text, False)], source), title=glosses.NOTE)
 
 
 def _shut(offer: Offer) -> Html:

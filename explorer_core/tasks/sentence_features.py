@@ -5,7 +5,7 @@ The "train" and "dev" sets share their templates, but no adjective, verb, ending
 
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from explorer_core.tasks import clauses
 from explorer_core.tasks.minimal_pairs import Link, MinimalPair
@@ -24,8 +24,6 @@ _ENDINGS = (
 )  # fmt: skip
 _SUBJECTS = (("I", "am", "was"), ("You", "are", "were"), ("He", "is", "was"), ("She", "is", "was"),
              ("We", "are", "were"), ("They", "are", "were"))  # fmt: skip
-_HELPER = r"\b(am|is|are|was|were|can|will|should|must|do|does|did|has|have)\b"
-_OPENING_WORD = r"^(You|He|She|It|We|They|The|This|That|An?|My|Your|His|Her|Our|Their)\b"
 # Everyday nouns that no clause of ``clauses.py`` has, and a pattern for the French of each.
 PLANTED = {
     "ball": "balle|ballon", "guitar": "guitare", "dictionary": "dictionnaire", "pen": "stylo",
@@ -65,56 +63,6 @@ def minimal_pairs(count: int, split: str) -> dict[str, list[MinimalPair]]:
     distinct = {name: dict.fromkeys(one[name] for one in drawn) for name in drawn[0]}
     values = "with", "without"
     return {name: [MinimalPair(two, values) for two in some] for name, some in distinct.items()}
-
-
-def _swapping(*pairs: str) -> Callable[[str], str]:
-    """Swap the first word that is in any "a/b" for its partner, keeping a capital."""
-    partners = {a: b for pair in pairs for a, b in (pair.split("/"), pair.split("/")[::-1])}
-
-    def partner(found: re.Match[str]) -> str:
-        word = partners[found[0].lower()]
-        return word.title() if found[0].istitle() else word
-
-    return lambda text: re.sub(rf"\b({'|'.join(partners)})\b", partner, text, count=1, flags=re.I)
-
-
-def _negated(text: str) -> str:
-    if re.search(r" not\b", text):
-        return re.sub(r" not\b", "", text, count=1)
-    return re.sub(_HELPER, r"\1 not", text, count=1)
-
-
-def _asked(text: str) -> str:
-    found = re.fullmatch(rf"(\w+(?: \w+)?) {_HELPER}([^.?!]*)\.?", text)
-    if not found:
-        return re.sub(r"\?$", ".", text) if text.endswith("?") else f"{text.rstrip('.!')}?"
-    who = re.sub(_OPENING_WORD, lambda word: word[0].lower(), found[1])
-    return f"{found[2].title()} {who}{found[3]}?"
-
-
-def _other_tense(text: str) -> str:
-    return re.sub(r"\bI is\b", "I am", _swapping("am/was", "is/was", "are/were")(text))
-
-
-def _other_number(text: str) -> str:
-    plural = re.sub(r"^(The \w+(?<![sxhf])(?<![^aeo]y)(?<!man)(?<!ild)) is\b", r"\1s are", text)
-    return plural if plural != text else re.sub(r"^(The \w+)s are\b", r"\1 is", text)
-
-
-# Feature -> an input with just that changed, or the same input where these plain rules cannot.
-_CHANGES: dict[str, Callable[[str], str]] = {
-    "negation": _negated,
-    "question": _asked,
-    "past tense": _other_tense,
-    "plural": _other_number,
-    "she or he": _swapping("she/he"),
-}
-
-
-def changed(text: str, features: Sequence[str]) -> str | None:
-    """``text`` with the first of those features changed that it has."""
-    offers = (_CHANGES[feature](text) for feature in features if feature in _CHANGES)
-    return next((offer for offer in offers if offer != text), None)
 
 
 def planted(count: int, words: int, split: str) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ import random
 from functools import cache
 from typing import ClassVar
 
-from explorer_core.tasks import clauses, sentence_features
+from explorer_core.tasks import clauses, sentence_contrasts, sentence_features
 from explorer_core.tasks.base import PER_LENGTH, HardCase, Item, Pair, Split, Task
 from explorer_core.tasks.minimal_pairs import Link, MinimalPair
 from explorer_core.text.lexicon import WORD
@@ -117,10 +117,11 @@ class Sentences(Task):
         return sentence_features.minimal_pairs(count, split)
 
     def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
+        known = tokenizer.lexicon or ()
         if feature:
-            return sentence_features.changed(text, [feature])
+            return sentence_contrasts.changed(text, [feature], known)
         rules = ("she or he", "plural", "past tense", "negation")
-        ruled = self.partners.get(text) or sentence_features.changed(text, rules)
+        ruled = self.partners.get(text) or sentence_contrasts.changed(text, rules, known)
         return ruled or super().contrasting(tokenizer, text)
 
     def shift(self, text: str) -> Pair:

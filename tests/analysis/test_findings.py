@@ -13,7 +13,6 @@ from explorer_core.analysis import cases, patching, steering
 from explorer_core.analysis.findings import head_labels, lengths, shutting, store, units
 from explorer_core.catalog import loading
 from explorer_core.cli import main
-from explorer_core.tasks import sentence_features
 from explorer_core.text.dates.reading import read_date
 from explorer_core.text.numbers import percent, signed
 
@@ -107,7 +106,7 @@ def test_the_units_needed_are_the_fewest_tried_that_swap_the_output(load):
     transplant = units.Transplant(model, [(donor, own)])
     swapped = [
         model.tokenizer.text(transplant.outputs(apart.ranking[:count])[0]) == "1961-03-03"
-        for count in units.counts_up_to(apart.needed)
+        for count in units.counts_up_to(apart.needed, units.FEW_COUNTS)
     ]
     assert swapped[-1] and not any(swapped[:-1])
 
@@ -146,11 +145,20 @@ def test_minimal_pairs_of_dates_differ_in_their_feature_alone():
         ("The cat is here.", "plural", "The cats are here."),
         ("The man is here.", "plural", None),
         ("She is not here.", "negation", "She is here."),
+        ("I can't swim.", "negation", "I can swim."),
+        ("I'm late.", "negation", "I'm not late."),
+        ("we like tea", "negation", "we do not like tea"),
+        ("Tom studies hard.", "negation", "Tom does not study hard."),
+        ("My old cat ate it.", "negation", "My old cat did not eat it."),
+        ("Our neighbour repaired it.", "negation", "Our neighbour did not repair it."),
+        ("The dogs barked.", "negation", "The dogs did not bark."),
+        ("Good morning", "negation", None),
         ("Rain fell.", "she or he", None),
     ],
 )
-def test_a_contrast_changes_one_feature_or_is_not_offered(text, feature, wanted):
-    assert sentence_features.changed(text, [feature]) == wanted
+def test_a_contrast_changes_one_feature_or_is_not_offered(load, text, feature, wanted):
+    model = load("en-fr-gru")
+    assert tasks.of(model).contrasting(model.tokenizer, text, feature) == wanted
 
 
 def test_a_heads_label_is_the_share_of_peaks_in_its_traces(load):

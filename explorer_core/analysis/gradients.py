@@ -1,13 +1,12 @@
 """How far back into its input a recurrent encoder's gradient reaches."""
 
-import copy
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from explorer_core.models.base import pad
+from explorer_core.models.base import Trainable, pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
 from explorer_core.text.dates import generator
@@ -37,10 +36,11 @@ def by_distance(model: Model, text: str) -> Array:
     It is the root mean square, over random unit vectors u, of the norm of ∂(u · c) / ∂ embedding.
     Double precision, because a vanishing gradient soon leaves the range of single.
     """
-    network = copy.deepcopy(model.network).double()
+    assert isinstance(model.network, Trainable)
+    network = model.network.seeded(model.network.sizes).double().requires_grad_(False)
+    network.load_state_dict(model.network.state_dict())
     source = pad([model.tokenizer.source(text).ids] * DIRECTIONS)
-    width = network.get_parameter("embedding.weight").size(1)
-    zeros = torch.zeros(*source.shape, width, dtype=torch.double, requires_grad=True)
+    zeros = torch.zeros(*source.shape, network.sizes.width, dtype=torch.double, requires_grad=True)
     probe = Probe([_Nudge(zeros)], record=True, only="encoder.context")
     network.start(source, probe)
     c = probe.seen["encoder.context"][0]

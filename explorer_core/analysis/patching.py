@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from explorer_core.analysis.cases import ALIGNMENT_RULE, UNMATCHED, Case, align, greedy, prepare
+from explorer_core.analysis.overwriting import Overwrite
 from explorer_core.analysis.progress import Progress, part_of, unreported
 from explorer_core.decoding.inputs import Forced
 from explorer_core.errors import InputError
@@ -57,18 +57,6 @@ def layer_outputs(model: Model) -> list[Stage]:
 def layer_names(model: Model) -> list[str]:
     stages = layer_outputs(model)
     return ["embedding" if stage.layer is None else f"after L{stage.layer}" for stage in stages]
-
-
-@dataclass(frozen=True)
-class _Patch:
-    # site -> the donor's value [1, ..., time, d], and where it goes [row, ..., time, 1]
-    sites: Mapping[str, tuple[Tensor, Tensor]]
-
-    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
-        if site not in self.sites:
-            return value
-        donated, where = (whole[..., at : at + value.size(-2), :] for whole in self.sites[site])
-        return torch.where(where, donated, value) if donated.size(-2) else value
 
 
 class Patcher:
@@ -123,7 +111,7 @@ class Patcher:
         first, second = self.case.contrast
         return (logits[:, -1, first] - logits[:, -1, second]).tolist()
 
-    def _patch(self, runs: Sequence[Sequence[Part]]) -> _Patch:
+    def _patch(self, runs: Sequence[Sequence[Part]]) -> Overwrite:
         chosen: dict[str, list[tuple[int, Part]]] = defaultdict(list)
         for row, parts in enumerate(runs):
             for part in parts:
@@ -139,7 +127,7 @@ class Patcher:
             if in_encoder:
                 where[..., self._partners == UNMATCHED, :] = False
             sites[site] = donated, where
-        return _Patch(sites)
+        return Overwrite(sites)
 
 
 @dataclass(frozen=True)

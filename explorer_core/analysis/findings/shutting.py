@@ -8,11 +8,13 @@ import torch
 from explorer_core.analysis import steering
 from explorer_core.analysis.cases import Ids, greedy
 from explorer_core.analysis.findings import states
-from explorer_core.analysis.findings.units import Overwrite, chosen_units, counts_up_to
+from explorer_core.analysis.findings.units import FEW_COUNTS, chosen_units, counts_up_to
+from explorer_core.analysis.overwriting import Overwrite
 from explorer_core.decoding.edits import ClampGate, ModelEdit, bind_all
 from explorer_core.models.model import Model
 
 MOST_TRIED = 24  # stretches of tokens, when looking for one where a gate matters
+_TRIED_AT_ONCE = 6
 
 
 def gates_of(model: Model) -> list[str]:
@@ -73,7 +75,7 @@ def ladder(
     edits: Sequence[ModelEdit] = (),
 ) -> list[Rung]:
     """A rung for each change of the output. The first starts at no units, so it is untouched."""
-    counts = [0, *counts_up_to(len(ranking))]
+    counts = [0, *counts_up_to(len(ranking), FEW_COUNTS)]
     outputs = _outputs(model, source, gate, [(ranking[:n], tokens) for n in counts], edits)
     return [Rung(*stretch) for stretch in steering.stretches(counts, outputs)]
 
@@ -87,7 +89,11 @@ def telling(
 ) -> range:
     """The first stretch of tokens where shutting every unit changes the output, or else all."""
     every, stretches = range(states.count(model)), stretches[:MOST_TRIED]
-    trials = [(every, tokens) for tokens in (range(0), *stretches)]
-    plain, *shut = _outputs(model, source, gate, trials, edits)
-    changing = (one for one, output in zip(stretches, shut, strict=True) if output != plain)
-    return next(changing, range(len(source)))
+    for first in range(0, len(stretches), _TRIED_AT_ONCE):
+        some = stretches[first : first + _TRIED_AT_ONCE]
+        trials = [(every, tokens) for tokens in (range(0), *some)]
+        plain, *shut = _outputs(model, source, gate, trials, edits)
+        for tokens, output in zip(some, shut, strict=True):
+            if output != plain:
+                return tokens
+    return range(len(source))

@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from explorer_core.analysis.cases import UNMATCHED, Ids, align, greedy
 from explorer_core.analysis.findings import states
 from explorer_core.analysis.findings.store import NamedUnit
+from explorer_core.analysis.overwriting import Overwrite
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
@@ -21,23 +22,11 @@ LEAST_EXPLAINED = 0.5  # on held-out inputs, or the unit gets no name
 STEERED_PAIRS = 60
 _FULL_SPREAD = 0.5
 _COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384)
+FEW_COUNTS = (1, 2, 3, 4, 8, 16, 32, 64, 128, 256)  # for while someone waits: each is a decode
 
 
-def counts_up_to(total: int) -> list[int]:
-    return [*(count for count in _COUNTS if count < total), total]
-
-
-@dataclass(frozen=True)
-class Overwrite:
-    """Site -> values, and where they go: both [row, token, unit], or broadcast to that."""
-
-    sites: Mapping[str, tuple[Tensor, Tensor]]
-
-    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
-        if site not in self.sites:
-            return value
-        values, where = self.sites[site]
-        return torch.where(where[:, at], values[:, at], value)
+def counts_up_to(total: int, counts: Sequence[int] = _COUNTS) -> list[int]:
+    return [*(count for count in counts if count < total), total]
 
 
 def chosen_units(model: Model, units: Sequence[int]) -> Tensor:
@@ -148,7 +137,7 @@ def separate(model: Model, text: str, other: str) -> Separation:
     finals = states.final(model, [own, donor]).numpy()
     ranking = np.argsort(-np.abs(finals[0] - finals[1]), stable=True).tolist()
     plain, wanted = greedy(model, [own, donor])
-    counts = counts_up_to(len(ranking))
+    counts = counts_up_to(len(ranking), FEW_COUNTS)
     outputs = Transplant(model, [(donor, own)] * len(counts)).outputs(
         *(ranking[:n] for n in counts)
     )

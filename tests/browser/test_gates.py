@@ -21,13 +21,14 @@ def test_gates_opens_on_a_named_unit_and_a_shut_gate_becomes_an_edit(visit, load
     along = ex.decode(model, DATE).encoder_gates["state"][0, :, unit]
     notes = states(page, "your input").locator("text:last-of-type")
     expect(notes).to_have_text([signed(value) for value in along])
-    expect(page.locator(".outcome")).to_be_in_viewport(ratio=1)
+    expect(page.locator("svg.circuit")).to_be_in_viewport(ratio=1)
     states(page, "your input").nth(12).click()
     expect(page.locator('[data-wire="state"]')).to_contain_text(
         f"{along[12]:z.3f}".replace("-", "−")
     )
 
     user.click("button", "Shut the reset gate")
+    expect(page.locator(".outcome")).to_be_in_viewport(ratio=1)
     expect(page.locator(".rungs mark").first).to_be_visible()
     user.click("button", "Shut the update gate")
     before, after = page.locator(".rungs b").all_inner_texts()[:2]

@@ -94,12 +94,20 @@ def test_a_picked_unit_is_worked_through(visit, load):
     page = user.open("gates", model="date-attention", tab="units")
     user.choose("cell", "Encoder ←")
     user.choose("order", "Longest memory")
-    user.click_cell("gates", 3.5 / 17, 0.5)
+    page.get_by_role("button", name="Zoom in").click()
+    states = page.locator(".unit-maps image").last
+    box = states.bounding_box()
+    states.click(position={"x": box["width"] * 3.5 / 17, "y": box["height"] * 0.4})
+    user.settle()
     heading = page.locator(".caption b", has_text="at “D”")
     expect(heading).to_be_visible()
     state = ex.decode(load("date-attention"), "25 December 2026").encoder_gates["state"]
     shown = state[1, 3, int(heading.inner_text().split()[1])]
     expect(page.locator(".worked strong").last).to_have_text(f"{shown:z.3f}".replace("-", "−"))
+    page.mouse.move(box["x"] + box["width"] * 3.6 / 17, box["y"] + box["height"] * 0.4)
+    said = f"state h is {shown:z.2f}.".replace("-", "−")
+    expect(page.locator(".unit-maps footer")).to_contain_text(said)
+    expect(page.get_by_role("button", name="Zoom out")).to_be_in_viewport(ratio=1)
 
 
 def test_inputs_at_and_past_the_limits(visit):
@@ -122,14 +130,14 @@ def test_inputs_at_and_past_the_limits(visit):
     assert page.locator(".column-label").first.bounding_box()["width"] >= 14
     user.click("button", "Enlarge L1 H2")
     expect(page.locator(".map header")).to_contain_text("L1 H2")
-    for title, tab, plot in (
-        ("Gates", "Every unit", "gates"),
-        ("Attention heads", "Heads", "head"),
+    for title, tab, labels in (
+        ("Gates", "Every unit", ".unit-maps svg > g:first-child .label"),
+        ("Attention heads", "Heads", ".st-key-plot-head .xtick"),
     ):
         user.go(title)
         user.click("tab", tab)
-        expect(page.locator(f".st-key-plot-{plot} .xtick").first).to_be_visible()
-        assert page.locator(f".st-key-plot-{plot} .xtick").count() <= 45
+        expect(page.locator(labels).first).to_be_visible()
+        assert page.locator(labels).count() <= 45
 
 
 def test_own_lines_that_coincide_get_a_sentence(visit):

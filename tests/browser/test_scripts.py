@@ -42,14 +42,13 @@ def test_plotly_comes_once_to_a_page_that_needs_it_or_its_charts_say_why_not(vis
     page = user.open(model="date-gru")
     expect(page.locator(".map")).to_be_visible()
     assert not [url for url in asked if "plotly" in url.lower()]
-    user.go("Gates")
-    user.click("tab", "Every unit")
-    expect(page.locator(".st-key-plot-gates .xtick").first).to_be_visible()
+    user.go("Attention heads")
+    expect(page.locator(".st-key-plot-head .xtick").first).to_be_visible()
     assert len([url for url in asked if "plotly" in url.lower()]) == 1
 
     page.route("**/plotly-*.js", lambda route: route.abort())
-    user.open("gates", model="date-gru", tab="units")
-    expect(page.locator(".st-key-plot-gates")).to_contain_text("Plotly did not load")
+    user.open("attention", model="date-transformer")
+    expect(page.locator(".st-key-plot-head")).to_contain_text("Plotly did not load")
 
 
 def test_on_a_phone_a_swipe_over_a_heatmap_scrolls_and_labels_keep_apart(browser, server):

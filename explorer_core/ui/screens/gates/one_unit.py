@@ -112,13 +112,16 @@ class _Inputs:
         # The visitor's own input comes first, unless the unit does far more in the other.
         return max(places, key=lambda at: moves[at[0]][at[1]] * (1 if at[0] else 2))
 
-    def telling(self, gate: str) -> Shut:
+    def telling(self, gate: str, ranking: tuple[int, ...]) -> Shut:
         """Where shutting the gate shows: at that moment's word, or else the nearest."""
         (which, token), model = self.moment(), self.run.model
         words = word_groups(self.trace(which).source_tokens)
         tried = tuple(sorted(words, key=lambda word: min(abs(at - token) for at in word)))
         source, edits = self.ids(which), self.views[which].edits
-        return Shut(gate, which, tuple(_telling(model, source, gate, tried, edits)))
+        # The first place mostly does, and its ladder is then the one that is drawn.
+        if len(_ladder(model, source, gate, ranking, tuple(tried[0]), edits)) > 1:
+            return Shut(gate, which, tuple(tried[0]))
+        return Shut(gate, which, tuple(_telling(model, source, gate, tried[1:], edits)))
 
 
 def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
@@ -130,11 +133,14 @@ def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
     except InputError as error:
         return _Inputs(run, [own], unit), [f"The other input cannot be shown. {error}"]
     second = replace(own, text=other, edits=edits)
-    notices = [f"The other input: {text}" for text in results.trace(run.model, second).notices]
+    trace = results.trace_in_company(run.model, second)
+    notices = [f"The other input: {text}" for text in trace.notices]
     return _Inputs(run, [own, second], unit), notices
 
 
-def _controls(inputs: _Inputs, shut: Shut | None, suggested: str | None) -> None:
+def _controls(
+    inputs: _Inputs, ranking: tuple[int, ...], shut: Shut | None, suggested: str | None
+) -> None:
     """Looking for a place takes many decodes, so it waits for the click."""
     buttons = []
     for gate in shutting.gates_of(inputs.run.model):
@@ -147,7 +153,7 @@ def _controls(inputs: _Inputs, shut: Shut | None, suggested: str | None) -> None
         "unit-controls",
         tag("div", contrast.box(suggested), *buttons, classes="line"),
         other=contrast.keep,
-        gate=lambda gate: _set_shut(str(inputs.telling(gate)) if gate else ""),
+        gate=lambda gate: _set_shut(str(inputs.telling(gate, ranking)) if gate else ""),
     )
 
 
@@ -208,11 +214,11 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     """``ranking`` opens with the unit to paint. The rest join it when a gate is shut."""
     inputs, notices = _inputs(run, contrast.other(suggested), ranking[0])
     shut, views = inputs.asked(), list(inputs.views)
-    _controls(inputs, shut, suggested)
-    invitation = "Click a gate to shut it at that token, or a token to see its circuit below."
+    _controls(inputs, tuple(ranking), shut, suggested)
+    invitation = "Click a token to see it here, or a gate to shut it there."
     if not shutting.gates_of(run.model):
         invitation = "A plain cell has no gate to shut: every token rewrites every unit."
-    account, edited = tag("div", invitation, classes="outcome idle"), views[0]
+    account, edited = Html(""), views[0]
     if shut:
         edited, account = _experiment(inputs, shut, tuple(ranking))
         views[shut.which] = edited
@@ -223,6 +229,6 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     components.live("unit-outcome", account, shut=_set_shut, keep=lambda _: _keep(edited))
     markup.notices(notices)
     at = visible(traces[which].source_tokens[token])
-    markup.caption(f"Inside {wording.unit_name(run.model, ranking[0])} at “{at}”.")
+    markup.caption(f"Inside {wording.unit_name(run.model, ranking[0])} at “{at}”.", invitation)
     cell, unit = states.locate(run.model, ranking[0])
     circuit.show(traces[which], "encoder", cell, token, unit)

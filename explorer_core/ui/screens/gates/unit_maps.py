@@ -1,15 +1,21 @@
 """A recurrent cell's gates: every unit at every token, and one of them worked through."""
 
+from collections.abc import Mapping, Sequence
+
 import streamlit as st
 
 from explorer_core.analysis import attention, gates
 from explorer_core.analysis.findings import states
-from explorer_core.charts import gates as charts
+from explorer_core.charts import style
+from explorer_core.charts.chart import cell_records
+from explorer_core.player import circuits, packing
+from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.text.words import visible
+from explorer_core.trace import Array
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import findings
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import circuit, figures, formulas, worked
+from explorer_core.ui.widgets import circuit, components, formulas, worked
 
 ORDERS = {"variance": "Most varied", "memory": "Longest memory", "similarity": "Alike together"}
 
@@ -19,6 +25,48 @@ def _names(run: Run, cell: int) -> dict[int, str]:
     found = findings.of(run.model).units
     places = {one.feature: states.locate(run.model, one.ranking[0]) for one in found}
     return {unit: f": {feature}" for feature, (index, unit) in places.items() if index == cell}
+
+
+def _pick(cell: Sequence[int]) -> None:
+    widgets.remember("unit", cell[0])
+    widgets.remember("token", cell[1])
+
+
+def _maps(
+    run: Run,
+    values: Mapping[str, Array],
+    tokens: Sequence[str],
+    order: list[int],
+    picked: tuple[int, int],
+    axes: Mapping[str, str],
+) -> None:
+    """``values`` has each gate [token, unit]. ``picked`` is a unit and a token."""
+
+    def drawn(name: str) -> dict[str, object]:
+        gate = run.model.sites.gates[name]
+        limits = style.limits(values[name], signed=gate.bounds[0] < 0)
+        return {
+            "title": f"{name} {gate.formula.split()[0].rstrip('′')}",
+            "meaning": gate.meaning,
+            "grid": packing.grid(values[name].T[order], limits),
+            "mean": circuits.whole_numbers(values[name].mean(axis=1)),
+        }
+
+    data = {
+        "name": "gates",
+        "title": "Each gate, by unit and token",
+        "changes": run.changes,
+        "gates": list(map(drawn, values)),
+        "units": order,
+        "tokens": ["⊣" if token == END_LABEL else token for token in tokens],
+        "picked": {"row": order.index(picked[0]), "token": picked[1]},
+        "axes": axes,
+        "scales": packing.SCALES,
+    }
+    units = [f"unit {unit}" for unit in range(len(order))]
+    components.mount(
+        "unit_maps", "unit-maps", data, lambda _: cell_records(tokens, units, values), cell=_pick
+    )
 
 
 def show(run: Run) -> None:
@@ -50,29 +98,18 @@ def show(run: Run) -> None:
         with st.container():
             markup.caption("", "A row is a unit. Click a cell to work it through.")
 
-    def pick_cell(row: int, column: int) -> None:
-        widgets.remember("unit", row)
-        widgets.remember("token", column)
-
     cell = cells[side][index]
-    read = "source token" + ", read right to left" * cell.startswith("backward")
-    axes = f"units, {ORDERS[by].lower()}", read if side == "encoder" else "token being written"
-    chart = charts.gate_maps(values, kind.about.gates, tokens, order, (unit, token), axes)
-    figures.show(
-        chart, "gates", "Heatmaps of each gate, by unit and token", pick_cell, changes=run.changes
-    )
-
-    curves, equations = st.columns(2)
-    with curves:
-        own = {name: gate[:, unit] for name, gate in values.items()}
-        chart = charts.unit_curves(own, tokens, token, f"unit {unit}")
-        figures.show(chart, "unit", "The chosen unit's gates along the tokens", changes=run.changes)
+    read = "source tokens" + (", read right to left" if states.is_backward(cell) else "")
+    axes = {
+        "rows": f"units, {ORDERS[by].lower()}",
+        "columns": read if side == "encoder" else "the tokens being written",
+    }
+    _maps(run, values, tokens, order, (unit, token), axes)
+    drawing, equations = st.columns([5, 4])
     with equations:
-        keeps = "" if lasts is None else f" It keeps a value for about {lasts[unit]:.1f} tokens."
-        markup.caption(
-            f"Unit {unit} at “{visible(tokens[token])}”.",
-            f"Left: its values along the tokens.{keeps}",
-        )
+        keeps = "" if lasts is None else f"It keeps a value for about {lasts[unit]:.1f} tokens."
+        markup.caption(f"Unit {unit} at “{visible(tokens[token])}”.", keeps)
         worked.unit(kind, gates.work_unit(kind, trace, f"{side}.{cell}", token, unit))
-    circuit.show(trace, side, index, token, unit)
+    with drawing:
+        circuit.show(trace, side, index, token, unit)
     formulas.of_cell(run.model, "$Wx$ includes the bias, and any context that a decoder reads.")

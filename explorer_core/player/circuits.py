@@ -206,4 +206,6 @@ def on_wires(trace: Trace, side: str, index: int, units: Sequence[int], terms: b
 def whole_numbers(values: Array, digits: int = 2) -> Any:
     """In hundredths, say, so that they are rounded once and travel light. NaN becomes None."""
     scaled = np.rint(values.astype(np.float64) * 10**digits)
+    if np.isfinite(scaled).all():
+        return scaled.astype(int).tolist()
     return np.where(np.isnan(scaled), np.array(None), np.nan_to_num(scaled).astype(int)).tolist()

@@ -3,13 +3,34 @@ export function el(name, attributes = {}, ...children) {
   const node = name.startsWith("svg:")
     ? document.createElementNS("http://www.w3.org/2000/svg", name.slice(4))
     : document.createElement(name);
-  for (const [key, value] of Object.entries(attributes)) {
+  for (const key in attributes) {
+    const value = attributes[key];
     if (key.startsWith("on")) node[key] = value;
     else if (value !== null && value !== undefined && value !== false)
       node.setAttribute(key, value);
   }
-  node.append(...children.flat(Infinity).filter((child) => child ?? false));
+  fill(node, children);
   return node;
+}
+
+function fill(node, children) {
+  for (const child of children) {
+    if (Array.isArray(child)) fill(node, child);
+    else if (child) node.append(child);
+  }
+}
+
+// Make `old` look like `wanted`, touching only what differs. Listeners are not carried over.
+export function patch(old, wanted) {
+  if (old.isEqualNode(wanted)) return;
+  if (old.nodeName !== wanted.nodeName || !(old instanceof Element)) return old.replaceWith(wanted);
+  for (const name of old.getAttributeNames())
+    if (!wanted.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of wanted.attributes)
+    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  const [before, after] = [[...old.childNodes], [...wanted.childNodes]];
+  if (before.length !== after.length) return old.replaceChildren(...after);
+  for (const [index, child] of before.entries()) patch(child, after[index]);
 }
 
 export const svg = (name, ...rest) => el(`svg:${name}`, ...rest);

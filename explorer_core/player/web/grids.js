@@ -27,11 +27,12 @@ export class Grid {
 
   // One pixel a cell; the style sheet scales it up.
   paint(canvas = el("canvas"), levels = this.levels, columns = this.columns) {
-    [canvas.width, canvas.height] = [columns, Math.ceil(levels.length / columns)];
+    const rows = Math.ceil(levels.length / columns);
+    if (canvas.width !== columns || canvas.height !== rows)
+      [canvas.width, canvas.height] = [columns, rows];
     const image = new ImageData(canvas.width, canvas.height);
-    levels.forEach((level, index) => {
-      image.data.set(this.colours[level], 4 * index);
-    });
+    const pixels = new Uint32Array(image.data.buffer);
+    for (let at = 0; at < levels.length; at++) pixels[at] = this.colours.pixels[levels[at]];
     canvas.getContext("2d").putImageData(image, 0, 0);
     return canvas;
   }
@@ -48,16 +49,16 @@ export class Grid {
   }
 }
 
-const palettes = new Map();
+const palettes = new WeakMap();
 
 // The colour of a value from −1 to 1. One beyond them gets the nearer end's.
 export function signedColour(value, scales) {
   const level = Math.round(127.5 * (1 + clamp(value, -1, 1)));
-  return `rgb(${palette(scales.signed)[level].slice(0, 3)})`;
+  return palette(scales.signed).names[level];
 }
 
 function palette(stops) {
-  if (!palettes.has(String(stops))) {
+  if (!palettes.has(stops)) {
     const rgb = stops.map((hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16)));
     const colours = Array.from({ length: 256 }, (_, level) => {
       const position = (level / 255) * (rgb.length - 1);
@@ -66,7 +67,10 @@ function palette(stops) {
         Math.round(value + (rgb[index + 1][c] - value) * (position - index));
       return [...rgb[index].map(mix), 255];
     });
-    palettes.set(String(stops), colours);
+    palettes.set(stops, {
+      pixels: new Uint32Array(Uint8Array.from(colours.flat()).buffer),
+      names: colours.map((colour) => `rgb(${colour.slice(0, 3)})`),
+    });
   }
-  return palettes.get(String(stops));
+  return palettes.get(stops);
 }

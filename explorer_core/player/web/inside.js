@@ -1,4 +1,4 @@
-import { el } from "./dom.js";
+import { el, patch } from "./dom.js";
 import { insideCell } from "./inside_cell.js";
 import { insideStep } from "./inside_step.js";
 
@@ -35,11 +35,15 @@ export class Inside {
     // The lens takes a pass through the model, so it is worked out only when someone looks.
     if (!this.isCell && !data.lens && !this.asked) this.send?.("lens", data.id);
     this.asked = true;
-    const scrolled = this.element.querySelector(".drawing")?.scrollLeft;
     const content = this.isCell
       ? insideCell(this.network, this.choice, (choice) => this.change(choice))
       : insideStep(this.network, Boolean(this.send));
-    this.element.replaceChildren(...content.filter(Boolean));
-    if (scrolled) this.element.querySelector(".drawing").scrollLeft = scrolled;
+    // The drawing keeps its shape from step to step, and patching it is quicker than replacing it.
+    content.forEach((part, index) => {
+      const old = this.element.children[index];
+      if (!old) this.element.append(part);
+      else if (part.matches(".drawing")) patch(old, part);
+      else old.replaceWith(part);
+    });
   }
 }

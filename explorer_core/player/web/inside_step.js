@@ -185,10 +185,12 @@ export function insideStep({ data, scene }, live) {
     written: output[at],
     guesses: lens?.[at],
   };
-  const scroller = el("div", { class: "drawing" }, drawing(step));
   const layers = network.lines.decoder.length;
   const jump = (layer) => {
-    const onclick = () => scroller.scrollTo((scroller.scrollWidth * layer) / (layers + 0.5), 0);
+    const onclick = ({ target }) => {
+      const scroller = target.closest(".inside").querySelector(".drawing");
+      scroller.scrollTo((scroller.scrollWidth * layer) / (layers + 0.5), 0);
+    };
     const after = step.guesses?.[3 * layer + 3][0];
     const title = `Go to layer ${layer}`;
     return el(
@@ -216,5 +218,5 @@ export function insideStep({ data, scene }, live) {
   );
 
   const jumps = el("span", { class: `jumps ${layers > 2 ? "" : "few"}` }, range(layers).map(jump));
-  return [el("header", {}, title, jumps), scroller];
+  return [el("header", {}, title, jumps), el("div", { class: "drawing" }, drawing(step))];
 }

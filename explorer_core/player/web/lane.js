@@ -9,7 +9,7 @@ export class Lane {
   // `part` has a `height`, a `margin`, `state(column)` as a string, and `draw(column, lane)`.
   constructor(name, tokens, part, onScroll) {
     Object.assign(this, { tokens, part, drawn: new Map(), scroll: 0, wanted: 0, room: 0 });
-    this.canvas = svg("svg", { height: part.height });
+    this.canvas = el("div", { class: "drawn" });
     this.sheet = el("div", { style: `height: ${part.height}px` }, this.canvas, tokens.element);
     this.element = el("div", { tabindex: -1 }, this.sheet);
     this.frame = el("div", { class: `lane ${name}` }, this.element);
@@ -34,7 +34,6 @@ export class Lane {
     });
     [this.room, this.width] = [room, Math.floor(edge)];
     this.sheet.style.width = `${this.width}px`;
-    this.canvas.setAttribute("width", this.width);
     this.tokens.place(this.centres);
     this.scroll = this.wanted = this.element.scrollLeft;
     this.drawn.clear();
@@ -86,7 +85,10 @@ export class Lane {
         this.drawn.delete(column);
         continue;
       }
-      const node = svg("g", { "data-column": column }, this.part.draw(column, this));
+      // Each is a picture of its own, so that the browser paints only those that change.
+      const size = { width: this.width, height: this.part.height };
+      const drawing = svg("g", { "data-column": column }, this.part.draw(column, this));
+      const node = svg("svg", size, drawing);
       kept.set(column, { state, node: this.canvas.appendChild(node) });
     }
     for (const { node } of this.drawn.values()) node.remove();

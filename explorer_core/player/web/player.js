@@ -195,7 +195,7 @@ class Player {
       this.data.words.some((word) => word.gloss) &&
       el("span", { class: "gloss" }, "The English is a dictionary's, not the model's.");
     this.key.replaceChildren(el("div", {}, picture.key(), unsure, glossed));
-    this.draw(this.transport.step);
+    if (this.watchers) this.draw(this.transport.step); // `start` draws when it knows the step
   }
 
   draw(moment) {

@@ -61,7 +61,7 @@ export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSw
   return { element, mark };
 }
 
-// Over every tile, a curtain on the rows to come and bands on the hovered row and column.
+// Over every tile, a veil on the rows to come and bands on the hovered row and column.
 // They are all drawn on one canvas: 72 sets of elements could not move within a frame.
 export function tileCover(tiles, rows, columns) {
   const canvas = tiles.appendChild(el("canvas", { class: "cover" }));
@@ -73,9 +73,9 @@ export function tileCover(tiles, rows, columns) {
     for (const { x, y, width, height } of boxes) {
       const [row, column] = [height / rows, width / columns];
       const top = step < 0 ? y - 1 : y + (step + 1) * row;
-      pen.fillStyle = colour;
+      Object.assign(pen, { fillStyle: colour, globalAlpha: 0.72 });
       if (step + 1 < rows) pen.fillRect(x - 1, top, width + 2, y + height + 1 - top);
-      pen.fillStyle = "#ff4fa399";
+      Object.assign(pen, { fillStyle: "#ff4fa3", globalAlpha: 0.6 });
       if (hovered.step !== undefined)
         pen.fillRect(x, y + hovered.step * row, width, Math.max(row, 1));
       if (hovered.source !== undefined)

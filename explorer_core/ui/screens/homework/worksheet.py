@@ -120,7 +120,9 @@ def _picture(exercise: Exercise, answer: Answer) -> None:
     except InputError:  # the outcome says why
         asked = View(exercise.model.name, exercise.text)
         trace = results.trace(exercise.model, asked)
-    player.embed(Run(exercise.model, [exercise.model], asked, trace), "homework-network")
+    player.embed(
+        Run(exercise.model, [exercise.model], asked, trace), "homework-network", inside=True
+    )
 
 
 def _work(seed: str, name: str) -> None:

@@ -15,7 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 RUNS_CACHED = 2  # as a browser keeps large messages, which the server then need not send again
-_PROBLEM = re.compile(r'class=\\?"problem\\?".{0,300}')
+_PROBLEM = re.compile(r'class=\\*"problem\\*".{0,300}')
 _NUMBER = re.compile(r"[-−+<>]?\d[\d.]*(e-?\d+)?")
 _NOT_WORDS = {"id", "sender", "session", "bytes", "bdata"}
 
@@ -34,12 +34,12 @@ def _words(value: Any) -> Iterator[str]:
 
 def _content(element: Any) -> Any:
     if element.HasField("bidi_component"):
-        return (
-            ""
-            if element.bidi_component.id.endswith("-log")
-            else json.loads(element.bidi_component.json)
-        )
+        return "" if element.bidi_component.id.endswith("-log") else _data(element.bidi_component)
     return element.html.body
+
+
+def _data(component: Any) -> Any:
+    return json.loads(json.loads(component.json)["text"])
 
 
 def wording(elements: list[Any]) -> str:
@@ -114,7 +114,7 @@ class Client:
         return {"id": log.id, "json_value": json.dumps(state)}
 
     def link(self) -> str:
-        return json.loads(self._component("address").json)["query"]
+        return _data(self._component("address"))["query"]
 
 
 @asynccontextmanager

@@ -33,7 +33,7 @@ def settle(page: Page) -> None:
 
 def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(30_000)
     page.add_init_script(path=Path(__file__).with_name("timers.js"))
     page.goto(f"{server.address}/{path}?{urlencode(link)}")
     page.wait_for_selector(".st-key-how-to-read")
@@ -69,9 +69,10 @@ def _frames(browser: Browser, server: Server, model: str, text: str) -> None:
 
     def measure(action: str, where: str = "") -> None:
         times = page.evaluate("action => timers.frames(action)", action)
-        report(
-            f"  {action}{where}: 95% of frames within", float(np.percentile(times, 95)), "ms", 16
+        what = (
+            f"  {action}{where}: half of the frames within {median(times):.0f} ms, and 95% within"
         )
+        report(what, float(np.percentile(times, 95)), "ms", 16)
 
     page.evaluate("timers.sent = 0")
     for action in ("step", "scrub", "hover"):
@@ -90,11 +91,14 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
         main = page.get_by_test_id("stMain")
         return [main.get_by_text(name, exact=True).first.click for name in names]
 
+    def tabs(*names: str) -> list[Callable[[], object]]:
+        return [page.get_by_role("tab", name=name, exact=True).click for name in names]
+
     def buttons(*names: str) -> list[Callable[[], object]]:
         return [page.get_by_role("button", name=name).first.click for name in names]
 
-    def cells(plot: str) -> list[Callable[[], object]]:
-        area = page.locator(f".st-key-plot-{plot} .nsewdrag").first
+    def cells(selector: str) -> list[Callable[[], object]]:
+        area = page.locator(selector).first
         return [
             partial(area.click, position={"x": at, "y": at}, force=True, delay=250)
             for at in (30, 70, 110)
@@ -104,27 +108,30 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
     return {
         "": {
             "switch a head off": buttons("Switch L0 H0 off", "Switch L0 H1 off", "Reset"),
-            "change the model": texts("GRU", "Attention", "Transformer"),
+            "change the model": [page.locator("button.card").nth(n).click for n in range(3)],
         },
         "gates": {
             "change the named unit": [page.locator(".units button").nth(n).click for n in (-1, 0)],
             "shut a gate": buttons("Shut the update gate", "Shut the reset gate", "Open again"),
-            "change the tab": texts("Find my own", "Why gates exist", "Every unit"),
+            "open a tab for the first time": tabs("Find my own", "Why gates exist", "Every unit"),
+            "return to a tab": tabs("Named units", "Find my own", "Why gates exist", "Every unit"),
             "change the cell": texts("Decoder", "Encoder", "Decoder"),
             "change the order": texts("Longest memory", "Alike together", "Most varied"),
-            "click a cell": cells("gates"),
+            "click a cell": cells(".unit-maps image"),
         },
         "context": {
             "change the curve": texts("Natural", "Joined", "Natural"),
             "make it longer": [longer] * 3,
-            "change the tab": texts("How the summary forms", "Arithmetic on c", "Your own lines"),
+            "open a tab for the first time": tabs(
+                "How the summary forms", "Arithmetic on c", "Your own lines"
+            ),
         },
         "attention": {
             "enlarge a head": buttons("Enlarge L0 H0", "Enlarge L0 H1", "Enlarge L0 H2"),
-            "click a cell": cells("head"),
+            "click a cell": cells(".st-key-plot-head .nsewdrag"),
             "merge words": texts(*["Merge pieces into words"] * 3),
             "change the kind": texts("Encoder self", "Decoder self, masked", "Cross-attention"),
-            "change the tab": texts("Bahdanau beside the Transformer", "Report card", "Heads"),
+            "open a tab for the first time": tabs("Bahdanau beside the Transformer", "Report card"),
         },
     }
 

@@ -4,6 +4,20 @@ When two visitors' threads import packages that need each other, Python breaks t
 handing one of them half a module.
 """
 
+import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 SLOW_IMPORT = threading.RLock()
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """For a program's start. Garbage collections would walk all of PyTorch, again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

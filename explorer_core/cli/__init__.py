@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from explorer_core.errors import InputError
+from explorer_core.imports import kept_for_good
 
 
 class _Parser(argparse.ArgumentParser):
@@ -40,7 +41,7 @@ def _ctrl_c_ends_at_once() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    with _ctrl_c_ends_at_once():
+    with _ctrl_c_ends_at_once(), kept_for_good():
         from explorer_core.cli import decode, evaluate, inspect_model, mark, serve, train
 
     if isinstance(sys.stdout, io.TextIOWrapper):

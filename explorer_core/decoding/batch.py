@@ -19,6 +19,8 @@ class Batch:
         self._sources = [read_source(model, text) for text in texts]
         self._search = Search(model, [source.ids for source in self._sources], record=record)
         self._rounds = list(self._search)
+        probes = [self._search.encoder_probe, *(done.probe for done in self._rounds)]
+        self._passes = list(map(recordings.arrays, probes))
 
     def translation(self, text: str) -> str:
         (winner,) = self._search.beams[self._rows[text]].finished
@@ -26,7 +28,7 @@ class Batch:
 
     def first_context(self, text: str) -> Array:
         """[dim]: ``trace.contexts[0]``, even if the batch did not record."""
-        found = recordings.gather([self._rounds[0].probe], [self._rows[text]])
+        found = recordings.of_rows(self._passes[1:2], [self._rows[text]])
         first: Array = recordings.contexts(found)[0]
         return first
 
@@ -36,7 +38,6 @@ class Batch:
         source, (winner,) = self._sources[row], self._search.beams[row].finished
         # A row moves up as the rows before it finish.
         rows = [row, *(node.row for node in winner.path())]
-        probes = [self._search.encoder_probe, *(done.probe for done in self._rounds)]
-        padded = recordings.gather(probes[: len(rows)], rows)
+        padded = recordings.of_rows(self._passes, rows)
         found = recordings.without_padding(padded, self._model.sites, len(source.ids))
         return as_trace(self._model, text, source, Tokens((), ()), (), winner, self._rounds, found)

@@ -27,16 +27,25 @@ def forced_pass(
     network.step(network.start(pad([source]), probe), shifted_right(pad([target])), probe)
 
 
-def gather(probes: Sequence[Probe], rows: Sequence[int] = ()) -> dict[str, Array]:
-    """Join each site along time, for one hypothesis. In a batch, give its row at each probe."""
+def arrays(probe: Probe) -> dict[str, Array]:
+    """Site -> all that ``probe`` saw there, [row, ...]."""
+    return {
+        site: (next(iter(seen.values())) if len(seen) == 1 else probe.whole(site)).numpy()
+        for site, seen in probe.seen.items()
+    }
+
+
+def gather(probes: Sequence[Probe]) -> dict[str, Array]:
+    """Join each site along time, for the first row."""
+    return of_rows(list(map(arrays, probes)), [0] * len(probes))
+
+
+def of_rows(passes: Sequence[Mapping[str, Array]], rows: Sequence[int]) -> dict[str, Array]:
+    """Join each site along time, for the hypothesis that stands in those rows, pass by pass."""
     pieces: dict[str, list[Array]] = defaultdict(list)
-    for probe, row in zip(probes, rows or [0] * len(probes), strict=True):
-        for site, by_position in probe.seen.items():
-            if len(by_position) == 1:
-                (value,) = by_position.values()
-            else:  # one conversion is far quicker than one a token
-                value = probe.whole(site)
-            pieces[site].append(value.numpy()[row])
+    for seen, row in zip(passes, rows, strict=False):
+        for site, values in seen.items():
+            pieces[site].append(values[row])
     return {site: _frozen(_along_time(values)) for site, values in pieces.items()}
 
 

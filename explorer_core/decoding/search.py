@@ -15,6 +15,8 @@ from explorer_core.probe import Edit, Probe
 from explorer_core.text.tokenizer import END, START
 
 CANDIDATES = 5
+_BLOCK = 32
+_MOST_SORTED = 30_000  # numbers
 
 
 class Option(NamedTuple):
@@ -89,6 +91,18 @@ class Round:
     top: list[list[Option]]
 
 
+def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """``topk`` of [row, vocabulary]. On many rows it is quicker to find the best blocks first."""
+    size = values.size(1)
+    if values.numel() <= _MOST_SORTED or size % _BLOCK or size < count * _BLOCK:
+        return values.topk(count)
+    blocks = values.unflatten(1, (_BLOCK, -1))  # a block is a column
+    chosen = blocks.amax(dim=1).topk(count).indices
+    ids = (chosen[:, None] + torch.arange(0, size, size // _BLOCK)[:, None]).flatten(1)
+    best, places = values.gather(1, ids).topk(count)
+    return best, ids.gather(1, places)
+
+
 class Search:
     """Encodes on creation. Iterate to decode, a step at a time; ``beams`` holds the results."""
 
@@ -126,8 +140,8 @@ class Search:
         tokens = torch.tensor([[node.token] for beam in self.beams for node in beam.alive])
         logits, state = self.network.step(state, tokens, probe)
         log_probs = logits[:, 0].log_softmax(dim=-1)
-        best = log_probs.topk(min(max(self.width + 1, CANDIDATES), log_probs.size(1)))
-        rows = zip(best.indices.tolist(), best.values.tolist(), strict=True)
+        best, tokens = largest(log_probs, min(max(self.width + 1, CANDIDATES), log_probs.size(1)))
+        rows = zip(tokens.tolist(), best.tolist(), strict=True)
         top = [list(map(Option, ids, values)) for ids, values in rows]
         row = 0
         for beam in self.beams:

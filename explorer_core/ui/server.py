@@ -1,7 +1,8 @@
 """The server: what it does once, before its first visitor, and what it serves beside the pages."""
 
-import gc
+import ctypes
 import pkgutil
+import platform
 import sys
 import threading
 import webbrowser
@@ -13,6 +14,7 @@ import streamlit as st
 import torch
 from plotly.graph_objects import Figure, Heatmap
 
+from explorer_core.imports import kept_for_good
 from explorer_core.ui import screens
 from explorer_core.ui.state import hosting, library
 from explorer_core.ui.widgets import assets, files
@@ -24,6 +26,8 @@ FILES_OF_OUR_OWN = 16
 # Plotly, Altair and Streamlit take these from ``sys.modules`` without waiting for their import to
 # end. If one visitor's thread were still importing one, another's chart would meet half a module.
 _PEEKED_AT = ("pandas", "pyarrow", "PIL.Image")
+# glibc's M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD
+_HEAP_SETTINGS = {-8: 1, -3: 16 << 20, -1: 64 << 20}
 
 
 @asynccontextmanager
@@ -35,18 +39,26 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     yield
 
 
+@kept_for_good()
 def prepare() -> None:
     """Import all that the pages need, in one thread. ``explorer_core.imports`` guards the rest."""
     torch.set_num_threads(1)  # every visitor has a thread already, and more would fight over cores
     # oneDNN's set-up outlasts a small model's operations.
     torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
+    _share_one_heap()
     for name in _PEEKED_AT:
         import_module(name)
     for module in pkgutil.walk_packages(screens.__path__, f"{screens.__name__}."):
         import_module(module.name)
     Figure(Heatmap(z=[[0]])).to_json()  # Plotly loads its own parts on first use
     library.available()
-    gc.freeze()  # or each full collection would walk all of PyTorch's objects
+
+
+def _share_one_heap() -> None:
+    """Otherwise each visitor's thread grows a heap of its own, and keeps handing it back."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in _HEAP_SETTINGS.items():
+            ctypes.CDLL(None).mallopt(setting, value)
 
 
 def allow_many_visitors() -> list[str]:

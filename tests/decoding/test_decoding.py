@@ -181,3 +181,10 @@ def test_an_output_that_loops_stops_at_its_limit_and_says_so(build):
     trace = ex.decode(build("gru"), "abc", edits=[frozen])
     assert len(trace.output_tokens) == 2 * 4 + 16
     assert "repeating itself" in trace.notices[-1]
+
+
+@pytest.mark.parametrize("shape", [(1, 12_000), (9, 12_000), (3, 32_128), (5, 9_001), (400, 96)])
+def test_the_largest_are_those_of_topk(shape):
+    values = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    values[:, :3] += 9  # several of the best side by side
+    torch.testing.assert_close(tuple(search.largest(values, 11)), tuple(values.topk(11)))

@@ -67,3 +67,16 @@ def test_visitors_who_wait_together_share_a_batch_and_get_their_own_outputs(monk
     with ThreadPoolExecutor(len(texts)) as pool:
         assert list(pool.map(visit, texts)) == ["2001-05-01", "1999-03-03", "1888-06-02"]
     assert list(map(sorted, batches)) == [sorted(texts)]
+
+
+def test_a_run_that_reserved_its_place_waits_only_for_another_text(monkeypatch, load):
+    model, waits = load("date-attention"), []
+    view = View(model.name, "")
+    monkeypatch.setattr(turns.SERVER, "give_way", lambda: waits.append(True))
+    for reserved, asked, wanted, count in (
+        ("5 May 1905", "5 May 1905", "1905-05-05", 0),
+        ("6 May 1906", "7 May 1907", "1907-05-07", 1),
+    ):
+        results.expect_translations([model], [reserved], view)
+        results.translate_in_company([model], [asked], view)
+        assert (results.translations(model, [asked]), len(waits)) == ([wanted], count)

@@ -13,14 +13,15 @@ from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
 from explorer_core.ui.markup import Html
-from explorer_core.ui.state import actions, library, view
+from explorer_core.ui.state import actions, library, results, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
 from explorer_core.ui.state.visitor import Visitor
 from explorer_core.ui.widgets import components, downloads
 
 _HERE = Path(__file__).parent
-_STYLE = "".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
+_SHEETS = (path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
+_STYLE = " ".join("".join(_SHEETS).split())  # Streamlit tidies every line, on every run
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _TOO_LONG = "This input is too long for a link, so the address bar holds only the model."
 
@@ -60,6 +61,9 @@ def show(page: str, purposes: Mapping[str, str]) -> None:
         _names_for_cards(page, offer)
         report(error)
         st.stop()
+    if page == address.HOME:  # its cards show every model's output
+        others = [other for other in library.family(model) if other is not model]
+        results.expect_translations(others, [view.get().text], view.get())
     run = _decode(visitor, model, [*notes, *damaged], writing)
     with editing:
         editor.show(model, view.get(), run.trace if run else None)

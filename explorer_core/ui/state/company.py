@@ -5,6 +5,7 @@ Each further text costs a fraction of the first, so the longer the queue, the le
 
 import threading
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 
 from explorer_core.decoding.batch import Batch
 from explorer_core.decoding.inputs import read_source
@@ -37,6 +38,7 @@ class _Party:
 
 
 _gathering: dict[Model, _Party] = {}
+_reserved: ContextVar[dict[Model, _Party]] = ContextVar("reserved")
 
 
 def may_join(model: Model, text: str) -> bool:
@@ -59,9 +61,20 @@ def _join(model: Model, texts: Sequence[str], record: bool) -> _Party:
     return party
 
 
+def reserve(wanted: Mapping[Model, Sequence[str]]) -> None:
+    """Join now for what this run will ``decode`` later, so that it queues only once."""
+    _reserved.set({model: _join(model, texts, False) for model, texts in wanted.items() if texts})
+
+
 def decode(wanted: Mapping[Model, Sequence[str]], record: bool) -> dict[Model, Batch]:
     """Texts that ``may_join``. Hold no lock, and so call this in no cached function: it waits."""
-    parties = [_join(model, texts, record) for model, texts in wanted.items() if texts]
-    if parties:
+    parties, must_wait = [], False
+    for model, texts in wanted.items():
+        party = None if record else _reserved.get({}).pop(model, None)
+        if texts and not (party and party.texts.keys() >= set(texts)):
+            party, must_wait = _join(model, texts, record), True
+        if texts and party:
+            parties.append(party)
+    if must_wait:
         turns.SERVER.give_way()
     return {party.model: party.decoded() for party in parties}

@@ -8,9 +8,10 @@ from pathlib import Path
 from cachetools import LRUCache, TTLCache, cached
 
 from explorer_core import tasks
-from explorer_core.catalog import cards, loading
+from explorer_core.catalog import cards, half_weights, loading
 from explorer_core.catalog.hub import store
 from explorer_core.errors import InputError, for_visitors
+from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.tasks import Task, pretrained
 
@@ -66,6 +67,8 @@ def _open(name: str, folder: Path) -> Model | str:
         cards.check(model)
     except InputError as error:
         return f"{name} could not be loaded: {for_visitors(error)}"
+    if isinstance(model.network, Trainable):
+        half_weights.pack(model.network)
     return model
 
 

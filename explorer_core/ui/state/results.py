@@ -21,9 +21,10 @@ from explorer_core.ui.state import company, turns
 from explorer_core.ui.state.view import View
 
 TRACE_BYTES = 250_000_000
+_LEAST_BYTES = TRACE_BYTES // 80  # what a small one counts as, so that a class does not fill it all
 # A trace too large for the cache takes all of it, or every click would compute it again.
 _traces: MutableMapping[tuple[Model, View], Trace] = LRUCache(
-    TRACE_BYTES, lambda trace: min(size_in_bytes(trace), TRACE_BYTES)
+    TRACE_BYTES, lambda trace: min(max(size_in_bytes(trace), _LEAST_BYTES), TRACE_BYTES)
 )
 _translated: MutableMapping[object, str] = LRUCache(2048)
 _TRANSLATING = threading.Lock()
@@ -61,17 +62,34 @@ def trace_in_company(model: Model, view: View, watch: generation.Watcher | None 
     return trace(model, view, watch, batches.get(model))
 
 
+def _untranslated(
+    models: Sequence[Model], texts: Sequence[str], view: View
+) -> dict[Model, list[str]]:
+    """Those that a batch can take."""
+
+    def is_new(model: Model, text: str) -> bool:
+        known = (model, text, 1, view.length_penalty, ()) in _translated
+        return view.beam == 1 and not known and company.may_join(model, text)
+
+    return {
+        model: [text for text in dict.fromkeys(texts) if is_new(model, text)] for model in models
+    }
+
+
+def expect_translations(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
+    """Before a run's first wait, name what it will ask of ``translate_in_company``."""
+    company.reserve(_untranslated(models, texts, view))
+
+
 def translate_in_company(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
     """Have ready what ``translations`` and ``vector`` are about to be asked, likewise."""
-    if view.beam > 1:
-        return
-    keys = {(model, text, 1, view.length_penalty, ()) for model in models for text in texts}
-    new = [key for key in keys if key not in _translated and company.may_join(*key[:2])]
-    wanted = {model: sorted(key[1] for key in new if key[0] is model) for model in models}
+    wanted = _untranslated(models, texts, view)
     batches = company.decode(wanted, record=False)
     with _TRANSLATING:
-        _translated.update({key: batches[key[0]].translation(key[1]) for key in new})
-        _vectors.update({key[:2]: batches[key[0]].first_context(key[1]) for key in new})
+        for model, batch in batches.items():
+            for text in wanted[model]:
+                _translated[model, text, 1, view.length_penalty, ()] = batch.translation(text)
+                _vectors[model, text] = batch.first_context(text)
 
 
 def translations(

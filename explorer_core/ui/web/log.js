@@ -58,12 +58,25 @@ class Log {
     if (this.actions.length) await new Promise((resume) => this.waiting.push(resume));
   }
 
-  async draw(mount, part) {
+  // `style` is for the component's shadow root. All of them share one parsed sheet.
+  async draw(mount, part, style) {
+    if (style && !part.parentElement.adoptedStyleSheets.length) {
+      if (!this.sheet) {
+        this.sheet = new CSSStyleSheet();
+        this.sheet.replaceSync(style);
+      }
+      part.parentElement.adoptedStyleSheets = [this.sheet];
+    }
     this.latest.set(part.parentElement, part);
     await this.handsOff();
     if (this.latest.get(part.parentElement) !== part) return;
-    const setTriggerValue = (event, value) => this.send(part.data.sender, event, value);
-    const unmount = await mount({ ...part, setTriggerValue });
+    const { text, sender } = part.data;
+    const setTriggerValue = (event, value) => this.send(sender, event, value);
+    const unmount = await mount({
+      ...part,
+      data: { ...JSON.parse(text), sender },
+      setTriggerValue,
+    });
     (part.parentElement.host ?? part.parentElement).dataset.drawn = true; // tests wait for this
     return unmount;
   }

@@ -1,13 +1,15 @@
 """Scripts and styles that never change, compressed once for all visitors.
 
-Streamlit sends its own uncompressed. Plotly's is the copy in the plotly package, which only a page
-with a heatmap asks for.
+Streamlit sends its own uncompressed, and would send a component's with every drawing. Plotly's is
+the copy in the plotly package, which only a page with a heatmap asks for.
 """
 
 import gzip
+import json
 import threading
+import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import streamlit
@@ -18,19 +20,51 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from explorer_core.player import scripts
+
+FRAME_WEB = Path(__file__).parents[1] / "web"
 PLOTLY = f"plotly-{get_plotlyjs_version()}.min.js"
 _STATIC = Path(streamlit.__file__).parent / "static" / "static"
 _TYPES = {"js": "text/javascript", "css": "text/css"}
 _FOREVER = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
 _ready: dict[tuple[str, ...], bytes] = {}
+# ``web/log.js`` calls a component, and takes the place of its ``setTriggerValue``.
+_THROUGH_THE_LOG = """async (part) => {
+  if (!window.seq2seqLog) await new Promise((ready) => addEventListener("seq2seq-log", ready));
+  return window.seq2seqLog.draw(mount, part, %s);
+}"""
+
+
+def has_own_styles(component: str) -> bool:
+    """Plotly's styles lie in the page's head, out of a shadow root's reach, as the frame's do."""
+    return component != "plot" and not (FRAME_WEB / f"{component}.js").exists()
+
+
+def _module(path: Path) -> bytes:
+    style = json.dumps(scripts.STYLE if has_own_styles(path.stem) else "")
+    return scripts.script(path.stem, path.parent, _THROUGH_THE_LOG % style).encode()
+
+
+@cache
+def _components() -> dict[str, tuple[str, Path]]:
+    """Name -> the name of its file on the server, and its script."""
+    paths = sorted([*FRAME_WEB.iterdir(), *scripts.WEB.iterdir()])
+    version = zlib.crc32(b"".join(path.read_bytes() for path in [*paths, Path(__file__)]))
+    return {p.stem: (f"component-{p.stem}-{version:x}.js", p) for p in paths if p.suffix == ".js"}
+
+
+def component_file(name: str) -> str:
+    return _components()[name][0]
 
 
 @cache
 def _readers() -> dict[str, Callable[[], bytes]]:
     """By file name, each of which holds a version or a hash of its content."""
     files = (path for kind in _TYPES for path in _STATIC.glob(f"{kind}/*.{kind}"))
-    return {path.name: path.read_bytes for path in files} | {
-        PLOTLY: lambda: get_plotlyjs().encode()
+    return {
+        **{path.name: path.read_bytes for path in files},
+        **{file: partial(_module, path) for file, path in _components().values()},
+        PLOTLY: lambda: get_plotlyjs().encode(),
     }
 
 
@@ -51,7 +85,5 @@ async def _serve(request: Request) -> Response:
 
 
 # Beside the pages, wherever a host has put them.
-ROUTES = [
-    Route(f"/{{folder:path}}{path}", _serve)
-    for path in (PLOTLY, *(f"static/{kind}/{{name}}.{kind}" for kind in _TYPES))
-]
+_PATHS = (PLOTLY, "component-{name}.js", *(f"static/{kind}/{{name}}.{kind}" for kind in _TYPES))
+ROUTES = [Route(f"/{{folder:path}}{path}", _serve) for path in _PATHS]

@@ -4,7 +4,6 @@ import json
 import zlib
 from collections.abc import Callable, Iterable
 from functools import cache
-from pathlib import Path
 from typing import Any, Literal
 
 import streamlit as st
@@ -14,30 +13,22 @@ from explorer_core.player import scripts
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import visitor
 from explorer_core.ui.state.visitor import Handler
-from explorer_core.ui.widgets import files
+from explorer_core.ui.widgets import assets, files
 
-WEB = Path(__file__).parents[1] / "web"
-# ``web/log.js`` calls the component, and takes the place of its ``setTriggerValue``.
-_THROUGH_THE_LOG = """async (part) => {
-  if (!window.seq2seqLog) await new Promise((ready) => addEventListener("seq2seq-log", ready));
-  return window.seq2seqLog.draw(mount, part);
-}"""
+_FETCHING = """const { default: mount } = await import(new URL("%s", location.href));
+export default mount;"""
 
 Numbers = Callable[[Any], Iterable[CsvRow]]  # from whatever the component sent with its request
 
 
 @cache
 def _component(name: str) -> Callable[..., Any]:
-    of_the_frame = (WEB / f"{name}.js").exists()
-    # Plotly's styles lie in the page's head, out of a shadow root's reach, as the frame's do.
-    own_styles = name != "plot" and not of_the_frame
-    folder = WEB if of_the_frame else scripts.WEB
-    return st.components.v2.component(
-        f"seq2seq_{name}",
-        js=scripts.script(name, folder, "mount" if name == "log" else _THROUGH_THE_LOG),
-        css=scripts.STYLE if own_styles else None,
-        isolate_styles=own_styles,
-    )
+    if name == "log":  # the others wait for it
+        script = scripts.script(name, assets.FRAME_WEB)
+    else:
+        script = _FETCHING % assets.component_file(name)
+    isolated = assets.has_own_styles(name)
+    return st.components.v2.component(f"seq2seq_{name}", js=script, isolate_styles=isolated)
 
 
 def read_log() -> list[dict[str, Any]]:
@@ -63,10 +54,13 @@ def mount(
     if numbers:
         file, changes = data.get("name", name), data.get("changes", "")
         handlers["csv"] = lambda detail: files.save_csv(file, numbers(detail), changes)
-    now, drawing = visitor.current(), zlib.crc32(json.dumps(data).encode())
+    # As text, which spares Streamlit two more walks through every number.
+    text = json.dumps(data, separators=(",", ":"))
+    now, drawing = visitor.current(), zlib.crc32(text.encode())
     now.listen(key, drawing, handlers)
     sender = {"to": key, "drawing": drawing, "view": str(hash(now.state.view))}
-    _component(name)(key=key, data=data | {"sender": sender}, width=data.get("fits", "stretch"))
+    sent = {"text": text, "sender": sender}
+    _component(name)(key=key, data=sent, width=data.get("fits", "stretch"))
 
 
 def live(

@@ -45,27 +45,28 @@ def chosen_head(run: Run, kind: str = "cross", quietly: bool = False) -> Head | 
     return chosen if isinstance(chosen, tuple) else None
 
 
-def _with_head(run: Run, kind: str, act: Callable[[Head], object]) -> Callable[[int], object]:
+def _with_head(model: Model, kind: str, act: Callable[[Head], object]) -> Callable[[int], object]:
     """The browser numbers the heads layer after layer."""
-    return lambda index: act(divmod(index, run.model.sites.attention[kind][1]))
+    return lambda index: act(divmod(index, model.sites.attention[kind][1]))
 
 
-def _switch_off(run: Run, kind: str) -> Callable[[int], object]:
-    is_stand_in = run.model.name != view.get().model
+def _switch_off(model: Model, asked: View, kind: str) -> Callable[[int], object]:
+    is_stand_in = model.name != view.get().model
 
     def switch(head: Head) -> None:
         if is_stand_in:
-            view.choose_model(run.model.name)
-            view.change(text=run.view.text)
+            view.choose_model(model.name)
+            view.change(text=asked.text)
         view.toggle_edit(AblateHead(*head, kind))
 
-    return _with_head(run, kind, switch)
+    return _with_head(model, kind, switch)
 
 
-def _force(run: Run, step: int, rank: int) -> None:
+def _force(model: Model, asked: View, step: int, rank: int) -> None:
+    trace = results.trace(model, asked)
     # Each token's own label, which is exact even in the middle of a character.
-    written = (run.model.tokenizer.labels[id_] for id_ in pair_of(run.model, run.trace)[1][:step])
-    view.force(run.view, (*written, run.trace.candidates[step][rank][0]))
+    written = (model.tokenizer.labels[id_] for id_ in pair_of(model, trace)[1][:step])
+    view.force(asked, (*written, trace.candidates[step][rank][0]))
 
 
 @results.shared(64)
@@ -83,7 +84,9 @@ def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) ->
         "unseen": unseen_tokens(model, run.trace.source_tokens),
         "fields": date_fields(run),
         "words": list(map(asdict, glosses.words(model, run.trace))),
-        "candidateGlosses": wording.candidates(run.trace, glosses.glossary(model)),
+        "candidateGlosses": wording.candidates(
+            run.trace, glosses.glossary(model, run.trace.source)
+        ),
         "glosses": glosses.shown(),
         "departures": [departures[part] for part in ("positions", "norm") if part in departures],
         "lens": _lens(model, run.view) if wants_lens and model.sites.stages("decoder") else None,
@@ -110,16 +113,17 @@ def embed(run: Run, key: str, inside: bool = False, step: int | None = None) -> 
 def show(run: Run) -> None:
     steps: list[int | None] = [*range(len(run.trace.output_tokens))]
     step = widgets.remembered("step", steps, None)
+    model, asked = run.model, run.view  # handlers outlive their drawing, so they hold no trace
     components.mount(
         "player",
         "player",
         packed(run, chosen_head(run), whole=False) | {"name": "decoding", "step": step},
-        lambda index: _enlarged_numbers(run.trace, index),
-        force=lambda at: _force(run, *at),
-        switch=_switch_off(run, "cross"),
+        lambda index: _enlarged_numbers(results.trace(model, asked), index),
+        force=lambda at: _force(model, asked, *at),
+        switch=_switch_off(model, asked, "cross"),
         lens=lambda id_: st.session_state.update({"lens of": id_}),
         glosses=glosses.show,
-        need=_with_head(run, "cross", lambda head: widgets.remember("head", head)),
+        need=_with_head(model, "cross", lambda head: widgets.remember("head", head)),
     )
 
 
@@ -155,7 +159,6 @@ def gallery(
         heads = {head_label(*head): weights[head] for head in np.ndindex(weights.shape[:2])}
         return cell_records(rows, columns, heads)
 
-    choose = _with_head(run, kind, lambda head: widgets.remember("head", head))
-    components.mount(
-        "gallery", "gallery", data, numbers, choose=choose, switch=_switch_off(run, kind)
-    )
+    choose = _with_head(run.model, kind, lambda head: widgets.remember("head", head))
+    switch = _switch_off(run.model, run.view, kind)
+    components.mount("gallery", "gallery", data, numbers, choose=choose, switch=switch)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from explorer_core.charts import heatmaps
-from explorer_core.decoding.generation import translate
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
@@ -24,7 +23,8 @@ def outputs(run: Run, titled: Iterable[tuple[str, str]]) -> None:
 
 def outputs_for(run: Run, texts: Sequence[str]) -> None:
     """Other inputs through the same model and edits."""
-    outputs(run, zip(texts, translate(run.model, texts, edits=run.view.edits), strict=True))
+    translated = results.translations(run.model, texts, edits=run.view.edits)
+    outputs(run, zip(texts, translated, strict=True))
 
 
 def network(run: Run, inside: bool = False, step: int | None = None) -> None:

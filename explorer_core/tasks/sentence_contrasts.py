@@ -46,7 +46,9 @@ def _with_do(subject: str, verb: str, known: Container[str]) -> str | None:
     else:
         return None
     stems = [re.sub("(?<=..)ie[sd]$", "y", verb), *stems]
-    return next((f"{helper} not {stem}" for stem in stems if stem != verb and stem in known), None)
+    return next(
+        (f"{helper} not {stem}" for stem in stems if stem != verb and stem.lower() in known), None
+    )
 
 
 def _negated(text: str, known: Container[str]) -> str:

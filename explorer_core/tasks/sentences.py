@@ -117,7 +117,7 @@ class Sentences(Task):
         return sentence_features.minimal_pairs(count, split)
 
     def contrasting(self, tokenizer: Vocabulary, text: str, feature: str = "") -> str | None:
-        known = tokenizer.lexicon or ()
+        known = tokenizer.lexicon.usual if tokenizer.lexicon else {}
         if feature:
             return sentence_contrasts.changed(text, [feature], known)
         rules = ("she or he", "plural", "past tense", "negation")

@@ -34,6 +34,7 @@ class Data:
     output_slack: int = OUTPUT_SLACK
     samples: Sequence[Pair] = ()  # kept with the model, as the pages' examples and probe inputs
     glossary: Callable[[], dict[str, Any]] | None = None  # derives one, to keep with the model
+    start_share: float = 0.0  # of the starting weights, in the finished ones
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,13 @@ from filelock import FileLock, Timeout
 
 from explorer_core.catalog import cards, loading
 from explorer_core.errors import InputError
+from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.training.checkpoint import TrainingState
 from explorer_core.training.evaluation import evaluate_pairs
 from explorer_core.training.loop import fit
 from explorer_core.training.recipe import Stage
+from explorer_core.training.warm_start import average_with
 
 
 def check_destination(out: Path, overwrite: bool) -> None:
@@ -48,7 +50,9 @@ def train(
             for number, (data, recipe) in enumerate(stages):
                 model, progress = fit(data, recipe, work / f"{number}.safetensors", device, model)
                 history.append(progress)
-            assert model
+            assert model and isinstance(model.network, Trainable)
+            if start and (share := stages[0][0].start_share):
+                average_with(start, model.network, share)
             _write_folder(model, history, stages, command, start, work / "finished")
             check_destination(out, overwrite)
             if out.exists():
@@ -90,6 +94,8 @@ def _write_folder(
         "minutes": round(sum(progress.seconds for progress in history) / 60, 1),
         "curve": curve,
     }
+    if start and data.start_share:
+        record["start_share"] = data.start_share
     if start and (earlier := cards.read(start, "training")):
         kept = {name: earlier[name] for name in ("command", "data", "tokens")}
         record["earlier"] = [*earlier.get("earlier", ()), kept]

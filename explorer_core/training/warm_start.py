@@ -26,6 +26,16 @@ def carry_over(start: Model, network: Trainable, tokenizer: Tokenizer) -> None:
     network.load_state_dict(weights)
 
 
+def average_with(start: Model, network: Trainable, share: float) -> None:
+    """Move ``network`` that share of the way back to ``start``, which has the same vocabulary.
+
+    Where a run gained on new text and forgot some of the old, the mean does better than both ends.
+    """
+    before = start.network.state_dict()
+    weights = network.state_dict().items()
+    network.load_state_dict({name: now.lerp(before[name].to(now), share) for name, now in weights})
+
+
 def _spelling(label: str, id_of: dict[str, int]) -> list[int]:
     """The old pieces that spell ``label``, longest first."""
     ids = []

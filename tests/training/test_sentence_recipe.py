@@ -16,6 +16,7 @@ from explorer_core.cli import main
 from explorer_core.text.glossary import ForSource, english_words, gloss
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.tokenizer import UNKNOWN
+from explorer_core.training import run
 from explorer_core.training.recipe import Budget
 from explorer_core.training.sentences import (
     dictionary,
@@ -28,7 +29,7 @@ from explorer_core.training.sentences import (
 )
 from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
-from explorer_core.training.tasks import learn_tokenizer
+from explorer_core.training.tasks import generated_data, generated_recipe, learn_tokenizer
 from explorer_core.training.warm_start import carry_over
 from explorer_core.ui.screens.lesson.walkthrough import STEPS
 
@@ -213,6 +214,20 @@ def test_a_full_vocabulary_is_kept_and_a_smaller_one_grows(
     assert len(tokenizer()) > len(start)
     monkeypatch.setattr(stages, "PIECES", len(start))
     assert tokenizer().labels == start.labels
+
+
+def test_the_finished_weights_are_a_mean_with_the_start_s(tmp_path):
+    data = generated_data(tasks.BUNDLED["dates"])
+    recipe = replace(generated_recipe("gru"), budget=Budget(steps=2), warmup_steps=1)
+    pairs = data.dev[:40]
+    start, found = ex.load("date-gru"), {}
+    for share in (0.0, 0.25):
+        stage = replace(data, start_share=share, draw=lambda _: pairs, dev=[]), recipe
+        run.train([stage], tmp_path / str(share), "train", start=start)
+        found[share] = ex.load(tmp_path / str(share)).network.V.weight
+    assert (found[0.0] - start.network.V.weight).abs().mean() > 3e-4
+    wanted = 0.75 * found[0.0] + 0.25 * start.network.V.weight
+    assert (found[0.25] - wanted).abs().mean() < 3e-5
 
 
 def test_a_missing_package_is_named_with_its_remedy():

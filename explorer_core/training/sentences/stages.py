@@ -12,6 +12,7 @@ from explorer_core.training.sentences.mixture import Mixture
 
 SENTENCE_TOKENS = 5_000_000
 PIECES = 12_000
+START_SHARE = 0.4  # on dev sentences, anything from 0.3 to 0.5 does as well
 TOKENS_FOR_EACH_TAUGHT = 50  # the teachers are slow, so a short trial asks less of them
 
 # SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.
@@ -31,13 +32,15 @@ def sentence_stages(
     """One cycle of the learning rate; then a gentle finish, rich in names, to practise copying.
 
     The teacher keeps its translations in ``work``, for all three models. If ``start``, the
-    tokenizer of the weights to carry on from, has all its pieces already, they are kept.
+    tokenizer of the weights to carry on from, has all its pieces already, they are kept, and
+    the finished weights are averaged with the starting ones.
     """
     budget = recipe.budget
     tokens = budget.tokens or (budget.steps or 0) * 4000 or (budget.minutes or 0) * 100_000
     mixture = Mixture(folder, int(tokens / TOKENS_FOR_EACH_TAUGHT), work)
     kept = start.pieces if start and len(start) == PIECES else None
     data = _data(mixture, folder, kept or _pieces(mixture))
+    data = replace(data, start_share=START_SHARE if kept else 0.0)
     main = replace(
         recipe,
         budget=budget.part(19, 20),

@@ -6,6 +6,9 @@ import streamlit as st
 
 from explorer_core.ui import frame, server
 from explorer_core.ui.frame.address import HOME
+from explorer_core.ui.screens.context import bottleneck
+from explorer_core.ui.screens.decoding import outputs
+from explorer_core.ui.screens.gates import named_units
 from explorer_core.ui.state import turns
 
 # Address -> title, and the line that says what it is for. A page with no line has its own input.
@@ -30,6 +33,7 @@ PAGES = {
     },
 }
 PURPOSES = {name: purpose for group in PAGES.values() for name, (_, purpose) in group.items()}
+EXPECTATIONS = {HOME: outputs.expect, "gates": named_units.expect, "context": bottleneck.expect}
 
 
 def main() -> None:
@@ -44,7 +48,8 @@ def main() -> None:
     }
     page = st.navigation(groups, position="top")
     with turns.SERVER.run():
-        frame.show(page.url_path or HOME, PURPOSES)
+        name = page.url_path or HOME
+        frame.show(name, PURPOSES, EXPECTATIONS.get(name))
         turns.SERVER.take()
         with frame.messages_for_bad_input():
             page.run()

@@ -6,35 +6,59 @@ Each further text costs a fraction of the first, so the longer the queue, the le
 import threading
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
+from typing import NamedTuple
 
 from explorer_core.decoding.batch import Batch
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
+from explorer_core.trace import Array, Trace
 from explorer_core.ui.state import turns
 
 MOST_TEXTS = 24
 MOST_TOKENS = 80  # a longer text would hold up the rest, and pad them all to its length
 _LOCK = threading.Lock()
+Wanted = Mapping[Model, Sequence[str]]
+
+
+class Answer(NamedTuple):
+    translation: str
+    first_context: Array
+    trace: Trace | None  # if anyone asked for it
 
 
 class _Party:
     """Texts for one model. It takes more of them until the first of its visitors has a turn."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.record = model, False
-        self.texts: dict[str, None] = {}
-        self._batch: Batch | None = None
+        self.model = model
+        self.texts: dict[str, bool] = {}  # whether each is to be recorded
+        self._answers: dict[str, Answer] = {}
         self._decoding = threading.Lock()
 
-    def decoded(self) -> Batch:
+    def holds(self, texts: Sequence[str], record: bool) -> bool:
+        return all(text in self.texts and self.texts[text] >= record for text in texts)
+
+    def answers(self) -> dict[str, Answer]:
         with _LOCK:
             if _gathering.get(self.model) is self:
                 del _gathering[self.model]
         with self._decoding:
-            self._batch = self._batch or Batch(self.model, list(self.texts), self.record)
-            return self._batch
+            self._answers = self._answers or self._decode()
+            return self._answers
+
+    def _decode(self) -> dict[str, Answer]:
+        """The batch is let go at once, since it is many times the size of its answers."""
+        batch = Batch(self.model, list(self.texts), any(self.texts.values()))
+        return {
+            text: Answer(
+                batch.translation(text),
+                batch.first_context(text),
+                batch.trace(text) if record else None,
+            )
+            for text, record in self.texts.items()
+        }
 
 
 _gathering: dict[Model, _Party] = {}
@@ -56,25 +80,25 @@ def _join(model: Model, texts: Sequence[str], record: bool) -> _Party:
         if model not in _gathering or len(_gathering[model].texts) + len(texts) > MOST_TEXTS:
             _gathering[model] = _Party(model)
         party = _gathering[model]
-        party.texts |= dict.fromkeys(texts)
-        party.record |= record
+        party.texts |= {text: record or party.texts.get(text, False) for text in texts}
     return party
 
 
-def reserve(wanted: Mapping[Model, Sequence[str]]) -> None:
+def reserve(wanted: Wanted, record: bool) -> None:
     """Join now for what this run will ``decode`` later, so that it queues only once."""
-    _reserved.set({model: _join(model, texts, False) for model, texts in wanted.items() if texts})
+    _reserved.set({model: _join(model, texts, record) for model, texts in wanted.items() if texts})
 
 
-def decode(wanted: Mapping[Model, Sequence[str]], record: bool) -> dict[Model, Batch]:
+def decode(wanted: Wanted, record: bool) -> dict[Model, dict[str, Answer]]:
     """Texts that ``may_join``. Hold no lock, and so call this in no cached function: it waits."""
     parties, must_wait = [], False
     for model, texts in wanted.items():
-        party = None if record else _reserved.get({}).pop(model, None)
-        if texts and not (party and party.texts.keys() >= set(texts)):
+        if not texts:
+            continue
+        party = _reserved.get({}).get(model)
+        if not (party and party.holds(texts, record)):
             party, must_wait = _join(model, texts, record), True
-        if texts and party:
-            parties.append(party)
+        parties.append(party)
     if must_wait:
         turns.SERVER.give_way()
-    return {party.model: party.decoded() for party in parties}
+    return {party.model: party.answers() for party in parties}

@@ -12,7 +12,6 @@ from explorer_core.analysis.beam_tree import Tree, beam_tree
 from explorer_core.analysis.findings import lengths
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding import generation
-from explorer_core.decoding.batch import Batch
 from explorer_core.decoding.edits import ModelEdit
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import Item
@@ -44,22 +43,31 @@ def shared(size: int, keyed: int | None = None) -> Callable[[Callable[P, T]], Ca
 
 @cached(_traces, key=lambda model, view, *_: (model, view), condition=threading.Condition())
 def trace(
-    model: Model, view: View, watch: generation.Watcher | None = None, batch: Batch | None = None
+    model: Model, view: View, watch: generation.Watcher | None = None, ready: Trace | None = None
 ) -> Trace:
-    if batch:
-        return batch.trace(view.text)
+    if ready:
+        return ready
     return generation.watched_decode(
         watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
     )
 
 
-def trace_in_company(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
-    """In one batch with other visitors' inputs, if it can be. Not for a cached function."""
+def _untraced(model: Model, view: View) -> company.Wanted:
     is_plain = view.beam == 1 and view == view.untouched()
     joins = is_plain and (model, view) not in _traces and company.may_join(model, view.text)
-    batches = company.decode({model: [view.text]} if joins else {}, record=True)
+    return {model: [view.text]} if joins else {}
+
+
+def expect_trace(model: Model, view: View) -> None:
+    """Before a run's first wait, name what it will ask of ``trace_in_company``."""
+    company.reserve(_untraced(model, view), record=True)
+
+
+def trace_in_company(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
+    """In one batch with other visitors' inputs, if it can be. Not for a cached function."""
+    answers = company.decode(_untraced(model, view), record=True)
     turns.SERVER.take()
-    return trace(model, view, watch, batches.get(model))
+    return trace(model, view, watch, answers[model][view.text].trace if answers else None)
 
 
 def _untranslated(
@@ -78,18 +86,18 @@ def _untranslated(
 
 def expect_translations(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
     """Before a run's first wait, name what it will ask of ``translate_in_company``."""
-    company.reserve(_untranslated(models, texts, view))
+    company.reserve(_untranslated(models, texts, view), record=False)
 
 
 def translate_in_company(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
     """Have ready what ``translations`` and ``vector`` are about to be asked, likewise."""
     wanted = _untranslated(models, texts, view)
-    batches = company.decode(wanted, record=False)
+    found = company.decode(wanted, record=False)
     with _TRANSLATING:
-        for model, batch in batches.items():
+        for model, answers in found.items():
             for text in wanted[model]:
-                _translated[model, text, 1, view.length_penalty, ()] = batch.translation(text)
-                _vectors[model, text] = batch.first_context(text)
+                _translated[model, text, 1, view.length_penalty, ()] = answers[text].translation
+                _vectors[model, text] = answers[text].first_context
 
 
 def translations(

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from explorer_core import tasks
 from explorer_core.analysis import growing
 from explorer_core.analysis.findings import lengths, wording
 from explorer_core.analysis.progress import part_of
@@ -15,6 +16,7 @@ from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, controls, figures
 from explorer_core.ui.widgets.departures import departures
 
@@ -44,6 +46,17 @@ def _point_to_sentences(run: Run) -> None:
         hint = f"{run.task.title} are short enough for one vector, so nothing fails here."
         line = tag("div", hint, button, classes="line hint")
         components.live("to-sentences", line, task=view.choose_task)
+
+
+def _added(source: str) -> int:
+    return widgets.remembered("added", range(growing.MOST_ADDED + 1), growing.enough(source))
+
+
+def expect(model: Model, now: View) -> None:
+    source = model.tokenizer.normalize(now.text)
+    if source and tasks.of(model).grows and view.tab() in ("", "length") and not now.edits:
+        parts = growing.grown(source, _added(source))
+        results.expect_translations(library.family(model), [" ".join(parts), *parts], now)
 
 
 def show(run: Run) -> None:
@@ -145,8 +158,7 @@ def _similarity(run: Run, text: str) -> None:
 
 def _make_it_longer(run: Run) -> str:
     control, source = st.columns([1, 3], gap="medium", vertical_alignment="center")
-    options = range(growing.MOST_ADDED + 1)
-    added = widgets.remembered("added", options, growing.enough(run.trace.source))
+    added = _added(run.trace.source)
     settings = widgets.bound("added", added, lambda new: widgets.remember("added", new))
     control.slider("**Make it longer:** clauses added", 0, growing.MOST_ADDED, **settings)
     parts = growing.grown(run.trace.source, added)

@@ -10,6 +10,7 @@ from explorer_core.ui.screens.decoding import pretrained
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, controls, glosses
 
 LONG_OUTPUT = 40  # characters; past this the cards use smaller type
@@ -18,6 +19,11 @@ _MARKS = {
     True: tag("span", "✓ right", classes="verdict"),
     False: tag("span", "✗ wrong", classes="verdict wrong"),
 }
+
+
+def expect(model: Model, now: View) -> None:
+    others = [other for other in library.family(model) if other is not model]
+    results.expect_translations(others, [now.text], now)
 
 
 def cards(run: Run) -> None:

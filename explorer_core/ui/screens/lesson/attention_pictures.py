@@ -67,7 +67,7 @@ def inside(scene: Scene) -> None:
     for site, (title, tokens, axis) in shown.items():
         markup.caption(title, f"The first few numbers, in head {head_label(layer, head)}.")
         values = recorded(trace, f"cross.{layer}.{site}")[head]
-        parts.vectors(values, tokens, (axis, f"number in the {site}"), (parts.WIDTH, 230), site)
+        parts.vectors(values, tokens, (axis, f"{site}, number"), site)
 
 
 def positions(scene: Scene) -> None:

@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from explorer_core.charts import heatmaps
+from explorer_core.charts.boards import Block, Cell, Row, heading
+from explorer_core.text.numbers import signed
+from explorer_core.text.tokenizer import END_LABEL
+from explorer_core.text.words import visible
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import figures, player
+from explorer_core.ui.widgets import boards, player
 
 WIDTH = 840
-UNITS_SHOWN = 8
+UNITS_SHOWN = 7
+MOST_NUMBERED = 17  # columns; any more have room only for colour
 
 
 def outputs(run: Run, titled: Iterable[tuple[str, str]]) -> None:
@@ -31,17 +35,21 @@ def network(run: Run, inside: bool = False, step: int | None = None) -> None:
     player.embed(run, "lesson-network", inside, step)
 
 
-def vectors(
-    values: Array, names: Sequence[str], titles: tuple[str, str], size: tuple[int, int], key: str
-) -> None:
+def vectors(values: Array, names: Sequence[str], titles: tuple[str, str], key: str) -> None:
     """The first few numbers of ``values`` [vector, number], a column for each vector."""
-    shown = values[:, :UNITS_SHOWN].T
+    shown, (across, down) = values[:, :UNITS_SHOWN].T, titles
     reach = max(float(abs(shown).max()), 1)
-    numbers = list(map(str, range(len(shown))))
-    chart = heatmaps.token_map(
-        shown, numbers, names, titles[::-1], size, quantity="value", limits=(-reach, reach)
-    )
-    figures.show(chart, key, f"{titles[1].capitalize()}, by {titles[0]}")
+    tokens = ["⊣" if name == END_LABEL else visible(name) for name in names]
+
+    def cell(value: float) -> Cell:
+        return Cell(signed(value) if len(names) <= MOST_NUMBERED else "", value, hint=signed(value))
+
+    rows = [
+        Row(f"{down} {index}", list(map(cell, row)), (-reach, reach), size=13)
+        for index, row in enumerate(shown.tolist())
+    ]
+    block = Block([heading(across, tokens, 16), *rows])
+    boards.show([block], key, f"{down.capitalize()}, by {across}")
 
 
 def on_text(run: Run, text: str) -> Run:

@@ -21,17 +21,17 @@ def reading(scene: Scene) -> None:
     size = f"Each of the {tokens} states has {units} numbers. " if scene.revealed else ""
     markup.caption("The state after each token.", f"{size}These are the first few.")
     titles = "token just read", "unit"
-    parts.vectors(states[0], scene.run.trace.source_tokens, titles, (parts.WIDTH, 215), "states")
+    parts.vectors(states[0], scene.run.trace.source_tokens, titles, "states")
 
 
 def vector(scene: Scene) -> None:
-    trace, titles = scene.run.trace, ("token being written", "unit of c")
+    trace, titles = scene.run.trace, ("token being written", "c, unit")
     parts.network(scene.run)
     if not scene.revealed:
         parts.outputs(scene.run, [(trace.source, trace.text)])
         return
     markup.caption("What the decoder read at each step.", "These are its first few numbers.")
-    parts.vectors(trace.contexts, trace.output_tokens, titles, (parts.WIDTH, 215), "context")
+    parts.vectors(trace.contexts, trace.output_tokens, titles, "context")
 
 
 def edited(scene: Scene) -> None:
@@ -56,7 +56,7 @@ def reset_gate(scene: Scene) -> None:
     markup.caption("The candidate at each 2.", "These are its first few numbers.")
     names, titles = [f"token {at}" for at in twos], ("where the 2 stands", "unit")
     candidates = trace.encoder_gates["candidate"][0, twos]
-    parts.vectors(candidates, names, titles, (parts.WIDTH, 215), "candidates")
+    parts.vectors(candidates, names, titles, "candidates")
 
 
 def month_unit(scene: Scene) -> None:

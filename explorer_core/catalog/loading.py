@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -85,6 +87,11 @@ def load(name: str | os.PathLike[str]) -> Model:
     return _load_ours(folder)
 
 
+@lru_cache(4)  # models that were trained on the same pairs share one
+def _lexicon(spellings: str, word: re.Pattern[str]) -> Lexicon:
+    return Lexicon(spellings.split(), word)
+
+
 def _load_ours(folder: Path) -> Model:
     with reading(folder / "config.json") as path:
         config = read_json(path, CONFIG_VERSION)
@@ -101,7 +108,7 @@ def _load_ours(folder: Path) -> Model:
         network = build_for(ARCHITECTURES[config["architecture"]], config["sizes"], weights)
     with reading(folder / "words.txt") as path:
         word = WHOLE_WORD if keeps_spelling else WORD
-        lexicon = Lexicon(path.read_text("utf-8").split(), word) if unit == "piece" else None
+        lexicon = _lexicon(path.read_text("utf-8"), word) if unit == "piece" else None
     with reading(folder / "tokenizer.model") as path:
         tokenizer = Tokenizer(path.read_bytes(), unit, source_case, lexicon, keeps_spelling)
         if len(tokenizer) != network.sizes.vocabulary:

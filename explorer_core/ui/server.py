@@ -27,7 +27,7 @@ FILES_OF_OUR_OWN = 16
 # end. If one visitor's thread were still importing one, another's chart would meet half a module.
 _PEEKED_AT = ("pandas", "pyarrow", "PIL.Image")
 # glibc's M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD
-_HEAP_SETTINGS = {-8: 1, -3: 16 << 20, -1: 64 << 20}
+_HEAP_SETTINGS = {-8: 1, -3: 1 << 20, -1: 16 << 20}
 
 
 @asynccontextmanager

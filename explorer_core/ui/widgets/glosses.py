@@ -16,9 +16,16 @@ from explorer_core.ui.state import results
 NOTE = "The English under each word is a dictionary's, not the model's."
 
 
+@results.shared(32, keyed=1)
+def _read(content: bytes, model: Model) -> dict[str, Any]:
+    """Models that were trained on the same pairs share one copy."""
+    return cards.read(model, "glossary")
+
+
 @results.shared(32)
 def _stored(model: Model) -> dict[str, Any]:
-    return cards.read(model, "glossary")
+    file = model.folder and model.folder / "glossary.json"
+    return _read(file.read_bytes(), model) if file and file.exists() else {}
 
 
 def glossary(model: Model, source: str = "") -> Mapping[str, str]:

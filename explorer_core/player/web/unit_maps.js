@@ -59,7 +59,7 @@ function curves({ grid, mean }, row, columns, pitch) {
 
 function labels(tokens, columns, pitch) {
   const every = Math.ceil((isSpelt(tokens) ? 8 : LEAST_PITCH) / pitch);
-  const level = isSpelt(tokens) || columns.every((at) => 7 * tokens[at].length < pitch);
+  const level = isSpelt(tokens) || columns.every((at) => 6.5 * tokens[at].trim().length < pitch);
   return columns.map((at, index) => {
     const [x, label] = [(index + 0.5) * pitch, short(tokens[at], 8)];
     if (index % every) return null;
@@ -133,6 +133,7 @@ function draw(data, gates, room, isZoomed, handlers) {
     { width: LEFT + gates.length * pitch - GAP + 2, height, role: "img", "aria-label": data.title },
     panels,
     turned(8, MAP_TOP + MAP / 2, axes.rows, "middle"),
+    turned(8, CURVE_TOP + CURVE / 2 - 4, `unit ${units[picked.row]}`, "middle own"),
     shown.rows.length <= ZOOMED.rows && numbers,
   );
 }

@@ -106,7 +106,7 @@ def test_the_units_needed_are_the_fewest_tried_that_swap_the_output(load):
     transplant = units.Transplant(model, [(donor, own)])
     swapped = [
         model.tokenizer.text(transplant.outputs(apart.ranking[:count])[0]) == "1961-03-03"
-        for count in units.counts_up_to(apart.needed, units.FEW_COUNTS)
+        for count in units.counts_up_to(apart.needed)
     ]
     assert swapped[-1] and not any(swapped[:-1])
 

@@ -8,13 +8,14 @@ import torch
 from explorer_core.analysis import steering
 from explorer_core.analysis.cases import Ids, greedy
 from explorer_core.analysis.findings import states
-from explorer_core.analysis.findings.units import FEW_COUNTS, chosen_units, counts_up_to
+from explorer_core.analysis.findings.units import chosen_units, counts_up_to
 from explorer_core.analysis.overwriting import Overwrite
 from explorer_core.decoding.edits import ClampGate, ModelEdit, bind_all
 from explorer_core.models.model import Model
 
 MOST_TRIED = 24  # stretches of tokens, when looking for one where a gate matters
 _TRIED_AT_ONCE = 6
+_RUNGS = (1, 2, 3, 4, 8, 16, 32, 64, 128, 256)  # few, since each is a decode that someone waits for
 
 
 def gates_of(model: Model) -> list[str]:
@@ -75,7 +76,7 @@ def ladder(
     edits: Sequence[ModelEdit] = (),
 ) -> list[Rung]:
     """A rung for each change of the output. The first starts at no units, so it is untouched."""
-    counts = [0, *counts_up_to(len(ranking), FEW_COUNTS)]
+    counts = [0, *counts_up_to(len(ranking), _RUNGS)]
     outputs = _outputs(model, source, gate, [(ranking[:n], tokens) for n in counts], edits)
     return [Rung(*stretch) for stretch in steering.stretches(counts, outputs)]
 

@@ -22,7 +22,6 @@ LEAST_EXPLAINED = 0.5  # on held-out inputs, or the unit gets no name
 STEERED_PAIRS = 60
 _FULL_SPREAD = 0.5
 _COUNTS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384)
-FEW_COUNTS = (1, 2, 3, 4, 8, 16, 32, 64, 128, 256)  # for while someone waits: each is a decode
 
 
 def counts_up_to(total: int, counts: Sequence[int] = _COUNTS) -> list[int]:
@@ -137,7 +136,7 @@ def separate(model: Model, text: str, other: str) -> Separation:
     finals = states.final(model, [own, donor]).numpy()
     ranking = np.argsort(-np.abs(finals[0] - finals[1]), stable=True).tolist()
     plain, wanted = greedy(model, [own, donor])
-    counts = counts_up_to(len(ranking), FEW_COUNTS)
+    counts = counts_up_to(len(ranking))
     outputs = Transplant(model, [(donor, own)] * len(counts)).outputs(
         *(ranking[:n] for n in counts)
     )

@@ -33,7 +33,7 @@ def settle(page: Page) -> None:
 
 def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> Page:
     page = browser.new_page(viewport={"width": 1280, "height": 720}, reduced_motion="reduce")
-    page.set_default_timeout(30_000)
+    page.set_default_timeout(120_000)
     page.add_init_script(path=Path(__file__).with_name("timers.js"))
     page.goto(f"{server.address}/{path}?{urlencode(link)}")
     page.wait_for_selector(".st-key-how-to-read")

@@ -78,12 +78,12 @@ def colour_scale(colours: Sequence[str]) -> list[tuple[float, str]]:
     return [(index / (len(colours) - 1), colour) for index, colour in enumerate(colours)]
 
 
-def cells(values: Array, low: float, high: float, hover: str, rows: Iterable[int] = ()) -> Spec:
+def cells(values: Array, low: float, high: float, hover: str) -> Spec:
     return {
         "type": "heatmap",
         "z": np.ascontiguousarray(values, np.float32),
         "x": _names(range(values.shape[1])),
-        "y": _names(rows or range(values.shape[0])),
+        "y": _names(range(values.shape[0])),
         "zmin": low,
         "zmax": high,
         "colorscale": colour_scale(style.SIGNED_COLOURS if low < 0 else style.WEIGHT_COLOURS),
@@ -124,7 +124,7 @@ def _least_width(layout: Spec) -> int:
     return round(columns + 140)
 
 
-def figure(data: list[Spec], layout: Spec, height: int, least_width: int = 0) -> Figure:
+def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
     axes = [axis for axis in layout.values() if isinstance(axis, dict) and "labelalias" in axis]
     windowed = any("dtick" not in axis for axis in axes)
     common = {
@@ -133,7 +133,7 @@ def figure(data: list[Spec], layout: Spec, height: int, least_width: int = 0) ->
         "showlegend": False,
         "hoverlabel": {"font": {"size": 15}},
         "template": {},
-        "meta": {"leastWidth": max(_least_width(layout), least_width)},
+        "meta": {"leastWidth": _least_width(layout)},
         "dragmode": "pan" if windowed else "zoom",
     }
     # Validating a long axis's aliases takes longer than everything else on a page.

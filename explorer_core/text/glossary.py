@@ -11,7 +11,7 @@ _PRONOUN = r"(?:je|[tm]oi|tu|ils?|elles?|on|[nv]ous|ce|l[ae]s?|lui|leur|y|en|ci|
 # "l'eau" and "dis-moi" are two words each, and "après-midi" is one.
 _FRENCH_WORD = re.compile(rf"(?:{_WHOLE})\b|{_LETTERS}(?:-(?!{_PRONOUN}){_LETTERS})*'?")
 _FUSED = {"au": ("à", "le"), "aux": ("à", "les"), "du": ("de", "le")}
-_ENGLISH_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_ENGLISH_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
 _IN_FULL = {
     r"\bwon't": "will not",
     r"\bcan(?:'t|not)": "can not",

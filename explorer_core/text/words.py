@@ -11,6 +11,11 @@ def is_special(token: str) -> bool:
     return token in (START_LABEL, END_LABEL, OPENING_LABEL)
 
 
+def narrow(token: str) -> str:
+    """For a column of its own: visible, and with a sign for the end token."""
+    return "⊣" if token == END_LABEL else visible(token)
+
+
 def visible(token: str) -> str:
     """A token on its own, as on an axis, where a bare space would not show."""
     return token.strip() or ("↵" if "\n" in token else "␣")

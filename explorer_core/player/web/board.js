@@ -1,6 +1,6 @@
 // Rows of labelled cells as one SVG. `charts/boards.py` gives the text and the colours.
 import { el, show } from "./dom.js";
-import { exportBar, snapshot } from "./exports.js";
+import { sheetBar } from "./exports.js";
 
 const [GAP, TITLE, SMALL] = [2, 24, 13];
 const pen = document.createElement("canvas").getContext("2d");
@@ -92,13 +92,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const old = parentElement.querySelector(".board");
   const focused = [...(old?.querySelectorAll(".cell") ?? [])].indexOf(parentElement.activeElement);
   const [left, sheet] = [old?.firstChild.scrollLeft, el("div", { class: "board-sheet" })];
-  const bar = exportBar(
-    data,
-    () => snapshot(sheet.firstChild, sheet),
-    () => setTriggerValue("csv", true),
-    "",
-    { title: data.description },
-  );
+  const bar = sheetBar(data, data.description, sheet, setTriggerValue);
   const titled = data.blocks[0].title ? "titled" : "";
   show(parentElement, el("div", { class: `board ${titled}` }, sheet, bar));
   // The rows' names stay in view while their cells scroll.

@@ -122,6 +122,12 @@ function withChanges(file, changes, near) {
   return svgFile(near, width, height + 18 * lines.length + 8, picture, lines);
 }
 
+// The buttons of the one SVG in `sheet`, which may be drawn again at any time.
+export function sheetBar(data, title, sheet, send) {
+  const picture = () => snapshot(sheet.firstChild, sheet);
+  return exportBar(data, picture, () => send("csv", true), "", { title });
+}
+
 // Buttons that save a figure, and one that takes it full screen with the options in `enlarged`.
 // Pictures are made here; exact numbers come from the server, if any.
 export function exportBar({ name, changes }, makeSvg, askForCsv, what = "", enlarged = {}) {

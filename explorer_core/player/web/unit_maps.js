@@ -1,8 +1,9 @@
 // A cell's gates side by side. Each is a map of units by tokens, under the curves of the picked
 // unit and of the mean. Plotly takes three times as long to draw so many panels.
 import { clamp, decimal, el, quoted, range, short, show, svg } from "./dom.js";
-import { exportBar, snapshot } from "./exports.js";
+import { sheetBar } from "./exports.js";
 import { Grid } from "./grids.js";
+import { text } from "./shapes.js";
 
 const [LEFT, GAP, NARROWEST] = [44, 30, 150];
 const [CURVE_TOP, CURVE, MAP_TOP, MAP] = [42, 44, 94, 154];
@@ -10,7 +11,6 @@ const ZOOMED = { rows: 14, columns: 24 };
 const LEAST_PITCH = 11; // of token labels, which thin out below it
 const zoomed = new WeakSet();
 
-const text = (x, y, content, classes = "") => svg("text", { x, y, class: classes }, content);
 const turned = (x, y, content, classes) =>
   svg("text", { transform: `translate(${x} ${y}) rotate(-90)`, class: classes }, content);
 
@@ -126,7 +126,12 @@ function draw(data, gates, room, isZoomed, handlers) {
     ),
   );
   const numbers = shown.rows.map((row, index) =>
-    text(LEFT - 3, MAP_TOP + ((index + 0.5) * MAP) / shown.rows.length, units[row], "small end"),
+    text(
+      LEFT - 3,
+      MAP_TOP + ((index + 0.5) * MAP) / shown.rows.length,
+      `${units[row]}`,
+      "small end",
+    ),
   );
   return svg(
     "svg",
@@ -158,13 +163,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     redraw();
   };
   const zoom = el("button", { class: "mean", onclick: toggle });
-  const bar = exportBar(
-    data,
-    () => snapshot(sheet.firstChild, sheet),
-    () => setTriggerValue("csv", true),
-    "",
-    { title: data.title },
-  );
+  const bar = sheetBar(data, data.title, sheet, setTriggerValue);
   const key = [
     el("span", {}, el("i", { class: "own" }), `unit ${data.units[data.picked.row]}`),
     el("span", {}, el("i", { class: "average" }), "mean of all units"),

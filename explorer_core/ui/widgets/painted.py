@@ -10,8 +10,7 @@ from explorer_core.charts.boards import Block, Cell, Row
 from explorer_core.models.model import Model
 from explorer_core.player.wording import changes as changes_in
 from explorer_core.text.numbers import signed
-from explorer_core.text.tokenizer import END_LABEL
-from explorer_core.text.words import visible
+from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Trace
 from explorer_core.ui.widgets import boards
 
@@ -47,7 +46,7 @@ def _block(
     tokens = list(map(visible, trace.source_tokens))
     chips = [
         Cell(
-            "⊣" if token == END_LABEL else token,
+            narrow(token),
             value,
             signed(value),
             f"The state after token {at}, “{token}”, of {name}: {value:.4f}",

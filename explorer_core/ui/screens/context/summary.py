@@ -8,8 +8,7 @@ from explorer_core.analysis.findings.store import Findings, Guess
 from explorer_core.charts import heatmaps
 from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.text.numbers import percent
-from explorer_core.text.tokenizer import END_LABEL
-from explorer_core.text.words import visible
+from explorer_core.text.words import narrow
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results
@@ -35,7 +34,7 @@ def _read_outs(run: Run, found: Findings) -> None:
         f"and a dot is no idea. {wording.read_outs(found.read_outs)}"
         + ("" if run.model.sites.fixed_context else unneeded),
     )
-    tokens = ["⊣" if token == END_LABEL else visible(token) for token in run.trace.source_tokens]
+    tokens = list(map(narrow, run.trace.source_tokens))
     rows = [
         Row(field, [_cell(field, guesses) for guesses in by_token], size=21)
         for field, by_token in found.read(run.trace).items()

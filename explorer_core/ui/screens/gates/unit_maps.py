@@ -9,8 +9,7 @@ from explorer_core.analysis.findings import states
 from explorer_core.charts import style
 from explorer_core.charts.chart import cell_records
 from explorer_core.player import circuits, packing
-from explorer_core.text.tokenizer import END_LABEL
-from explorer_core.text.words import visible
+from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Array
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.state import findings
@@ -58,7 +57,7 @@ def _maps(
         "changes": run.changes,
         "gates": list(map(drawn, values)),
         "units": order,
-        "tokens": ["⊣" if token == END_LABEL else token for token in tokens],
+        "tokens": list(map(narrow, tokens)),
         "picked": {"row": order.index(picked[0]), "token": picked[1]},
         "axes": axes,
         "scales": packing.SCALES,

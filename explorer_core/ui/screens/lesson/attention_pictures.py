@@ -24,9 +24,8 @@ def _map(run: Run, height: int, kind: str = "cross", words: bool = False) -> Non
         "Attention, as the mean over heads." if found.hidden.size > 1 else "Attention.",
         "Each row shows where the decoder looked to write it. Bright is a large weight.",
     )
-    english = (
-        gloss(glosses.glossary(run.model, run.trace.source), row) for row in found.rows.labels
-    )
+    listed = glosses.glossary(run.model, run.trace.source)
+    english = (gloss(listed, row) for row in found.rows.labels)
     rows = [
         f"{row} ({word})" if words and word and row != END_LABEL else row
         for row, word in zip(found.rows.labels, english, strict=True)

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.text.numbers import signed
-from explorer_core.text.tokenizer import END_LABEL
-from explorer_core.text.words import visible
+from explorer_core.text.words import narrow
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
@@ -39,7 +38,6 @@ def vectors(values: Array, names: Sequence[str], titles: tuple[str, str], key: s
     """The first few numbers of ``values`` [vector, number], a column for each vector."""
     shown, (across, down) = values[:, :UNITS_SHOWN].T, titles
     reach = max(float(abs(shown).max()), 1)
-    tokens = ["⊣" if name == END_LABEL else visible(name) for name in names]
 
     def cell(value: float) -> Cell:
         return Cell(signed(value) if len(names) <= MOST_NUMBERED else "", value, hint=signed(value))
@@ -48,7 +46,7 @@ def vectors(values: Array, names: Sequence[str], titles: tuple[str, str], key: s
         Row(f"{down} {index}", list(map(cell, row)), (-reach, reach), size=13)
         for index, row in enumerate(shown.tolist())
     ]
-    block = Block([heading(across, tokens, 16), *rows])
+    block = Block([heading(across, list(map(narrow, names)), 16), *rows])
     boards.show([block], key, f"{down.capitalize()}, by {across}")
 
 

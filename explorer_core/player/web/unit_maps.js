@@ -58,7 +58,7 @@ function curves({ grid, mean }, row, columns, pitch) {
 }
 
 function labels(tokens, columns, pitch) {
-  const every = Math.ceil((isSpelt(tokens) ? 8 : LEAST_PITCH) / pitch);
+  const every = Math.ceil((isSpelt(tokens) ? 6.5 : LEAST_PITCH) / pitch);
   const level = isSpelt(tokens) || columns.every((at) => 6.5 * tokens[at].trim().length < pitch);
   return columns.map((at, index) => {
     const [x, label] = [(index + 0.5) * pitch, short(tokens[at], 8)];

@@ -120,9 +120,9 @@ def _picture(exercise: Exercise, answer: Answer) -> None:
     except InputError:  # the outcome says why
         asked = View(exercise.model.name, exercise.text)
         trace = results.trace(exercise.model, asked)
-    player.embed(
-        Run(exercise.model, [exercise.model], asked, trace), "homework-network", inside=True
-    )
+    run = Run(exercise.model, [exercise.model], asked, trace)
+    # A Transformer's layers would be too small to read in the room that is left.
+    player.embed(run, "homework-network", inside=bool(exercise.model.sites.cell))
 
 
 def _work(seed: str, name: str) -> None:

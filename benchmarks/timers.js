@@ -53,11 +53,8 @@ window.timers = {
     const { element, transport } = window.seq2seqPlayer;
     transport.seek(transport.steps - 1);
     const picture = element.querySelector(".sheet > .picture");
-    const [box, steps, times] = [
-      picture.getBoundingClientRect(),
-      transport.steps - transport.first,
-      [],
-    ];
+    const box = action === "hover" && picture.getBoundingClientRect();
+    const [steps, times] = [transport.steps - transport.first, []];
     const actions = {
       step: (i) =>
         document.dispatchEvent(

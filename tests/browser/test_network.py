@@ -202,7 +202,7 @@ def test_a_transformers_lines_and_guesses_are_the_models(play, load, any_tiny, n
     seen = trace.decoder_attention[1, :, step].mean(axis=0)
     assert_lines(page.locator(".decoder path.self"), seen, 6, 8, 0.03)
     for layer, heads in enumerate(trace.encoder_attention):
-        lines = page.locator(f'.encoder [data-column="1"] [data-layer="{layer}"] path.self')
+        lines = page.locator(f'.encoder [data-layer="{layer}"] path.self[data-source="1"]')
         assert_lines(lines, heads[:, 1].mean(axis=0), 4, 3, 0.03)
 
     page.locator(".decoder .cell.now").click()

@@ -33,6 +33,12 @@ export function patch(old, wanted) {
   for (const [index, child] of before.entries()) patch(child, after[index]);
 }
 
+// Unlike setting textContent, this keeps the text's node, and leaves the same words alone.
+export function write(node, text) {
+  if (!node.firstChild) node.append(text);
+  else if (node.firstChild.data !== text) node.firstChild.data = text;
+}
+
 export const svg = (name, ...rest) => el(`svg:${name}`, ...rest);
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const clamp = (value, low, high) => Math.max(low, Math.min(value, high));

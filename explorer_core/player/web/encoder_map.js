@@ -1,4 +1,4 @@
-import { decimal, el, quoted } from "./dom.js";
+import { decimal, el, quoted, write } from "./dom.js";
 import { Grid } from "./grids.js";
 import { heatmap } from "./heatmap.js";
 import { panel } from "./panels.js";
@@ -36,24 +36,29 @@ function selfAttention({ source, encoderMaps }, picture) {
 
 // Returns draw(moment), which gives the panel, or nothing if the source is too long to have one.
 export function encoderMap(data, picture) {
-  const readout = el("footer");
-  let [shown, map, element] = [];
+  const [readout, name] = [el("footer"), el("b")];
+  let [shown, grid, map, legend, element] = [];
+  function onCell(row, column) {
+    if (row < shown.filled[0] || row > shown.filled[1]) return;
+    write(readout, shown.say(row, column, decimal(grid.value(grid.row(row)[column]))));
+  }
+  function build({ columns, corner, note }) {
+    map = heatmap(grid, { rows: data.source, rowsAre: "source", columns, corner, onCell });
+    legend = el("span");
+    element = panel("map", el("span", {}, name, note), readout, legend, map.element);
+  }
   return (moment) => {
     const view = (data.network.cell ? states : selfAttention)(data, picture, moment);
     if (!view.packed) return null;
     if (view.packed !== shown?.packed) {
-      const grid = new Grid(view.packed, data.scales);
-      const onCell = (row, column) => {
-        if (row < shown.filled[0] || row > shown.filled[1]) return;
-        readout.textContent = view.say(row, column, decimal(grid.value(grid.row(row)[column])));
-      };
-      const { columns, corner } = view;
-      map = heatmap(grid, { rows: data.source, rowsAre: "source", columns, corner, onCell });
-      const title = el("span", {}, el("b", {}, view.name), view.note);
-      element = panel("map", title, readout, grid.legend(), map.element);
+      grid = new Grid(view.packed, data.scales);
+      if (map) map.repaint(grid);
+      else build(view);
+      legend.replaceChildren(grid.legend());
     }
     shown = view;
-    readout.textContent = view.usual;
+    write(name, view.name);
+    write(readout, view.usual);
     map.cover(view.filled, view.now, {});
     return { element, follow: () => map.follow(view.now ?? 0, view.filled[0] > 0) };
   };

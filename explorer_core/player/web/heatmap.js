@@ -4,13 +4,10 @@ import { laidOut } from "./full_screen.js";
 const ROWS_AHEAD = 2;
 const LETTER = 6.6; // pixels, about
 
-export function picture(grid, ...layers) {
-  return el(
-    "div",
-    { class: "picture", style: `background-image: url(${grid.paint().toDataURL()})` },
-    ...layers,
-  );
-}
+const background = (grid) => `url(${grid.paint().toDataURL()})`;
+
+export const picture = (grid, ...layers) =>
+  el("div", { class: "picture", style: `background-image: ${background(grid)}` }, ...layers);
 
 function outline({ name, rows, columns }, grid) {
   const share = (value, of) => `${(100 * value) / of}%`;
@@ -96,5 +93,11 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
     if (offset < corner.offsetWidth || offset > element.clientWidth - 30)
       element.scrollLeft += offset - element.clientWidth / 2;
   }
-  return { element, cover, follow };
+
+  // Other numbers of the same shape, under the same labels.
+  function repaint(other) {
+    grid = other;
+    map.style.backgroundImage = background(grid);
+  }
+  return { element, cover, follow, repaint };
 }

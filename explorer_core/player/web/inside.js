@@ -31,19 +31,22 @@ export class Inside {
 
   draw() {
     if (!this.choice.open) return;
-    const { data } = this.network;
+    if (this.isCell) this.drawCell();
+    else this.drawStep();
+  }
+
+  drawCell() {
+    const parts = insideCell(this.network, this.choice, (choice) => this.change(choice));
+    if (!this.element.firstChild) return this.element.append(...parts);
+    // They keep their shape from step to step, and patching them is quicker than replacing them.
+    for (const [index, part] of parts.entries()) patch(this.element.children[index], part);
+  }
+
+  drawStep() {
+    const { data, scene } = this.network;
     // The lens takes a pass through the model, so it is worked out only when someone looks.
-    if (!this.isCell && !data.lens && !this.asked) this.send?.("lens", data.id);
-    this.asked = true;
-    const content = this.isCell
-      ? insideCell(this.network, this.choice, (choice) => this.change(choice))
-      : insideStep(this.network, Boolean(this.send));
-    // The drawing keeps its shape from step to step, and patching it is quicker than replacing it.
-    content.forEach((part, index) => {
-      const old = this.element.children[index];
-      if (!old) this.element.append(part);
-      else if (part.matches(".drawing")) patch(old, part);
-      else old.replaceWith(part);
-    });
+    if (!data.lens && !this.showStep) this.send?.("lens", data.id);
+    this.showStep ??= insideStep(this.element, scene, Boolean(this.send));
+    this.showStep(Math.max(scene.moment, 0));
   }
 }

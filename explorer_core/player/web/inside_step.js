@@ -1,4 +1,4 @@
-import { decimal, el, percent, quoted, range, short, svg } from "./dom.js";
+import { decimal, el, percent, quoted, range, short, svg, write } from "./dom.js";
 import { across, arrow, box, down, text } from "./shapes.js";
 import { START } from "./tokens.js";
 
@@ -30,49 +30,52 @@ const part = (classes, x, y, width, height, ...content) =>
   );
 const norm = (x, y) => part("norm", x, y, 34, 20, text(x, y, "norm", "name"));
 
+// The drawing is made once. A node whose look depends on the step says how to `show` one.
+const changing = (node, show) => Object.assign(node, { show: (step) => show(node, step) });
+const saying = (node, say) => changing(node, (_, step) => write(node, say(step)));
+const marking = (node, name, applies) =>
+  changing(node, (_, step) => node.classList.toggle(name, applies(step)));
+
 // What the model would write from the stream as it is at x.
-function guess(x, stage, { guesses, written }) {
-  const dotted = svg("path", { d: `M${x} ${STREAM}V${LENS - 17}`, class: "residual" });
-  if (!guesses) return null;
-  const [token, probability] = guesses[stage];
-  const bar = svg("rect", {
-    x: x - 44,
-    y: LENS - 17,
-    width: 88 * probability,
-    height: 36,
-    rx: 5,
-    class: "share",
-  });
-  const classes = `guess ${token === written ? "written" : ""}`;
+function guess(x, stage, { lens, output }) {
+  if (!lens) return null;
+  const [token, probability] = [0, 1].map((field) => (step) => lens[step][stage][field]);
+  const bar = svg("rect", { x: x - 44, y: LENS - 17, height: 36, rx: 5, class: "share" });
+  const content = [
+    changing(bar, (_, step) => bar.setAttribute("width", 88 * probability(step))),
+    saying(text(x, LENS - 6, "", "token"), (step) => short(token(step), 9)),
+    saying(text(x, LENS + 10, "", "name"), (step) => percent(probability(step))),
+  ];
   return [
-    dotted,
-    part(
-      classes,
-      x,
-      LENS + 1,
-      88,
-      36,
-      bar,
-      text(x, LENS - 6, short(token, 9), "token"),
-      text(x, LENS + 10, percent(probability), "name"),
+    svg("path", { d: `M${x} ${STREAM}V${LENS - 17}`, class: "residual" }),
+    marking(
+      part("guess", x, LENS + 1, 88, 36, content),
+      "written",
+      (step) => token(step) === output[step],
     ),
   ];
 }
 
-function sublayer(left, layer, index, step) {
+const fedAt = (step, { output }) => output[step - 1] ?? START;
+
+function mostSeen(kind, layer, step, data) {
+  const [key, weight] = data.network.lines[kind][layer][step][0] ?? [];
+  if (key === undefined) return "";
+  const token = kind === "cross" ? data.source[key] : fedAt(key, data);
+  return `${decimal(weight / 100)} to “${short(token, 9)}”`;
+}
+
+function sublayer(left, layer, index, scene) {
   const { part: kind, width, name, from } = SUBLAYERS[index];
-  const { network, scene, at } = step;
+  const { data } = scene;
+  const { network } = data;
   const [pre, post] = [network.norm === "pre", network.norm === "post"];
   const [fork, sum] = [left + 22, left + width - (post ? 44 : 14)];
   const size = from ? 92 : 62;
   const x = sum - 12 - size / 2;
-  const edited = scene.edits(kind, { layer, token: at }).length ? "edited" : "";
   const start = post ? left + 8 : fork;
-  const [strongest] = from ? network.lines[kind][layer][at] : [];
-  const tokens = kind === "cross" ? step.source : step.read;
-  const seen = strongest
-    ? `${decimal(strongest[1] / 100)} to “${short(tokens[strongest[0]], 9)}”`
-    : "";
+  const words = [text(x, BRANCH - 7, name[0]), text(x, BRANCH + 7, name[1])];
+  const isEdited = (step) => scene.edits(kind, { layer, token: step }).length > 0;
   return svg(
     "g",
     { class: `sublayer ${kind}`, "data-layer": layer },
@@ -89,28 +92,21 @@ function sublayer(left, layer, index, step) {
         148,
         34,
         text(x, KEYS - 8, from, "name"),
-        text(x, KEYS + 7, seen, "seen"),
+        saying(text(x, KEYS + 7, "", "seen"), (step) => mostSeen(kind, layer, step, data)),
         svg("title", {}, "The token that gets the most weight, in the mean of this layer's heads"),
       ),
     ],
-    part(
-      `block ${edited}`,
-      x,
-      BRANCH,
-      size,
-      34,
-      text(x, BRANCH - 7, name[0]),
-      text(x, BRANCH + 7, name[1]),
-    ),
+    marking(part("block", x, BRANCH, size, 34, words), "edited", isEdited),
     !from && text(x, KEYS + 6, `layer ${layer}`, "layer-name"),
-    guess(post ? sum + 30 : sum, 1 + 3 * layer + index, step),
+    guess(post ? sum + 30 : sum, 1 + 3 * layer + index, data),
     part("operation", sum, STREAM, 20, 20, text(sum, STREAM, "+", "sign")),
     post && norm(sum + 30, STREAM),
   );
 }
 
-function drawing(step) {
-  const { network, read, at, written } = step;
+function drawing(scene) {
+  const { data } = scene;
+  const { network } = data;
   const layers = network.lines.decoder.length;
   const end = ENTRY + layers * LAYER;
   const stack = range(layers).map((layer) => {
@@ -125,7 +121,7 @@ function drawing(step) {
     });
     const parts = SUBLAYERS.map(({ width }, index) => {
       left += width;
-      return sublayer(left - width, layer, index, step);
+      return sublayer(left - width, layer, index, scene);
     });
     return [band, parts];
   });
@@ -134,7 +130,14 @@ function drawing(step) {
     stack.map(([band]) => band),
     across(x, end + 44, STREAM, "stream"),
     stack.map(([, parts]) => parts),
-    part("token", x, KEYS + 4, 96, 26, text(x, KEYS + 4, short(read[at], 10), "token")),
+    part(
+      "token",
+      x,
+      KEYS + 4,
+      96,
+      26,
+      saying(text(x, KEYS + 4, "", "token"), (step) => short(fedAt(step, data), 10)),
+    ),
     down(x, KEYS + 17, BRANCH - 17),
     down(x, BRANCH, STREAM),
     part(
@@ -146,7 +149,7 @@ function drawing(step) {
       text(x, BRANCH - 7, "embedding"),
       text(x, BRANCH + 7, POSITIONS[network.positions] ?? ""),
     ),
-    guess(x, 0, step),
+    guess(x, 0, data),
     network.norm === "pre" && norm(end + 19, STREAM),
     arrow(`M${exit} ${STREAM}L`, [exit, BRANCH - 1], "up"),
     part("block", exit + 5, STREAM, 62, 26, text(exit + 5, STREAM, "softmax")),
@@ -156,7 +159,7 @@ function drawing(step) {
       BRANCH - 15,
       80,
       28,
-      text(exit, BRANCH - 15, short(written, 9), "token"),
+      saying(text(exit, BRANCH - 15, "", "token"), (step) => short(data.output[step], 9)),
     ),
   ];
   const width = end + EXIT;
@@ -172,41 +175,33 @@ function drawing(step) {
   );
 }
 
-// One step of a Transformer's decoder, along the residual stream.
-export function insideStep({ data, scene }, live) {
-  const at = Math.max(scene.moment, 0);
-  const { network, source, output, lens, departures } = data;
-  const step = {
-    network,
-    scene,
-    at,
-    source,
-    read: [START, ...output],
-    written: output[at],
-    guesses: lens?.[at],
-  };
+// A button for each layer, which says what the model would write after it.
+function jumps({ network, lens, output }, scroller) {
   const layers = network.lines.decoder.length;
-  const jump = (layer) => {
-    const onclick = ({ target }) => {
-      const scroller = target.closest(".inside").querySelector(".drawing");
-      scroller.scrollTo((scroller.scrollWidth * layer) / (layers + 0.5), 0);
-    };
-    const after = step.guesses?.[3 * layer + 3][0];
-    const title = `Go to layer ${layer}`;
-    return el(
-      "button",
-      { class: after === step.written ? "written" : "", title, onclick },
-      `L${layer} `,
-      el("b", {}, after && short(after, 8)),
-    );
-  };
+  const buttons = range(layers).map((layer) => {
+    const onclick = () => scroller.scrollTo((scroller.scrollWidth * layer) / (layers + 0.5), 0);
+    const after = (step) => lens?.[step][3 * layer + 3][0];
+    const token = saying(el("b"), (step) => (lens ? short(after(step), 8) : ""));
+    const button = el("button", { title: `Go to layer ${layer}`, onclick }, `L${layer} `, token);
+    return marking(button, "written", (step) => after(step) === output[step]);
+  });
+  return el("span", { class: `jumps ${layers > 2 ? "" : "few"}` }, buttons);
+}
+
+// Fills `panel` with a Transformer's decoder, along the residual stream. Returns show(step).
+export function insideStep(panel, scene, live) {
+  const { data } = scene;
+  const { network, lens, departures } = data;
   const waiting = live
     ? "Working out what it would write on the way…"
     : "The app also shows what it would write on the way.";
   const title = el(
     "span",
     {},
-    el("b", {}, `Step ${at}: ${quoted(step.read[at])} goes through the decoder. `),
+    saying(
+      el("b"),
+      (step) => `Step ${step}: ${quoted(fedAt(step, data))} goes through the decoder. `,
+    ),
     lens
       ? "The thick line is the residual path; under it is what the model would write if it stopped there. "
       : `${waiting} `,
@@ -216,7 +211,10 @@ export function insideStep({ data, scene }, live) {
       network.norm && `${network.norm}-norm`,
     ),
   );
-
-  const jumps = el("span", { class: `jumps ${layers > 2 ? "" : "few"}` }, range(layers).map(jump));
-  return [el("header", {}, title, jumps), el("div", { class: "drawing" }, drawing(step))];
+  const scroller = el("div", { class: "drawing" }, drawing(scene));
+  panel.append(el("header", {}, title, jumps(data, scroller)), scroller);
+  const nodes = [...panel.querySelectorAll("*")].filter((node) => node.show);
+  return (step) => {
+    for (const node of nodes) node.show(step);
+  };
 }

@@ -1,22 +1,27 @@
-import { clamp, el, range, svg } from "./dom.js";
+import { clamp, el, svg } from "./dom.js";
+import { phaseOf } from "./shapes.js";
 
 const WIDEST_GAP = 70;
-const SPARE_COLUMNS = 3;
+const [SPARE_COLUMNS, KEPT_COLUMNS] = [3, 48]; // on either side of those in sight
 
 // A row of columns that scrolls sideways: tokens as text, over a drawing of the network there.
-// Only the columns in sight are drawn, and only when their state has changed.
+// A column is drawn once, when it first comes into sight. A step then changes only the phases
+// of its shapes and what is drawn over them, because new elements are what makes a frame slow.
 export class Lane {
-  // `part` has a `height`, a `margin`, `state(column)` as a string, and `draw(column, lane)`.
+  // `part` has a `height`, a `margin`, `column(at, lane)` for what never changes, and
+  // `present(lane)` for the rest, which is drawn again when `state(lane)` gives another string.
   constructor(name, tokens, part, onScroll) {
     Object.assign(this, { tokens, part, drawn: new Map(), scroll: 0, wanted: 0, room: 0 });
     this.canvas = el("div", { class: "drawn" });
-    this.sheet = el("div", { style: `height: ${part.height}px` }, this.canvas, tokens.element);
+    this.present = svg("svg", { class: "present" });
+    const layers = [this.canvas, this.present, tokens.element];
+    this.sheet = el("div", { style: `height: ${part.height}px` }, layers);
     this.element = el("div", { tabindex: -1 }, this.sheet);
     this.frame = el("div", { class: `lane ${name}` }, this.element);
     this.element.onscroll = () => {
       if (Math.abs(this.scroll - this.element.scrollLeft) < 1) return;
       this.scroll = this.wanted = this.element.scrollLeft;
-      this.draw();
+      this.draw(this.moment);
       onScroll();
     };
   }
@@ -38,6 +43,7 @@ export class Lane {
     this.scroll = this.wanted = this.element.scrollLeft;
     this.drawn.clear();
     this.canvas.replaceChildren();
+    this.state = null;
   }
 
   x(column) {
@@ -71,27 +77,46 @@ export class Lane {
     if (this.width > this.room) this.element.scrollLeft = this.scroll;
   }
 
-  draw() {
+  // The first column in sight and the last, with some to spare.
+  sight() {
     const first = this.centres.findIndex((x) => x >= this.scroll) - SPARE_COLUMNS;
     const last = this.centres.findLastIndex((x) => x <= this.scroll + this.room) + SPARE_COLUMNS;
-    const inSight = range(this.centres.length).slice(Math.max(first, 0), last + 1);
+    return [Math.max(first, 0), Math.min(last, this.centres.length - 1)];
+  }
+
+  // Each is a picture of its own, so that the browser paints only those that change.
+  add(at) {
+    const drawing = svg("g", { "data-column": at }, this.part.column(at, this));
+    const timed = [...drawing.querySelectorAll("*")].filter((shape) => shape.moments);
+    this.drawn.set(at, { timed, node: this.canvas.appendChild(svg("svg", {}, drawing)) });
+  }
+
+  draw(moment) {
+    this.moment = moment;
     this.frame.classList.toggle("more-before", this.scroll > 4);
     this.frame.classList.toggle("more-after", this.scroll + this.room < this.width - 4);
-    const kept = new Map();
-    for (const column of inSight) {
-      const [state, before] = [this.part.state(column), this.drawn.get(column)];
-      if (before?.state === state) {
-        kept.set(column, before);
-        this.drawn.delete(column);
-        continue;
-      }
-      // Each is a picture of its own, so that the browser paints only those that change.
-      const size = { width: this.width, height: this.part.height };
-      const drawing = svg("g", { "data-column": column }, this.part.draw(column, this));
-      const node = svg("svg", size, drawing);
-      kept.set(column, { state, node: this.canvas.appendChild(node) });
+    const [first, last] = this.sight();
+    for (let at = first; at <= last; at++) if (!this.drawn.has(at)) this.add(at);
+    for (const [at, { node, timed }] of this.drawn) {
+      // Out of sight a phase can wait, unless it is "now", which only one moment may be.
+      const inSight = first <= at && at <= last;
+      for (const shape of timed) if (inSight || shape.phase === "now") showPhase(shape, moment);
+      if (first - KEPT_COLUMNS <= at && at <= last + KEPT_COLUMNS) continue;
+      node.remove();
+      this.drawn.delete(at);
     }
-    for (const { node } of this.drawn.values()) node.remove();
-    this.drawn = kept;
+    const state = this.part.state(this);
+    if (state !== this.state) this.present.replaceChildren(svg("g", {}, this.part.present(this)));
+    this.state = state;
   }
+}
+
+function showPhase(shape, moment) {
+  const phase = shape.moments.includes(moment)
+    ? "now"
+    : phaseOf(Math.min(...shape.moments), moment);
+  if (phase === shape.phase) return;
+  if (shape.phase) shape.classList.replace(shape.phase, phase);
+  else shape.classList.add(phase);
+  shape.phase = phase;
 }

@@ -1,4 +1,4 @@
-import { decimal, el, quoted } from "./dom.js";
+import { decimal, el, quoted, write } from "./dom.js";
 import { drawMap } from "./drawings.js";
 import { encoderMap } from "./encoder_map.js";
 import { Grid } from "./grids.js";
@@ -104,8 +104,10 @@ export class Maps {
 
   // The sentence by the map: about the hovered cell, or else the step's largest weight.
   describe(step, column) {
-    this.readout.textContent =
-      step < 0 ? "A row for each token that is written." : this.reading(step, column);
+    write(
+      this.readout,
+      step < 0 ? "A row for each token that is written." : this.reading(step, column),
+    );
     this.readout.title = this.readout.textContent;
   }
 

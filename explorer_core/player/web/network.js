@@ -118,7 +118,7 @@ export class Network {
     this.stopGliding();
     const lanes = [this.encoder, this.decoder];
     const unfinished = lanes.filter((lane) => lane.approach(share));
-    for (const lane of lanes) lane.draw();
+    for (const lane of lanes) lane.draw(this.scene.moment);
     this.drawBridge(fresh && !unfinished.length);
     if (!unfinished.length) return;
     this.gliding = requestAnimationFrame(() => {
@@ -138,7 +138,10 @@ export class Network {
     const read = new Set(this.picture.reading(moment));
     this.encoder.tokens.chips.forEach((chip, at) => {
       const share = Math.round(row ? 70 * grid.value(row[at]) : 45 * read.has(at));
-      if (chip.share !== share) chip.style.setProperty("--share", `${share}%`);
+      if (chip.share !== share)
+        chip.style.backgroundColor = share
+          ? `color-mix(in srgb, var(--model) ${share}%, var(--soft))`
+          : "";
       chip.share = share;
     });
   }
@@ -146,7 +149,6 @@ export class Network {
   hover(hovered, moment) {
     this.scene.hovered = hovered;
     this.encoder.frame.classList.toggle("hovering", hovered.source !== undefined);
-    this.encoder.draw();
     this.light(moment);
   }
 

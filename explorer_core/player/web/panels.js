@@ -1,4 +1,4 @@
-import { decimal, el, percent, quoted, visible } from "./dom.js";
+import { decimal, el, percent, quoted, visible, write } from "./dom.js";
 import { Grid } from "./grids.js";
 
 // A panel has an element, and may draw(moment).
@@ -11,27 +11,33 @@ export const glossAt = (data, step) =>
   data.words.find(({ start, stop }) => start <= step && step < stop)?.gloss;
 
 export function candidatesPanel(data, force) {
-  const list = el("div", { class: "candidates" });
-  const note = el("footer");
+  let shown;
+  const rows = data.candidates[0].map((_, rank) =>
+    el(
+      "button",
+      { onclick: () => force(shown, rank) },
+      el("span"),
+      el("i", { class: "gloss" }),
+      el("span"),
+    ),
+  );
+  const [list, note] = [el("div", { class: "candidates" }, rows), el("footer")];
   function draw(step) {
+    shown = step;
     const written = data.output[step];
-    const rows = (data.candidates[step] ?? []).map(([token, probability], rank) =>
-      el(
-        "button",
-        {
-          class: token === written ? "candidate written" : "candidate",
-          style: `--share: ${100 * probability}%`,
-          disabled: token === written || !force,
-          onclick: () => force(step, rank),
-        },
-        el("span", {}, visible(token)),
-        el("i", { class: "gloss" }, data.candidateGlosses[token]),
-        el("span", {}, percent(probability)),
-      ),
-    );
-    const blanks = () => data.candidates[0].map(() => el("div", { class: "blank" }));
-    list.replaceChildren(...(step < 0 ? blanks() : rows));
-    note.textContent = step < 0 ? "The encoder reads first." : remark(step, written);
+    rows.forEach((row, rank) => {
+      const [token, probability] = data.candidates[step]?.[rank] ?? [];
+      const blank = token === undefined;
+      row.className = blank ? "blank" : token === written ? "candidate written" : "candidate";
+      row.disabled = blank || token === written || !force;
+      row.ariaHidden = blank;
+      row.style.backgroundSize = `${100 * (probability ?? 0)}%`;
+      const texts = blank
+        ? []
+        : [visible(token), data.candidateGlosses[token], percent(probability)];
+      for (const [at, part] of [...row.children].entries()) write(part, texts[at] ?? "");
+    });
+    write(note, step < 0 ? "The encoder reads first." : remark(step, written));
   }
   function remark(step, written) {
     const chance = `Written: ${quoted(written)}, at ${percent(data.probabilities[step])}.`;
@@ -73,7 +79,10 @@ export function gatesPanel(data, picture) {
       mean.lastChild.data = decimal(sides[side].means[tokens.at(-1)] / 100);
     }
     const cell = tokens.length > 1 ? `, ${picture.nameOf(picture.cells[side].at(-1))}` : "";
-    name.textContent = `${side === "encoder" ? "Encoder" : "Decoder"} ${gates.length > 1 ? "gates" : "state"}${cell}`;
+    write(
+      name,
+      `${side === "encoder" ? "Encoder" : "Decoder"} ${gates.length > 1 ? "gates" : "state"}${cell}`,
+    );
   }
   const title = el("span", {}, name, ", a square a unit");
   const figures = el(

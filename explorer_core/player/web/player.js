@@ -1,4 +1,4 @@
-import { clamp, el, prefersStillness, show } from "./dom.js";
+import { clamp, el, prefersStillness, show, write } from "./dom.js";
 import { exportBar, pageSnapshot } from "./exports.js";
 import { figureOf } from "./full_screen.js";
 import { Inside } from "./inside.js";
@@ -204,13 +204,18 @@ class Player {
     this.element.style.setProperty("--speed", this.transport.speed);
     this.element.classList.toggle("looking", open);
     this.network.draw(moment, this.transport.playing && !prefersStillness());
-    this.narration.textContent = this.narration.title = this.network.say(moment);
+    this.narration.title = this.network.say(moment);
+    write(this.narration, this.narration.title);
     this.inside.draw();
-    const scrollMap = this.maps.draw(moment, this.hovered);
-    for (const part of this.parts) part.draw(moment);
+    const scrollMap = open || this.data.alone ? null : this.drawPanels(moment);
     // Last, and all together, because scrolling needs the layout that the changes above leave.
     this.network.settle();
-    if (!open) scrollMap();
+    scrollMap?.();
+  }
+
+  drawPanels(moment) {
+    for (const part of this.parts) part.draw(moment);
+    return this.maps.draw(moment, this.hovered);
   }
 
   hoverToken(target) {

@@ -1,5 +1,5 @@
 import { decimal, el, quoted, svg } from "./dom.js";
-import { across, box, down, fedBack, mosaic, phaseOf } from "./shapes.js";
+import { across, box, down, fedBack, mosaic, timed, travelling } from "./shapes.js";
 import { CHIP } from "./tokens.js";
 
 const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [6, 9, 11, 18];
@@ -34,14 +34,20 @@ export class Recurrent {
       narrowest,
       height: CHIP + BELOW_TOKEN + depth("encoder") + 1,
       margin: data.network.context === "first step" ? 30 * cells.encoder.length + 12 : 0,
-      state: (at) => cells.encoder.map((cell) => this.phase(cell, at)).join(),
-      draw: (at, lane) => this.drawReading(at, lane),
+      column: (at, lane) => this.drawReading(at, lane),
+      state: () => scene.moment,
+      present: (lane) => (scene.moment < -1 ? this.drawPassing(lane) : []),
     };
     this.decoder = {
       narrowest: narrowest + 18,
       tokens: depth("decoder") + ABOVE_TOKEN,
-      state: (column) => phaseOf(column - 1, scene.moment),
-      draw: (column, lane) => (column ? this.drawWriting(column - 1, lane) : []),
+      column: (at, lane) => (at ? this.drawWriting(at - 1, lane) : []),
+      state: () => scene.moment,
+      present: (lane) =>
+        scene.moment >= 0 && [
+          this.drawPassing(lane),
+          travelling(lane, scene.moment, this.inlet(scene.moment, lane)),
+        ],
     };
   }
 
@@ -56,8 +62,8 @@ export class Recurrent {
     return cell.backward ? this.data.source.length - 1 - index : index;
   }
 
-  phase(cell, at) {
-    return phaseOf(this.turn(cell, at), this.scene.moment + this.lead);
+  momentOf(side, row, at) {
+    return side === "encoder" ? this.turn(this.cells.encoder[row], at) - this.lead : at;
   }
 
   // The side, and the token of each of its cells, that a moment is about.
@@ -71,25 +77,26 @@ export class Recurrent {
     return moment < -1 ? this.where(moment).tokens : [];
   }
 
-  // `from` is where the cell before it stands, if there is one.
-  drawCell(side, row, at, [from, x], phase) {
+  // The middle of the state's square, in a cell at x.
+  stateAt(x) {
+    return x - this.width / 2 + 3 + this.side / 2;
+  }
+
+  drawCell(side, row, at, x) {
     const { width, height, scene } = this;
     const [cell, y] = [this.cells[side][row], this.y(side, row)];
     const edited = scene.edits(side, { token: at, cell: cell.name }).length > 0;
-    const moment = side === "encoder" ? this.turn(cell, at) - this.lead : at;
+    const moment = this.momentOf(side, row, at);
     const attributes = {
-      class: `cell ${phase} ${edited ? "edited" : ""}`,
+      class: edited ? "cell edited" : "cell",
       "data-row": row,
       onclick: () => scene.lookInside(moment, row),
     };
-    const group = svg("g", attributes, box(x, y, width, height, { class: "body" }));
-    if (phase === "future") return group;
-    const left = x - width / 2 + 3;
     const openings = this.gates.map((gate) => cell.openings[gate][at] / 100);
     const bars = openings.map((opening, index) => {
       const bar = (share, classes) =>
         svg("rect", {
-          x: left + this.side + BAR * index + 2,
+          x: this.stateAt(x) + this.side / 2 + BAR * index + 2,
           y: y + this.side * (0.5 - share),
           width: BAR - 2,
           height: this.side * share,
@@ -100,57 +107,72 @@ export class Recurrent {
     const said = this.gates.map(
       (gate, index) => `The ${gate} gate is ${decimal(openings[index])} open on average.`,
     );
-    const state = mosaic(
-      cell.wires.state[at],
-      left + this.side / 2,
-      y,
-      this.side,
-      this.data.scales,
-    );
-    group.append(
-      svg("g", { class: "values" }, state, bars),
+    const values = svg(
+      "g",
+      { class: "values" },
+      mosaic(cell.wires.state[at], this.stateAt(x), y, this.side, this.data.scales),
+      bars,
       svg("title", {}, [...said, "Click to look inside."].join("\n")),
     );
-    const previous = phase === "now" && from !== undefined && cell.wires.previous?.[at];
-    if (!previous) return group;
-    const passed = mosaic(previous, left + this.side / 2, y, this.side, this.data.scales);
-    return [group, svg("g", { class: "passing", style: `--from: ${from - x}px` }, passed)];
+    return timed(svg("g", attributes, box(x, y, width, height, { class: "body" }), values), moment);
+  }
+
+  // The states that slide from the cells before into those at work, while the player plays.
+  drawPassing(lane) {
+    const { side, tokens } = this.where(this.scene.moment);
+    return this.cells[side].map((cell, row) => {
+      const [at, previous] = [tokens[row], cell.wires.previous?.[tokens[row]]];
+      if (!previous || this.turn(cell, at) === 0) return null;
+      const column = side === "decoder" ? at + 1 : at;
+      const [x, from] = [lane.x(column), lane.x(cell.backward ? column + 1 : column - 1)];
+      const passed = mosaic(
+        previous,
+        this.stateAt(x),
+        this.y(side, row),
+        this.side,
+        this.data.scales,
+      );
+      return svg("g", { class: "passing", style: `--from: ${from - x}px` }, passed);
+    });
   }
 
   drawReading(at, lane) {
     const [x, half, rows] = [lane.x(at), this.height / 2, this.cells.encoder];
-    const phases = rows.map((cell) => this.phase(cell, at));
+    const moments = rows.map((_, row) => this.momentOf("encoder", row, at));
     const drawn = rows.map((cell, row) => {
       const [y, way] = [this.y("encoder", row), cell.backward ? -1 : 1];
       const [from, edge] = [lane.x(at - way), (way * this.width) / 2];
       return [
-        from === undefined ? null : across(from + edge, x - edge, y, phases[row]),
-        row && cell.stacked ? down(x, y - half - BETWEEN, y - half, phases[row]) : null,
-        this.drawCell("encoder", row, at, [from, x], phases[row]),
+        from !== undefined && timed(across(from + edge, x - edge, y), moments[row]),
+        row > 0 && cell.stacked && timed(down(x, y - half - BETWEEN, y - half), moments[row]),
+        this.drawCell("encoder", row, at, x),
       ];
     });
     const [top, bottom] = [this.y("encoder", 0) - half, this.y("encoder", rows.length - 1) + half];
-    const phase = ["now", "past", "future"].find((one) => phases.includes(one));
     // Cells side by side read the same token, and their states are used as one.
     const joined = !rows[0].stacked && rows.length > 1;
     const frame =
       joined && box(x, (top + bottom) / 2, this.width + 5, bottom - top + 5, { class: "joined" });
-    return [frame, down(x, CHIP, top - 2 * joined, phase), drawn];
+    return [frame, timed(down(x, CHIP, top - 2 * joined), ...moments), drawn];
+  }
+
+  // Where the token that is fed back enters a step.
+  inlet(step, lane) {
+    return [lane.x(step + 1) - this.width / 2, this.y("decoder", 0) + 8];
   }
 
   drawWriting(step, lane) {
     const [x, half, edge] = [lane.x(step + 1), this.height / 2, this.width / 2];
-    const phase = phaseOf(step, this.scene.moment);
     const drawn = this.cells.decoder.map((_, row) => {
       const y = this.y("decoder", row);
       const next = row + 1 < this.cells.decoder.length ? y + half + BETWEEN : this.decoder.tokens;
       return [
-        step ? across(lane.x(step) + edge, x - edge, y - 5, phase) : null,
-        down(x, y + half, next, `writes ${phase}`),
-        this.drawCell("decoder", row, step, [step ? lane.x(step) : undefined, x], phase),
+        step > 0 && timed(across(lane.x(step) + edge, x - edge, y - 5), step),
+        timed(down(x, y + half, next, "writes"), step),
+        this.drawCell("decoder", row, step, x),
       ];
     });
-    return [fedBack(lane, step, [x - edge, this.y("decoder", 0) + 8], phase), drawn];
+    return [timed(fedBack(lane, step, this.inlet(step, lane)), step), drawn];
   }
 
   roles() {

@@ -10,6 +10,14 @@ export const text = (x, y, content, classes = "") => svg("text", { x, y, class: 
 export const box = (x, y, width, height, attributes = {}) =>
   svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 5, ...attributes });
 
+// The outline of a small rounded rectangle by its centre. Many can be joined into one path.
+export function rounded(x, y, width, height) {
+  const r = Math.min(2, height / 2);
+  const corner = (dx, dy) => `a${r} ${r} 0 0 1 ${dx * r} ${dy * r}`;
+  const [w, h] = [width - 2 * r, height - 2 * r];
+  return `M${x - w / 2} ${y - height / 2}h${w}${corner(1, 1)}v${h}${corner(-1, 1)}h${-w}${corner(-1, -1)}v${-h}${corner(1, -1)}z`;
+}
+
 // A vector in hundredths, a square a unit, centred on x and y.
 export function mosaic(values, x, y, side, scales) {
   const size = side / ACROSS;
@@ -55,16 +63,24 @@ export function weighted([x1, y1], [x2, y2], weight, { thickest = 8, ...attribut
 }
 
 // From the right of the token in a lane's column, up to the left of what reads it next.
-export function fedBack(lane, column, [x2, y2], phase) {
-  const { chips, half } = lane.tokens;
+function wayBack(lane, column, [x2, y2]) {
+  const { half } = lane.tokens;
   const [x1, y1] = [lane.x(column) + half(column), lane.part.tokens + CHIP / 2];
   const turn = Math.max(x1 + 3, Math.min(x2 - 16, lane.x(column + 1) - half(column + 1) - 8));
-  const path = `M${x1} ${y1}H${turn - 3}Q${turn} ${y1} ${turn} ${y1 - 6}V${y2 + 6}Q${turn} ${y2} ${turn + 6} ${y2}L`;
-  const wire = arrow(path, [x2, y2], "right", `fed ${phase}`);
-  if (phase !== "now") return wire;
-  const travelling = text(0, 0, chips[column].textContent, "travelling");
-  travelling.style.offsetPath = `path("${path} ${x2} ${y2}")`;
-  return [wire, travelling];
+  return `M${x1} ${y1}H${turn - 3}Q${turn} ${y1} ${turn} ${y1 - 6}V${y2 + 6}Q${turn} ${y2} ${turn + 6} ${y2}L`;
+}
+
+export const fedBack = (lane, column, end) =>
+  arrow(wayBack(lane, column, end), end, "right", "fed");
+
+// The token itself, which rides along that wire while the player plays.
+export function travelling(lane, column, end) {
+  const token = text(0, 0, lane.tokens.chips[column].textContent, "travelling");
+  token.style.offsetPath = `path("${wayBack(lane, column, end)} ${end.join(" ")}")`;
+  return token;
 }
 
 export const phaseOf = (order, now) => (order < now ? "past" : order === now ? "now" : "future");
+
+// A shape that is at work at these moments. Its lane gives it the class of its phase.
+export const timed = (shape, ...moments) => Object.assign(shape, { moments });

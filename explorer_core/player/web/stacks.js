@@ -1,10 +1,27 @@
 import { clamp, el, range, svg } from "./dom.js";
-import { box, down, fedBack, phaseOf, text, weighted } from "./shapes.js";
+import {
+  box,
+  down,
+  fedBack,
+  phaseOf,
+  rounded,
+  text,
+  timed,
+  travelling,
+  weighted,
+} from "./shapes.js";
 import { CHIP } from "./tokens.js";
 
 const [LAYERS, KEYS, WIDTH, BLOCK, ABOVE_TOKEN] = [66, 17, 36, 34, 27];
+const BATCH = 48; // columns whose lines are drawn together, so that few scrolls draw any
 const POSITIONS = { sinusoids: "+ position", learned: "+ position" };
 const plural = (count, what) => `${count} ${what}${count === 1 ? "" : "s"}`;
+
+// The first column in sight and the one after the last, widened to whole batches.
+function batched(lane) {
+  const [first, last] = lane.sight();
+  return [first - (first % BATCH), last - (last % BATCH) + BATCH];
+}
 
 // A Transformer: a stack of layers over each token. Before step 0 come a moment for the
 // embeddings, and one for each of the encoder's layers.
@@ -18,14 +35,16 @@ export class Stacks {
     this.encoder = {
       narrowest: WIDTH + 6,
       height: CHIP + LAYERS + KEYS + 1,
-      state: (at) => `${this.layer()} ${scene.hovered.source === at}`,
-      draw: (at, lane) => this.drawReading(at, lane),
+      column: (at, lane) => this.drawKeys(lane.x(at)),
+      state: (lane) => [this.layer(), ...batched(lane)].join(),
+      present: (lane) => this.drawLayers(lane),
     };
     this.decoder = {
       narrowest: WIDTH + 23,
       tokens: 2 + BLOCK + ABOVE_TOKEN,
-      state: (column) => `${phaseOf(column - 1, scene.moment)} ${scene.head?.layer}`,
-      draw: (column, lane) => (column ? this.drawWriting(column - 1, lane) : []),
+      column: (at, lane) => (at ? this.drawWriting(at - 1, lane) : []),
+      state: () => `${scene.moment} ${scene.head?.layer}`,
+      present: (lane) => scene.moment >= 0 && this.drawStep(scene.moment, lane),
     };
   }
 
@@ -48,82 +67,100 @@ export class Stacks {
     );
   }
 
-  drawReading(at, lane) {
-    const [x, now] = [lane.x(at), this.layer()];
-    const bottoms = this.bottoms(clamp(now, 0, this.lastLayer));
-    const layers = bottoms.map((bottom, layer) => {
-      const top = bottoms[layer - 1] ?? CHIP;
-      const phase = layer > this.lastLayer ? "future" : phaseOf(layer, now);
-      const edited = this.scene.edits("encoder", { layer }).length ? "edited" : "";
-      const lit = this.scene.hovered.source === at ? "hovered" : phase;
-      const lines = phase === "future" || bottom - top < 20 ? [] : this.lines.encoder[layer][at];
-      const thickness = Math.min(5, bottom - top - 2);
-      return svg(
-        "g",
-        { "data-layer": layer },
-        svg("path", { d: `M${x} ${top}V${bottom}`, class: "residual" }),
-        lines.map(([key, weight]) =>
-          weighted([lane.x(key), top], [x, bottom - 4], weight / 100, {
-            class: `self ${lit}`,
-            thickest: 4,
-            "data-key": key,
-          }),
-        ),
-        box(x, bottom - thickness / 2, WIDTH, thickness, {
-          rx: 2,
-          class: `slab ${phase} ${edited}`,
-        }),
-      );
-    });
+  drawKeys(x) {
     const y = CHIP + LAYERS + KEYS / 2 + 0.5;
     const keys = svg(
       "g",
-      { class: `keys ${now >= this.lastLayer ? "past" : "future"}` },
+      { class: "keys" },
       box(x, y, WIDTH, KEYS - 1, { rx: 3 }),
       text(x, y, "K V"),
     );
-    return [layers, keys];
+    return [
+      svg("path", { d: `M${x} ${CHIP}v${LAYERS}`, class: "residual" }),
+      timed(keys, this.lastLayer + 1 - this.lead),
+    ];
   }
 
-  drawWriting(step, lane) {
-    const { scene, lines } = this;
-    const [x, phase, count] = [lane.x(step + 1), phaseOf(step, scene.moment), lines.decoder.length];
-    const [bottom, tokens, thickness] = [2 + BLOCK, this.decoder.tokens, (BLOCK - 4) / count];
-    const slabs = range(count).map((layer) => {
+  drawLayers(lane) {
+    const [now, columns] = [this.layer(), range(this.data.source.length).slice(...batched(lane))];
+    const bottoms = this.bottoms(clamp(now, 0, this.lastLayer));
+    return bottoms.map((bottom, layer) => {
+      const top = bottoms[layer - 1] ?? CHIP;
+      const phase = layer > this.lastLayer ? "future" : phaseOf(layer, now);
+      const edited = this.scene.edits("encoder", { layer }).length ? "edited" : "";
+      const linesTo = (at) =>
+        this.lines.encoder[layer][at].map(([key, weight]) =>
+          weighted([lane.x(key), top], [lane.x(at), bottom - 4], weight / 100, {
+            class: `self ${phase} ${this.scene.hovered.source === at ? "hovered" : ""}`,
+            thickest: 4,
+            "data-source": at,
+            "data-key": key,
+          }),
+        );
+      const thickness = Math.min(5, bottom - top - 2);
+      const slabs = columns.map((at) =>
+        rounded(lane.x(at), bottom - thickness / 2, WIDTH, thickness),
+      );
+      return svg(
+        "g",
+        { "data-layer": layer },
+        phase !== "future" && bottom - top >= 20 && columns.map(linesTo),
+        svg("path", { d: slabs.join(""), class: `slab ${phase} ${edited}` }),
+      );
+    });
+  }
+
+  // The decoder's layers at a step, in the block at x. Those of the step at work say more.
+  drawSlabs(step, x, phase) {
+    const { scene } = this;
+    const count = this.lines.decoder.length;
+    const pitch = (BLOCK - 4) / count;
+    return range(count).map((layer) => {
       const edits = ["decoder", "cross"].flatMap((part) =>
         scene.edits(part, { layer, token: step }),
       );
-      const marks = `${layer === scene.head?.layer ? "chosen" : ""} ${edits.length ? "edited" : ""}`;
-      const y = 4 + (layer + 0.5) * thickness;
+      const chosen = phase === "now" && layer === scene.head?.layer;
+      const y = 4 + (layer + 0.5) * pitch;
       return [
-        box(x, y, WIDTH - 6, thickness - (count > 6 ? 1 : 2), {
-          rx: 2,
-          class: `slab ${phase} ${marks}`,
+        svg("path", {
+          d: rounded(x, y, WIDTH - 6, pitch - (count > 6 ? 1 : 2)),
+          class: `slab ${phase} ${chosen ? "chosen" : ""} ${edits.length ? "edited" : ""}`,
         }),
         phase === "now" && count < 3 && text(x, y, `L${layer}`, "on-slab"),
       ];
     });
-    const seen = phase === "now" ? (lines.decoder[this.selfLayer()]?.[step] ?? []) : [];
+  }
 
-    return [
-      fedBack(lane, step, [x - WIDTH / 2, 2 + BLOCK / 2], phase),
-      down(x, bottom, tokens, `writes ${phase}`),
-      // Key k is the token that the decoder read at step k, which stands in column k.
-      seen.map(([key, weight]) =>
-        weighted([lane.x(key), tokens], [x - 10, bottom], weight / 100, {
-          class: "self now",
-          thickest: 6,
-          "data-key": key,
-        }),
-      ),
-      svg(
-        "g",
-        { class: `cell ${phase}`, onclick: () => scene.lookInside(step) },
-        box(x, 2 + BLOCK / 2, WIDTH, BLOCK, { class: "body" }),
-        phase !== "future" && slabs,
-        svg("title", {}, "Click to follow this token through the decoder."),
-      ),
-    ];
+  // Where the token that is fed back enters a step.
+  inlet(step, lane) {
+    return [lane.x(step + 1) - WIDTH / 2, 2 + BLOCK / 2];
+  }
+
+  drawWriting(step, lane) {
+    const x = lane.x(step + 1);
+    const block = svg(
+      "g",
+      { class: "cell", onclick: () => this.scene.lookInside(step) },
+      box(x, 2 + BLOCK / 2, WIDTH, BLOCK, { class: "body" }),
+      svg("g", { class: "slabs" }, this.drawSlabs(step, x, "past")),
+      svg("title", {}, "Click to follow this token through the decoder."),
+    );
+    const fed = fedBack(lane, step, this.inlet(step, lane));
+    const written = down(x, 2 + BLOCK, this.decoder.tokens, "writes");
+    return [fed, written, block].map((shape) => timed(shape, step));
+  }
+
+  drawStep(step, lane) {
+    const x = lane.x(step + 1);
+    // Key k is the token that the decoder read at step k, which stands in column k.
+    const lines = (this.lines.decoder[this.selfLayer()]?.[step] ?? []).map(([key, weight]) =>
+      weighted([lane.x(key), this.decoder.tokens], [x - 10, 2 + BLOCK], weight / 100, {
+        class: "self now",
+        thickest: 6,
+        "data-key": key,
+      }),
+    );
+    return [lines, this.drawSlabs(step, x, "now"), travelling(lane, step, this.inlet(step, lane))];
   }
 
   selfLayer() {

@@ -79,7 +79,7 @@ export function outputTokens(data, top, family, seek) {
       chip.classList.toggle("future", at > step);
       chip.classList.toggle("now", at === step);
     });
-    for (const { to, element } of words) element.hidden = to - 2 > step;
+    for (const { to, element } of words) element.classList.toggle("future", to - 2 > step);
   };
   return {
     ...row([el("span", { class: "start" }, START), ...chips], words, { top, gap: 20, family }),

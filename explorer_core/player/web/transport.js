@@ -1,4 +1,4 @@
-import { clamp, el, prefersStillness, svg } from "./dom.js";
+import { clamp, el, prefersStillness, svg, write } from "./dom.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const ICONS = {
@@ -102,8 +102,10 @@ export class Transport {
   go(step) {
     this.step = clamp(step, this.first, this.steps - 1);
     this.slider.value = this.step;
-    this.counter.textContent =
-      this.step < 0 ? this.countBefore(this.step) : `step ${this.step} of 0–${this.steps - 1}`;
+    write(
+      this.counter,
+      this.step < 0 ? this.countBefore(this.step) : `step ${this.step} of 0–${this.steps - 1}`,
+    );
     this.slider.ariaValueText = this.counter.textContent;
     this.draw(this.step);
   }

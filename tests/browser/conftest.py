@@ -170,7 +170,6 @@ class Visitor:
         area.wait_for(state="attached")
         box = area.bounding_box()
         self.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=3)
-        self.page.wait_for_timeout(200)
         self.page.mouse.down()
         self.page.mouse.up()
         self.settle()

@@ -1,4 +1,4 @@
-import { el } from "./dom.js";
+import { clamp, el } from "./dom.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -48,6 +48,16 @@ function leastHeight({ height, yaxis: { labelalias, range, tickfont } }) {
   return Math.min(height, 110 + rows);
 }
 
+// Plotly's own `points` are those last hovered, which lag behind a quick pointer.
+function cellAt(plot, { clientX, clientY }) {
+  const { left, bottom, width, height } = plot.querySelector(".nsewdrag").getBoundingClientRect();
+  const along = (axis, share) => {
+    const [from, to] = plot.layout[`${axis}axis`].range;
+    return clamp(Math.round(from + share * (to - from)), 0, plot.data[0][axis].length - 1);
+  };
+  return [along("y", (bottom - clientY) / height), along("x", (clientX - left) / width)];
+}
+
 function watch(plot) {
   plot.on("plotly_click", (event) => plot.pick(event));
   const watcher = new ResizeObserver(() => {
@@ -76,7 +86,7 @@ function draw(plot, figure) {
 }
 
 // A Plotly figure, updated in place. Streamlit's own element draws each new figure from nothing,
-// twice, and forgets the zoom. A cell's row and column are the numbers that name its categories.
+// twice, and forgets the zoom.
 export default function ({ data, parentElement, setTriggerValue }) {
   const { figure, description, clickable, script } = data;
   let plot = parentElement.querySelector(".plot");
@@ -88,10 +98,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.style.setProperty("--height", `${figure.layout.height}px`);
   plot.style.setProperty("--least-height", `${leastHeight(figure.layout)}px`);
   plot.style.setProperty("--least-width", `${figure.layout.meta?.leastWidth ?? 0}px`);
-  plot.pick = ({ points: [point] }) => {
-    if (!clickable || point.data.type !== "heatmap") return;
-    setTriggerValue("cell", [Number(point.y), Number(point.x)]);
-  };
+  plot.pick = ({ event }) => clickable && setTriggerValue("cell", cellAt(plot, event));
   plot.ready = loadPlotly(script).then(
     () => draw(plot, figure),
     () => plot.replaceChildren(el("div", { class: "problem", role: "alert" }, FAILED)),

@@ -29,6 +29,7 @@ def test_gates_opens_on_a_named_unit_and_a_shut_gate_becomes_an_edit(visit, load
 
     user.click("button", "Shut the reset gate")
     expect(page.locator(".outcome")).to_be_in_viewport(ratio=1)
+    expect(page.locator("svg.circuit")).to_be_in_viewport(ratio=1)
     expect(page.locator(".rungs mark").first).to_be_visible()
     user.click("button", "Shut the update gate")
     before, after = page.locator(".rungs b").all_inner_texts()[:2]

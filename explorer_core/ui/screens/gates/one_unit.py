@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import streamlit as st
+
 from explorer_core.analysis import effects
 from explorer_core.analysis.cases import unshared
 from explorer_core.analysis.findings import shutting, states, wording
@@ -21,6 +23,7 @@ from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import circuit, components, contrast, controls, differences, painted
 
 MOST_RUNGS = 4
+SHORT_OUTPUT = 40  # characters; two such fit side by side
 _ladder = results.shared(128)(shutting.ladder)
 _telling = results.shared(128)(shutting.telling)
 
@@ -177,7 +180,8 @@ def _rungs(model: Model, rungs: Sequence[shutting.Rung], total: int) -> Html:
         tag("div", tag("small", units(rung)), output)
         for rung, output in zip(shown, outputs, strict=True)
     )
-    return tag("div", *steps, classes="rungs")
+    long = len(rungs[0].output) > SHORT_OUTPUT
+    return tag("div", *steps, classes="rungs long" if long else "rungs")
 
 
 def _experiment(inputs: _Inputs, shut: Shut, ranking: tuple[int, ...]) -> tuple[View, Html]:
@@ -198,9 +202,17 @@ def _experiment(inputs: _Inputs, shut: Shut, ranking: tuple[int, ...]) -> tuple[
         controls.button("Open again", send="shut", value=""),
         controls.button(keep, send="keep"),
     )
-    line = tag("div", tag("b", verdict, classes="grows"), *buttons, classes="line")
-    account = tag("div", line, _rungs(model, rungs, len(ranking)), classes="outcome")
-    return replace(plain, edits=(*plain.edits, *clamps)), account
+    parts = tag("b", verdict), _rungs(model, rungs, len(ranking)), tag("footer", *buttons)
+    return replace(plain, edits=(*plain.edits, *clamps)), tag("div", *parts, classes="outcome")
+
+
+def _invitation() -> Html:
+    """It holds the outcome's place, so that shutting a gate moves nothing."""
+    advice = (
+        "Shut one with its button, or click its number under a token to shut it only there. The "
+        "output before and after will stand here."
+    )
+    return tag("div", tag("b", "What does a gate do?"), tag("span", advice), classes="no-outcome")
 
 
 def _keep(edited: View) -> None:
@@ -215,10 +227,7 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     inputs, notices = _inputs(run, contrast.other(suggested), ranking[0])
     shut, views = inputs.asked(), list(inputs.views)
     _controls(inputs, tuple(ranking), shut, suggested)
-    invitation = "Click a token to see it here, or a gate to shut it there."
-    if not shutting.gates_of(run.model):
-        invitation = "A plain cell has no gate to shut: every token rewrites every unit."
-    account, edited = Html(""), views[0]
+    account, edited = _invitation(), views[0]
     if shut:
         edited, account = _experiment(inputs, shut, tuple(ranking))
         views[shut.which] = edited
@@ -226,9 +235,17 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     places = [(n, at) for n, trace in enumerate(traces) for at in range(len(trace.source_tokens))]
     which, token = widgets.remembered("inside", places, inputs.moment(shut))
     painted.show(run.model, ranking[0], traces, _click, picked=(which, token))
-    components.live("unit-outcome", account, shut=_set_shut, keep=lambda _: _keep(edited))
+    advice = "Click another token to see it here."
+    if shutting.gates_of(run.model):
+        outcome, inside = st.columns([2, 3])
+        with outcome:
+            components.live("unit-outcome", account, shut=_set_shut, keep=lambda _: _keep(edited))
+    else:
+        inside = st.container()
+        advice += " A plain cell has no gate to shut: every token rewrites every unit."
+    with inside:
+        name, at = wording.unit_name(run.model, ranking[0]), traces[which].source_tokens[token]
+        markup.caption(f"Inside {name} at “{visible(at)}”.", advice)
+        cell, unit = states.locate(run.model, ranking[0])
+        circuit.show(traces[which], "encoder", cell, token, unit)
     markup.notices(notices)
-    at = visible(traces[which].source_tokens[token])
-    markup.caption(f"Inside {wording.unit_name(run.model, ranking[0])} at “{at}”.", invitation)
-    cell, unit = states.locate(run.model, ranking[0])
-    circuit.show(traces[which], "encoder", cell, token, unit)

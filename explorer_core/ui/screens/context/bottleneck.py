@@ -24,7 +24,7 @@ UNTOUCHED = "These curves are of the untouched models."
 
 
 def _height(run: Run) -> int:
-    return 262 if run.task.grows else 350  # sentences leave room for "make it longer"
+    return 226 if run.task.grows else 350  # sentences leave room for "make it longer"
 
 
 def comparable(run: Run) -> list[Model]:

@@ -1,5 +1,7 @@
 """Why gates exist: the gradient against distance, for three cells, untrained and trained."""
 
+from itertools import product
+
 import streamlit as st
 
 from explorer_core.analysis import gradients
@@ -39,9 +41,11 @@ def show(run: Run) -> None:
             )
     states = ("untrained", False, shut), ("trained", True, 1.0)
     # One axis for both charts, so that they compare.
-    every = [
-        results.reach(model, text, *how) for model in models for how in ((False, shut), (True, 1.0))
-    ]
+    curves, every = list(product(models, states)), []
+    with markup.progress("Taking the gradients.") as report:
+        for done, (model, (_, trained, start)) in enumerate(curves):
+            report(done / len(curves))
+            every.append(results.reach(model, text, trained, start))
     domain = float(min(n[n > 0].min() for n in every)), float(max(n.max() for n in every))
     for column, (state, trained, start) in zip(st.columns(2, gap="medium"), states, strict=True):
         with column:

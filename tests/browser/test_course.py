@@ -83,6 +83,7 @@ def test_the_homework_is_solved_in_the_page_and_marked_by_the_command(
         expect(page.locator(".marked")).to_contain_text("Solved.")
         if number < len(EXERCISES):
             page.locator(".marked button").click()
+    expect(page.locator(".gallery .tile.off")).to_have_count(len(exercise.solution[0].split()))
     user.settle()
     page.reload()
     with page.expect_download() as download:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from explorer_core.analysis.attention import maps
 from explorer_core.errors import InputError
 from explorer_core.homework import marking
 from explorer_core.homework.exercise import (
@@ -121,8 +122,15 @@ def _picture(exercise: Exercise, answer: Answer) -> None:
         asked = View(exercise.model.name, exercise.text)
         trace = results.trace(exercise.model, asked)
     run = Run(exercise.model, [exercise.model], asked, trace)
-    # A Transformer's layers would be too small to read in the room that is left.
-    player.embed(run, "homework-network", inside=bool(exercise.model.sites.cell))
+    is_recurrent = bool(exercise.model.sites.cell)
+    player.embed(run, "homework-network", inside=is_recurrent)
+    if not is_recurrent:  # its layers would be too small to read in the room that is left
+        markup.caption(
+            "Where each head looks.",
+            "A row is a step and a column is a token. The lines above are the outlined head's.",
+        )
+        drawn = player.chosen_head(run, quietly=True)
+        player.gallery(run, "cross", maps(trace, "cross"), drawn, False, fixed=True)
 
 
 def _work(seed: str, name: str) -> None:

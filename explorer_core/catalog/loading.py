@@ -95,6 +95,10 @@ def _lexicon(spellings: str, word: re.Pattern[str]) -> Lexicon:
 def _load_ours(folder: Path) -> Model:
     with reading(folder / "config.json") as path:
         config = read_json(path, CONFIG_VERSION)
+        if (architecture := config["architecture"]) not in ARCHITECTURES:
+            raise ValueError(
+                f"architecture is {architecture!r}, not one of {', '.join(ARCHITECTURES)}"
+            )
         task = str(config["task"])
         longest = int(config["longest_source"]), int(config["longest_length"])
         slack = int(config.get("output_slack", OUTPUT_SLACK))
@@ -105,7 +109,7 @@ def _load_ours(folder: Path) -> Model:
         if not all(tensor.isfinite().all() for tensor in weights.values()):
             raise ValueError("some weights are not numbers")
     with reading(folder / "config.json"):
-        network = build_for(ARCHITECTURES[config["architecture"]], config["sizes"], weights)
+        network = build_for(ARCHITECTURES[architecture], config["sizes"], weights)
     with reading(folder / "words.txt") as path:
         word = WHOLE_WORD if keeps_spelling else WORD
         lexicon = _lexicon(path.read_text("utf-8"), word) if unit == "piece" else None
@@ -180,7 +184,9 @@ def architecture_name(network: Network) -> str:
 def read_json(path: Path, newest_version: int) -> dict[str, Any]:
     """A file that carries a ``format_version``. Call it within ``reading``."""
     content: dict[str, Any] = json.loads(path.read_bytes())
-    if content["format_version"] > newest_version:
+    if not isinstance(version := content["format_version"], int | float):
+        raise ValueError(f"format_version is {version!r}, not a number")
+    if version > newest_version:
         raise FileError(path, "was written by a newer release. Upgrade to open it.")
     return content
 

@@ -42,6 +42,7 @@ def test_a_stored_version_1_trace_opens():
     ("change", "message"),
     [
         ({"format_version": 2}, "newer release"),
+        ({"format_version": "1"}, "format_version is '1', not a number"),
         ({"log_probs": [0.0]}, "log_probs does not match"),
         ({"log_probs": [0, None, 0, 0]}, "not a number"),
         ({"source": None}, "source is not text"),

@@ -119,10 +119,17 @@ def test_a_damaged_folder_names_the_file(trained, tmp_path, file, damage):
         ex.load(tmp_path / "m")
 
 
-def test_a_newer_format_is_refused(trained, tmp_path):
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format_version": 99}, "newer release"),
+        ({"architecture": "GRU"}, "'GRU', not one of .*gru"),
+    ],
+)
+def test_a_config_that_cannot_be_followed_says_why(trained, tmp_path, change, message):
     path = shutil.copytree(trained, tmp_path / "m") / "config.json"
-    loading.write_json(path, json.loads(path.read_text()) | {"format_version": 99})
-    with pytest.raises(ex.InputError, match="newer release"):
+    loading.write_json(path, json.loads(path.read_text()) | change)
+    with pytest.raises(ex.InputError, match=message):
         ex.load(tmp_path / "m")
 
 

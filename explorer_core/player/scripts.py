@@ -9,14 +9,17 @@ from pathlib import Path
 WEB = Path(__file__).with_name("web")
 _IMPORTED = re.compile(r'"\./([\w-]+\.js)"')
 # Every file stays a module with a scope of its own: only the addresses in its imports change.
+# Nothing is awaited at the top level: WebKit hands such a module out before it has run, if it is
+# imported several times at once (its bug 242740).
 _LOADER = """const addresses = {};
 for (const [name, text] of %s) {
   const linked = text.replace(/"\\.\\/([\\w-]+\\.js)"/g, (_, file) => `"${addresses[file]}"`);
   const source = `${linked}\\n//# sourceURL=${name}`;
   addresses[name] = URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
 }
-const { default: mount } = await import(Object.values(addresses).at(-1));
-Object.values(addresses).forEach(URL.revokeObjectURL);
+const loading = import(Object.values(addresses).at(-1));
+loading.then(() => Object.values(addresses).forEach(URL.revokeObjectURL));
+const mount = async (part) => (await loading).default(part);
 export default %s;
 """
 STYLE = "".join(path.read_text("utf-8") for path in sorted(WEB.glob("*.css")))

@@ -15,8 +15,9 @@ from explorer_core.ui.state import visitor
 from explorer_core.ui.state.visitor import Handler
 from explorer_core.ui.widgets import assets, files
 
-_FETCHING = """const { default: mount } = await import(new URL("%s", location.href));
-export default mount;"""
+# With no top-level await, for the reason that ``player/scripts.py`` gives.
+_FETCHING = """const address = new URL("%s", location.href);
+export default async (part) => (await import(address)).default(part);"""
 
 Numbers = Callable[[Any], Iterable[CsvRow]]  # from whatever the component sent with its request
 

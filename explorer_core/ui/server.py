@@ -16,10 +16,10 @@ from plotly.graph_objects import Figure, Heatmap
 
 from explorer_core.imports import kept_for_good
 from explorer_core.ui import screens
-from explorer_core.ui.state import hosting, library
+from explorer_core.ui.state import host_key, hosting, library
 from explorer_core.ui.widgets import assets, files
 
-ROUTES = [*assets.ROUTES, files.ROUTE]
+ROUTES = [*assets.ROUTES, files.ROUTE, host_key.ROUTE]
 OPEN_FILES = 10_240  # the most that macOS grants
 FILES_A_VISITOR = 4  # a socket, and the three of their session's event loop
 FILES_OF_OUR_OWN = 16
@@ -35,7 +35,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     prepare()
     print(*_welcome(), *allow_many_visitors(), sep="\n", flush=True)
     if not st.get_option("server.headless"):
-        threading.Thread(target=webbrowser.open, args=[hosting.own_address()], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[hosting.host_link()], daemon=True).start()
     yield
 
 
@@ -89,4 +89,6 @@ def _welcome() -> list[str]:
         lines.append(f"Others on this network can join at {' or '.join(room)}")
     if hosting.is_public():
         lines.append("It is public, so visitors can neither download models nor train in the lab.")
+    else:
+        lines.append(f"If others join, your own link as the host is {hosting.host_link()}")
     return lines

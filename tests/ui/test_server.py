@@ -91,6 +91,46 @@ def test_the_address_to_share(listening, address, visited, shared):
     assert hosting.addresses_to_share(visited, "gates") == shared
 
 
+@pytest.mark.parametrize(
+    ("address", "headers", "alone"),
+    [
+        ("localhost", {"Host": "localhost:8600"}, True),
+        ("127.0.0.1", {"Host": "[::1]:8600"}, True),
+        ("0.0.0.0", {"Host": "localhost:8600"}, False),
+        ("127.0.0.1", {"Host": "192.0.2.7:8080"}, False),
+        ("127.0.0.1", {"Host": "localhost", "X-Forwarded-For": "192.0.2.9"}, False),
+    ],
+)
+def test_once_others_can_reach_it_the_host_is_who_has_the_key(
+    listening, monkeypatch, address, headers, alone
+):
+    listening(address)
+    monkeypatch.setattr(hosting.host_key, "_key", lambda: "secret")
+    for cookie in ("", "wrong", "é", "secret"):
+        context = SimpleNamespace(headers=headers, cookies={hosting.host_key.COOKIE: cookie})
+        monkeypatch.setattr(hosting.st, "context", context)
+        assert hosting.is_host() == (alone or cookie == "secret")
+
+
+def test_windows_virtual_adapters_come_after_the_real_one(listening, monkeypatch):
+    adapters = {
+        "VMware Network Adapter VMnet8": ("192.168.5.1", "00-50-56-C0-00-08"),
+        "VirtualBox Host-Only Network": ("192.168.57.1", "08-00-27-00-11-22"),
+        "Ethernet 2": ("192.168.56.1", "0A-00-27-00-00-0C"),
+        "vEthernet (WSL)": ("172.20.0.1", "00-15-5D-01-02-03"),
+        "Wi-Fi": ("192.0.2.7", "3C-22-FB-01-02-03"),
+    }
+    found = {
+        name: [SimpleNamespace(family=f, address=a) for f, a in ((socket.AF_INET, ip), (-1, mac))]
+        for name, (ip, mac) in adapters.items()
+    }
+    states = dict.fromkeys(adapters, SimpleNamespace(isup=True))
+    monkeypatch.setattr(hosting.psutil, "net_if_stats", lambda: states)
+    monkeypatch.setattr(hosting.psutil, "net_if_addrs", lambda: found)
+    listening("0.0.0.0")
+    assert hosting.room_addresses()[0] == "http://192.0.2.7:8600"
+
+
 def test_a_public_server_keeps_its_inner_addresses_to_itself(listening, monkeypatch):
     listening("0.0.0.0")
     monkeypatch.setenv(PUBLIC_VARIABLE, "1")

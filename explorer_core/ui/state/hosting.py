@@ -1,8 +1,11 @@
 """Whom this server is open to, and where they find it."""
 
 import os
+import re
 import socket
+from collections.abc import Iterable
 from ipaddress import ip_address
+from typing import Any
 from urllib.parse import urlsplit
 
 import psutil
@@ -10,22 +13,20 @@ import streamlit as st
 from cachetools.func import ttl_cache
 
 from explorer_core.limits import PUBLIC_VARIABLE
+from explorer_core.ui.state import host_key
 
 _EVERYWHERE = (None, "", "0.0.0.0", "::")
-# The names that containers, virtual machines and VPNs give to their networks.
-_VIRTUAL = (
-    "docker",
-    "br-",
-    "veth",
-    "virbr",
-    "vbox",
-    "vmnet",
-    "bridge",
-    "tun",
-    "utun",
-    "wg",
-    "tail",
+# The names that containers, virtual machines and VPNs give to their networks. Windows has whole
+# phrases, such as "VMware Network Adapter VMnet8" and "vEthernet (WSL)".
+_VIRTUAL_NAME = re.compile(
+    r"^(docker|br-|veth|virbr|vbox|bridge|tun|utun|wg|tail|zt)"
+    r"|vmnet|vmware|virtual|vpn|tap-|wireguard|zerotier",
+    re.IGNORECASE,
 )
+# Windows often calls such an adapter just "Ethernet 2". Its hardware address still names its maker:
+# VirtualBox's and VMware's host side, and Parallels'.
+_VIRTUAL_HARDWARE = ("0a:00:27", "00:50:56:c0", "00:1c:42:00")
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 
 def is_public() -> bool:
@@ -40,12 +41,30 @@ def is_this_computer(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
+def is_shared() -> bool:
+    """Whether others can reach this server: it listens to a network, or stands behind a proxy."""
+    listening, headers = st.get_option("server.address"), st.context.headers
+    asked_for = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname or ""
+    is_proxied = not is_this_computer(asked_for) or any(map(headers.get, _PROXY_HEADERS))
+    return is_public() or is_proxied or listening in _EVERYWHERE or not is_this_computer(listening)
+
+
+def is_host() -> bool:
+    """Whether this visitor is alone on their own machine, or has opened the host's link."""
+    return not is_shared() or host_key.matches(st.context.cookies.get(host_key.COOKIE, ""))
+
+
+def _is_virtual(name: str, addresses: Iterable[Any]) -> bool:
+    spelled = (one.address.lower().replace("-", ":") for one in addresses)
+    return bool(_VIRTUAL_NAME.search(name)) or any(a.startswith(_VIRTUAL_HARDWARE) for a in spelled)
+
+
 @ttl_cache(ttl=10)  # a laptop may join the hall's network after the server has started
 def _network_hosts() -> list[str]:
     """This computer's addresses, the likeliest first. Nothing is sent to find them."""
     up = {name for name, state in psutil.net_if_stats().items() if state.isup}
     found = [
-        (name.lower().startswith(_VIRTUAL), ip_address(one.address))
+        (_is_virtual(name, addresses), ip_address(one.address))
         for name, addresses in psutil.net_if_addrs().items()
         for one in addresses
         if name in up and one.family == socket.AF_INET
@@ -65,6 +84,10 @@ def own_address() -> str:
     """For a browser on this computer."""
     listening = st.get_option("server.address")
     return _address("localhost" if listening in _EVERYWHERE else listening)
+
+
+def host_link() -> str:
+    return f"{own_address()}/{host_key.path()}"
 
 
 def room_addresses() -> list[str]:

@@ -1,4 +1,4 @@
-"""The only way in which the app downloads a model: someone presses this button."""
+"""The only way in which the app downloads a model: the host presses this button."""
 
 import threading
 from collections.abc import Sequence
@@ -45,6 +45,10 @@ def offer(names: Sequence[str]) -> None:
     if hosting.is_public():
         missing = f"This public server does not have {', '.join(names)}, and downloads nothing."
         markup.notices([f"{missing} Choose another model, or run the explorer at home."])
+        return
+    if not hosting.is_host():
+        missing = f"This server does not have {', '.join(names)}, and only its host can download."
+        markup.notices([f"{missing} The host's link is in the server's terminal."])
         return
     sizes = {name: _megabytes(name) for name in names}
     begun = [_downloads[name] for name in names if name in _downloads]

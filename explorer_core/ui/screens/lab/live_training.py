@@ -144,9 +144,9 @@ def show() -> None:
         experiments = [BENCH.experiment(name) for name in dict.fromkeys([lab.HEALTHY, mistake])]
         done = all(experiment.done for experiment in experiments)
         training = not done and visit.get("training", False)
-        if done:
+        if done and hosting.is_host():  # everyone shares these runs
             st.button("Train again", on_click=_train_again, args=(mistake,))
-        else:
+        elif not done:
             label = "Stop training" if training else "Train"
             st.button(label, type="primary", on_click=lambda: visit.update(training=not training))
         with st.container():

@@ -17,10 +17,12 @@ from explorer_core.decoding.edits import (
     RedirectAttention,
     ShiftContext,
 )
+from explorer_core.decoding.generation import decode
 from explorer_core.errors import InputError
 from explorer_core.homework.exercise import Answer, Attempt, Blank, Exercise, Outcome, spelled
 from explorer_core.text.dates.calendar_words import month_names
 from explorer_core.text.dates.reading import read_date
+from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import head_label
 
@@ -220,11 +222,25 @@ class FewestHeads(_OnADate):
         self.blanks = (Blank("several", "Switch off", labels),)
         self.brief = (
             f"The Transformer reads {self.text}. Switch cross-attention heads off until it writes "
-            "a wrong date. No smaller set of heads may do so."
+            "a wrong date. No smaller set of heads may do so. Under each head is the chance of a "
+            "wrong date if that head goes too: heads that cover for each other raise it most."
         )
 
     def without(self, heads: tuple[int, ...]) -> Attempt:
         return Attempt(self.text, tuple(AblateHead(*self.heads[index]) for index in heads))
+
+    def hints(self, answer: Answer) -> tuple[str, ...]:
+        off = self.blanks[0].chosen(answer[0])
+        return tuple(
+            "off" if head in off else self._chance_of_error((*off, head))
+            for head in range(len(self.heads))
+        )
+
+    def _chance_of_error(self, heads: tuple[int, ...]) -> str:
+        edits = self.without(heads).edits
+        right = decode(self.model, self.text, target=self.iso, edits=edits).log_probs.sum()
+        chance = -np.expm1(right)
+        return f"{chance:.2%}" if chance < 0.01 else percent(chance)
 
     @cached_property
     def smallest(self) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from explorer_core.decoding.generation import translate
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 
-LONGEST_ANSWER = 400  # characters in one blank, so that all the answers fit in a link
+LONGEST_ANSWER = 400  # characters in one blank, so that a hand-in stays small
 Answer = tuple[str, ...]  # for each blank, its text or its options' indices, spaced
 Loader = Callable[[str], Model]
 
@@ -22,12 +22,15 @@ class Blank:
     label: str
     options: tuple[str, ...] = ()
 
+    def accepts(self, filled: str) -> bool:
+        words, indices = filled.split(), set(map(str, range(len(self.options))))
+        is_choice = indices >= set(words) and (self.kind == "several" or len(words) <= 1)
+        return self.kind == "text" or is_choice
+
     def chosen(self, filled: str) -> tuple[int, ...]:
-        indices = {str(index): index for index in range(len(self.options))}
-        words = filled.split()
-        if not indices.keys() >= set(words) or (self.kind != "several" and len(words) > 1):
+        if not self.accepts(filled):
             raise InputError(f"“{filled[:20]}” is not a choice for “{self.label}”.")
-        return tuple(sorted({indices[word] for word in words}))
+        return tuple(sorted(set(map(int, filled.split()))))
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,10 @@ class Exercise:
     def candidates(self) -> Iterator[Answer]:
         """Answers worth trying, the likeliest first."""
         raise NotImplementedError
+
+    def hints(self, answer: Answer) -> tuple[str, ...]:
+        """Give a note for each option of the first blank, as ``answer`` stands. Most have none."""
+        return ()
 
     def output(self, attempt: Attempt) -> str:
         return translate(self.model, [attempt.text], edits=attempt.edits)[0]

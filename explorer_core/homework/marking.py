@@ -2,18 +2,24 @@
 
 import json
 import random
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+
+import regex
 
 from explorer_core.errors import InputError
 from explorer_core.homework import dates, sentences
 from explorer_core.homework.exercise import Answer, Exercise, Loader
 from explorer_core.text.normalize import normalize, strip_accents
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+SEEDING = 2  # the rule that turns a name into a seed. Hand-ins of format 1 have rule 1
 MOST_BYTES = 50_000
 LONGEST_NAME = 80
 _DRAWS = 50
+# These scripts' accents and points are often left out. Other scripts' marks are part of the name.
+_OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}])\p{M}+")
 EXERCISES: dict[str, type[Exercise]] = {
     kind.name: kind
     for kind in (
@@ -29,25 +35,29 @@ EXERCISES: dict[str, type[Exercise]] = {
 }
 
 
-def seed_of(student: str) -> str:
-    """The same for a name however it is capitalised, accented, spaced or punctuated."""
+def seed_of(student: str, seeding: int = SEEDING) -> str:
+    """Give the same seed for a name however it is capitalised, accented, spaced or punctuated."""
     if len(student) > LONGEST_NAME:
         raise InputError(f"A name or number may have {LONGEST_NAME} characters at most.")
-    if not (seed := "".join(filter(str.isalnum, strip_accents(normalize(student)).casefold()))):
+    name = normalize(student)
+    if not (seed := "".join(filter(str.isalnum, strip_accents(name).casefold()))):
         raise InputError("A name or number needs a letter or a digit.")
-    return seed
+    if seeding == 1:
+        return seed
+    unaccented = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", name.casefold()))
+    return unicodedata.normalize("NFC", regex.sub(r"[^\p{L}\p{N}\p{M}]", "", unaccented))
 
 
-def exercise_for(student: str, name: str, load: Loader) -> Exercise:
+def exercise_for(student: str, name: str, load: Loader, seeding: int = SEEDING) -> Exercise:
     """The first of this student's draws that is known to have an answer."""
-    rng = random.Random(f"{seed_of(student)} {name}")
+    rng = random.Random(f"{seed_of(student, seeding)} {name}")
     for _ in range(_DRAWS):
         if (exercise := EXERCISES[name](load, rng)).solution:
             return exercise
     raise InputError(f"These models allow no answer to “{EXERCISES[name].title}”.")
 
 
-def read_answers(content: object) -> dict[str, Answer]:
+def _read_answers(content: object) -> dict[str, Answer]:
     """From parsed JSON."""
     if not isinstance(content, dict) or not all(
         name in EXERCISES and isinstance(answer, list) and all(isinstance(s, str) for s in answer)
@@ -63,6 +73,12 @@ class HandIn:
 
     student: str
     answers: Mapping[str, Answer]
+    seeding: int = SEEDING
+
+    @property
+    def seed(self) -> str:
+        """What tells this student from the others, whichever rule drew the inputs."""
+        return seed_of(self.student)
 
     def to_json(self) -> str:
         content = {"format_version": FORMAT_VERSION, **vars(self)}
@@ -76,17 +92,19 @@ class HandIn:
             content = json.loads(data)
             version, student = content["format_version"], content["student"]
             student.encode()  # JSON can spell half of a character, which no CSV could hold
-            answers = content["answers"]
+            answers, seeding = content["answers"], content.get("seeding", 1)
         except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
             raise InputError("It is damaged, or not from the Homework page.") from None
-        if version != FORMAT_VERSION:
+        if version not in (1, FORMAT_VERSION) or seeding not in (1, SEEDING):
             raise InputError("Its format is unknown to this release. Upgrade to read it.")
         seed_of(student)
-        return cls(student, read_answers(answers))
+        return cls(student, _read_answers(answers), int(seeding))
 
     def marks(self, load: Loader) -> dict[str, bool]:
         return {
             name: name in self.answers
-            and exercise_for(self.student, name, load).check(self.answers[name]).solved
+            and exercise_for(self.student, name, load, self.seeding)
+            .check(self.answers[name])
+            .solved
             for name in EXERCISES
         }

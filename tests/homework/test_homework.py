@@ -2,9 +2,11 @@
 
 import csv
 import json
+import math
 import re
 from datetime import datetime
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 
@@ -95,6 +97,34 @@ def test_a_name_gives_the_same_inputs_however_it_is_typed_and_another_name_other
             marking.seed_of(name)
 
 
+def test_names_that_differ_in_a_vowel_sign_have_their_own_seeds():
+    names = ("राम", "रमा", "रीमा", "சுமதி", "சமதா", "นิด", "นัด", "かき", "かぎ")
+    assert len(set(map(marking.seed_of, names))) == len(names)
+    assert marking.seed_of("مُحَمَّد") == marking.seed_of("محمد")
+    for name in ("José Núñez", "İpek Şahin", "Straße", "Ἀθηνᾶ", "Алёна", "王 芳", "Nguyễn"):
+        assert marking.seed_of(name) == marking.seed_of(name, seeding=1)
+
+
+@pytest.mark.parametrize("name", ["ram", "minjun", "jose"])
+def test_a_hand_in_of_format_1_gets_the_marks_that_it_got(load, name):
+    """Release 5ab03d9 wrote these, and marked all but their "skip" as right."""
+    path = Path(__file__).parents[1] / "data" / "hand-in-1" / f"{name}.json"
+    for handed_in in (old := HandIn.read(path.read_bytes()), HandIn.read(old.to_json().encode())):
+        assert handed_in.marks(load) == {one: one != "skip" for one in EXERCISES}
+
+
+def test_the_hints_lead_to_the_fewest_heads(load):
+    exercise, off = exercise_for("s1", "heads", load), []
+    for _ in exercise.smallest:
+        hints = exercise.hints((" ".join(map(str, off)),))
+        chances = {at: float(hint.strip(">%")) for at, hint in enumerate(hints) if at not in off}
+        off.append(max(chances, key=chances.get))
+    assert exercise.check((" ".join(map(str, off)),)).solved
+    edits = [ex.AblateHead(*divmod(head, 4)) for head in off]
+    (right,) = ex.score(exercise.model, [(exercise.text, exercise.iso)], edits=edits)
+    assert chances[off[-1]] == pytest.approx(100 * (1 - math.exp(right.sum())), abs=1)
+
+
 @pytest.mark.parametrize("name", EXERCISES)
 def test_a_nonsensical_answer_is_wrong_and_no_error(load, name):
     exercise = exercise_for("s1", name, load)
@@ -114,7 +144,7 @@ def test_a_folder_is_marked_by_running_it_and_damaged_files_are_reported(load, t
         "group/b.json.txt": json.dumps(copied).encode("utf-8-sig"),
         "c.json": honest[:-20].encode(),
         "d.json": b"[" * 40_000,
-        "e.json": json.dumps(copied | {"format_version": 2}).encode(),
+        "e.json": json.dumps(copied | {"format_version": 3}).encode(),
         "f.json": json.dumps(copied | {"answers": {"month": 3}}).encode(),
         "g.pdf": bytes(range(256)) * 1000,
         ".DS_Store": b"",

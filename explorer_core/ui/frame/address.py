@@ -1,6 +1,8 @@
 """The start of every run: meet the visitor, apply what they did, and tell their browser."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
@@ -8,7 +10,7 @@ import streamlit as st
 from explorer_core.models.model import Model
 from explorer_core.ui.state import actions, links, view
 from explorer_core.ui.state.actions import Offers, State, View
-from explorer_core.ui.state.visitor import Visitor
+from explorer_core.ui.state.visitor import Visitor, current
 from explorer_core.ui.widgets import components
 
 HOME = "decoding"
@@ -27,10 +29,17 @@ def _follow(query: str, page: str) -> None:
         view.follow(parse_qs(query, keep_blank_values=True), page)
 
 
-def _restore(drafts: dict[str, str]) -> None:
-    for key, text in drafts.items():
-        if view.draft(key) is None:
-            view.keep_draft(key, str(text))
+def _restore(sent: dict[str, Any]) -> None:
+    """Carry on from the last state that this browser saw. The opening link's notices stay."""
+    visitor, page = current(), sent["page"]
+    if sent["query"] != _query(visitor.state, page):
+        visitor.state, visitor.linked = replace(visitor.state, messages=()), frozenset()
+        _follow(sent["query"], page)
+    visitor.state = links.restore(visitor.state, page, sent["own"], sent["drafts"])
+
+
+def _query(state: State, page: str) -> str:
+    return urlencode(links.write(state, page), doseq=True)
 
 
 def catch_up(page: str, offers: Offers) -> Visitor:
@@ -60,13 +69,14 @@ def publish(visitor: Visitor, pages: Collection[str]) -> bool:
     state, wanted = visitor.state, visitor.wanted_page
     if wanted and wanted[0] == visitor.page:
         wanted = visitor.wanted_page = None
-    query = urlencode(links.write(state, wanted[0] if wanted else visitor.page), doseq=True)
+    query = _query(state, wanted[0] if wanted else visitor.page)
     fits = len(query) <= links.LONGEST_LINK
     data = {
         "session": visitor.id,
         "applied": visitor.applied,
         "query": query,
         "address": query if fits else urlencode({"model": state.view.model}),
+        "own": links.unlinked(state),
         "drafts": dict(state.drafts),
         "files": visitor.files,
         "page": visitor.page,
@@ -74,5 +84,12 @@ def publish(visitor: Visitor, pages: Collection[str]) -> bool:
         "pages": list(pages),
         "home": HOME,
     }
-    components.mount("address", "address", data, follow=lambda at: _follow(*at), restore=_restore)
+    components.mount(
+        "address",
+        "address",
+        data,
+        follow=lambda at: _follow(*at),
+        restore=_restore,
+        draft=lambda changed: view.keep_draft(*changed),
+    )
     return fits

@@ -26,7 +26,7 @@ FOCUS = {
     **dict.fromkeys(
         ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
     ),
-    **dict.fromkeys(("answers", "student", "exercise", "homework", "glosses"), ()),
+    **dict.fromkeys(("exercise", "glosses"), ()),
 }
 
 Offers = Mapping[str, Offer]
@@ -52,7 +52,7 @@ class State:
     view: View
     focus: Mapping[str, str] = field(default_factory=dict)  # what is picked within the pages
     tabs: Mapping[str, str] = field(default_factory=dict)  # page -> its open tab
-    drafts: Mapping[str, str] = field(default_factory=dict)  # typed text too long for a link
+    drafts: Mapping[str, str] = field(default_factory=dict)  # typed text and answers, in no link
     texts: Mapping[str, str] = field(default_factory=dict)  # task -> the input that it was left on
     messages: tuple[str, ...] = ()
     set_aside: str = ""  # the model to go back to, after a page that could not show it

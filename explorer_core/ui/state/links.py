@@ -1,7 +1,7 @@
 """A visitor's state as the query of a link, and back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from explorer_core.decoding.edit_syntax import format_edit, parse_edit
@@ -43,6 +43,26 @@ def follow(state: State, offers: Offers, link: Link, page: str) -> State:
         state = replace(state, texts={**state.texts, left.task.name: state.view.text})
     state = actions.open_tab(state, page, link.get("tab", [""])[-1][:20])
     return actions.notify(replace(state, view=view, focus=focus, set_aside=""), *problems)
+
+
+def unlinked(state: State) -> dict[str, dict[str, str]]:
+    """Give the choices that no link holds, which a browser's tab keeps for ``restore``."""
+    focus = {key: value for key, value in state.focus.items() if key not in FOCUS}
+    return {"focus": focus, "tabs": dict(state.tabs), "texts": dict(state.texts)}
+
+
+def restore(
+    state: State, page: str, own: Mapping[str, Mapping[str, str]], drafts: Mapping[str, str]
+) -> State:
+    """Put back what ``unlinked`` gave an earlier session. The open page keeps its link's tab."""
+    focus, tabs, texts = (_strings(own[part]) for part in ("focus", "tabs", "texts"))
+    linked = {key: value for key, value in state.focus.items() if key in FOCUS}
+    tabs[page] = state.tabs.get(page, "")
+    return replace(state, focus=focus | linked, tabs=tabs, texts=texts, drafts=_strings(drafts))
+
+
+def _strings(sent: Mapping[str, object]) -> dict[str, str]:
+    return {key: str(value) for key, value in sent.items()}
 
 
 def read(link: Link, offers: Offers) -> tuple[View, list[str]]:

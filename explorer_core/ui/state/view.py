@@ -67,7 +67,7 @@ def focus() -> Mapping[str, str]:
 
 
 def draft(key: str) -> str | None:
-    """Typed text that no link holds. The browser keeps a copy, so that it outlives a reload."""
+    """Read typed text or an answer. No link holds it: the browser stores it, for all its tabs."""
     return current().state.drafts.get(key)
 
 

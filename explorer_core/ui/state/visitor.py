@@ -89,6 +89,9 @@ class Visitor:
         handlers = drawings.get(entry["drawing"]) or next(reversed(drawings.values()), {})
         if handler := handlers.get(entry["event"]):
             self._whole(handler, entry.get("value"))
+        elif not drawings:
+            lost = "One action was not applied, because its control is no longer on the page."
+            self.act(lambda state: actions.notify(state, lost))
         self.applied = entry["number"]
 
     def _whole(self, handler: Handler, value: object) -> None:

@@ -1,8 +1,9 @@
-// What the browser keeps for the server: the address bar, the history, drafts and downloads.
+// What the browser keeps for the server: the address bar, the history and downloads.
 // The query is only written from the state. It is read on arrival, and on Back or Forward.
 // The path says which page is wanted, and Streamlit is made to follow it.
+import { Memory } from "./resuming.js";
 
-const DRAFTS = "seq2seq drafts";
+const memory = new Memory((key, text) => latest?.setTriggerValue("draft", [key, text]));
 const done = new Set();
 let latest;
 let written = null; // the page of the current history entry, once its link has been written
@@ -30,20 +31,13 @@ function follow() {
   latest.setTriggerValue("follow", [queryNow(), pageNow()]);
 }
 
-function stored(act) {
-  try {
-    return act(sessionStorage);
-  } catch {
-    return null; // it is full, or forbidden
-  }
-}
-
-// The server has not met this visitor: the page is new or reloaded, or the server has restarted.
-function introduce(data, restarted) {
-  const drafts = stored((storage) => storage.getItem(DRAFTS)) ?? "{}";
-  if (drafts !== "{}") latest.setTriggerValue("restore", JSON.parse(drafts));
-  const arrivedLate = restarted || queryNow() !== location.search.slice(1);
-  if (arrivedLate && queryNow() !== data.query) follow();
+// The server has not met this visitor: the page is new or reloaded, or the session has ended.
+function introduce(data, line) {
+  const query = queryNow() === location.search.slice(1) ? data.query : queryNow();
+  const earlier = memory.snapshot ? [] : memory.wake({ ...data, query });
+  const value = memory.restoring(data);
+  line.meet(data.session, value && { ...data.sender, event: "restore", value }, earlier);
+  line.changed = () => memory.store(line.log.unapplied);
 }
 
 function write({ query, address, page }) {
@@ -78,18 +72,19 @@ function save(href) {
 
 addEventListener("popstate", (event) => event.isTrusted && latest && follow());
 addEventListener("click", clickLink, true);
+addEventListener("pagehide", () => window.seq2seqLog.changed());
 
 export default function (part) {
-  const [{ data }, log, restarted] = [part, window.seq2seqLog, Boolean(latest)];
+  const [{ data }, line] = [part, window.seq2seqLog];
   latest = part;
-  once(data.session, () => introduce(data, restarted));
+  if (data.session !== line.log.session) introduce(data, line);
   for (const file of data.files) once(file, () => save(file));
-  if (log.isCurrent(data.applied)) {
-    stored((storage) => storage.setItem(DRAFTS, JSON.stringify(data.drafts)));
-    log.link = { query: data.query === data.address ? data.query : null, view: data.sender.view };
+  if (line.isCurrent(data.applied)) {
+    memory.keep(data);
+    line.link = { query: data.query === data.address ? data.query : null, view: data.sender.view };
     if (data.wanted) once(data.wanted[1], () => beginEntry(data.wanted[0]));
     if (data.page !== pageNow()) openAddressedPage();
     else if (!data.wanted) write(data);
   }
-  log.acknowledge(data.applied);
+  line.acknowledge(data.applied);
 }

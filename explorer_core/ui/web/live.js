@@ -1,9 +1,12 @@
 // HTML from the server, whose controls send the event that their `data-send` names:
 //   a button, with the JSON in its `data-value`, or with the player's standing if `data-standing`;
 //   a field, with [that JSON, its text], on Enter, when it is left, or when lines are pasted;
+//     if it has `data-draft`, the browser stores its text under that key without waiting;
+//   a file field, with the file's text, cut after `data-bytes`;
 //   a form, with its fields by name, when it is submitted or one of its sliders is let go.
 import { morph, unsent } from "./morph.js";
 import { copyLink, standing } from "./sharing.js";
+import { writeDraft } from "./storage.js";
 
 const senders = new WeakMap();
 const valueIn = (node) => JSON.parse(node.dataset.value ?? "null");
@@ -13,6 +16,7 @@ function commit(except) {
   for (const field of unsent) {
     if (field === except) continue;
     unsent.delete(field);
+    if (field.dataset.draft) writeDraft(field.dataset.draft, field.value);
     send(field, [valueIn(field), field.value]);
   }
 }
@@ -33,7 +37,7 @@ function click({ target }) {
   send(button, "standing" in button.dataset ? [valueIn(button), standing()] : valueIn(button));
   // The choice shows at once, and the server's answer confirms it.
   for (const other of button.closest("[data-one-of]")?.querySelectorAll("[aria-pressed]") ?? [])
-    other.ariaPressed = other === button;
+    other.setAttribute("aria-pressed", other === button);
   // On a phone, the next step begins far above the button that leads to it.
   if ("toTop" in button.dataset) button.closest("[data-testid=stMain]").scrollTo(0, 0);
   const menu = button.closest(".menu");
@@ -42,12 +46,19 @@ function click({ target }) {
 }
 
 function input({ target, inputType }) {
-  if (target.dataset.send) unsent.add(target);
+  if (target.dataset.send && target.type !== "file") unsent.add(target);
   if (target.type === "textarea" && inputType === "insertFromPaste") commit();
   if (target.type === "range") target.nextElementSibling.value = target.value;
 }
 
+async function sendFile(field) {
+  const [file] = field.files;
+  if (file) send(field, await file.slice(0, Number(field.dataset.bytes)).text());
+  field.value = "";
+}
+
 function change({ target }) {
+  if (target.type === "file") sendFile(target);
   if (target.type !== "range") return;
   if (target.dataset.send) commit();
   else target.form.requestSubmit();
@@ -74,6 +85,10 @@ addEventListener(
   },
   true,
 );
+
+// A phone may end a hidden tab with no further event.
+addEventListener("pagehide", () => commit());
+document.addEventListener("visibilitychange", () => document.hidden && commit());
 
 export default function ({ data, parentElement, setTriggerValue }) {
   let root = parentElement.querySelector(".live");

@@ -1,14 +1,17 @@
-// Everything that the visitor does in a component is numbered, and is sent with every message
-// until the server says that it has been applied. So nothing is lost, repeated or reordered.
+// The page's one line to the server: components are drawn through it, and send their actions on it.
+import { ActionLog } from "./actions.js";
+import { isConnected, isIdle, watchConnection } from "./connection.js";
 
 const LONGEST_PRESS = 1200;
 
-class Log {
-  actions = [];
-  number = Date.now() * 1000; // still rising after a reload
+class Line {
+  log = new ActionLog();
+  applied = 0;
+  posts = 0;
   latest = new WeakMap();
   waiting = [];
   press = null;
+  changed = () => {}; // address.js stores the log
 
   constructor() {
     // A redraw between the press and the release would swallow the click, so both directions wait.
@@ -23,6 +26,8 @@ class Log {
     addEventListener("pointerdown", press, true);
     addEventListener("pointerup", releaseAfter(60), true);
     for (const name of ["click", "pointercancel"]) addEventListener(name, releaseAfter(0), true);
+    // Even with nothing to send: the answer tells whether the server still knows this visitor.
+    watchConnection({ reconnected: () => this.post(), idle: () => this.resume() });
   }
 
   release() {
@@ -35,27 +40,47 @@ class Log {
     if (this.press) await new Promise((resume) => this.press.push(resume));
   }
 
-  async send({ to, drawing }, event, value) {
-    this.actions.push({ number: ++this.number, to, drawing, event, value });
-    document.documentElement.ariaBusy = "true";
+  async post() {
     await this.handsOff();
-    this.post("log", { session: this.session, actions: this.actions });
+    // The count makes each message new, or Streamlit would not send the same one again.
+    if (isConnected()) this.setStateValue("log", { ...this.log.message, post: ++this.posts });
   }
 
-  // Whether a drawing made after the action `applied` shows all that the visitor has done.
+  send({ to, drawing }, event, value) {
+    this.log.add({ to, drawing, event, value });
+    this.update();
+    if (!this.log.held) this.post();
+  }
+
+  meet(session, restore, earlier) {
+    this.log.meet(session, restore, earlier);
+    if (restore) this.post();
+  }
+
+  resume() {
+    if (isIdle() && this.log.resume(this.applied)) this.post();
+  }
+
   isCurrent(applied) {
-    return !this.actions.some(({ number }) => number > applied);
+    return this.log.isCurrent(applied);
   }
 
   acknowledge(applied) {
-    this.actions = this.actions.filter(({ number }) => number > applied);
-    if (this.actions.length) return;
-    document.documentElement.ariaBusy = "false";
-    for (const resume of this.waiting.splice(0)) resume();
+    this.applied = applied;
+    this.log.acknowledge(applied);
+    this.resume();
+    this.update();
+  }
+
+  update() {
+    const isBusy = !this.isCurrent(this.applied);
+    document.documentElement.setAttribute("aria-busy", isBusy);
+    this.changed();
+    if (!isBusy) for (const resume of this.waiting.splice(0)) resume();
   }
 
   async settled() {
-    if (this.actions.length) await new Promise((resume) => this.waiting.push(resume));
+    if (!this.isCurrent(this.applied)) await new Promise((resume) => this.waiting.push(resume));
   }
 
   // `style` is for the component's shadow root. All of them share one parsed sheet.
@@ -82,10 +107,8 @@ class Log {
   }
 }
 
-export default function ({ data: session, setStateValue }) {
-  window.seq2seqLog ??= new Log();
-  const log = window.seq2seqLog;
-  if (log.session !== session) log.actions = [];
-  Object.assign(log, { session, post: setStateValue });
+export default function ({ setStateValue }) {
+  window.seq2seqLog ??= new Line();
+  window.seq2seqLog.setStateValue = setStateValue;
   dispatchEvent(new Event("seq2seq-log"));
 }

@@ -20,7 +20,7 @@ function update(old, wanted) {
   }
   morph(old, wanted);
   // A field that sends shows the server's value. Any other is a draft, until its form is sent.
-  const sends = old.matches(":is(input, textarea)[data-send]");
+  const sends = old.matches(":is(input:not([type=file]), textarea)[data-send]");
   if (sends && !unsent.has(old) && old.value !== value) old.value = value;
 }
 

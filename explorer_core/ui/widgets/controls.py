@@ -35,6 +35,12 @@ def text(value: str, send: str, about: object = None, **attributes: Any) -> Html
     return tag("input", value=value, autocomplete="off", spellcheck="false", **sent, **attributes)
 
 
+def text_file(label: str, send: str, most_bytes: int) -> Html:
+    """It sends the file's text, cut one byte past ``most_bytes``."""
+    field = tag("input", type="file", data_send=send, data_bytes=most_bytes + 1)
+    return tag("label", label, field, classes="file")
+
+
 def slider(label: str, value: float, low: float, high: float, step: float, **more: Any) -> Html:
     track = tag("input", type="range", min=low, max=high, step=step, value=f"{value:g}", **more)
     return tag("label", label, track, tag("output", f"{value:g}"))

@@ -15,10 +15,12 @@ def line(label: str, key: str, default: str) -> str:
 
 
 def lines(label: str, key: str, default: str, height: int) -> str:
-    """No link holds them, but they outlive a change of page, and a reload."""
+    """No link holds them, but they outlive a change of page, a reload and the tab."""
     value = default if (draft := view.draft(key)) is None else draft
     # HTML drops a newline that opens a textarea.
-    box = tag("textarea", "\n", value, data_send="typed", style=f"height: {height}px")
+    box = tag(
+        "textarea", "\n", value, data_send="typed", data_draft=key, style=f"height: {height}px"
+    )
     html = tag("label", label, box, classes="own-lines")
     components.live(key, html, typed=lambda sent: view.keep_draft(key, sent[1]))
     return value

@@ -1,7 +1,7 @@
-"""The Homework page. A student's name and answers live in the link."""
+"""The Homework page. No link holds a student's name or answers."""
 
-import json
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,59 +14,29 @@ from explorer_core.homework.exercise import (
     Attempt,
     Blank,
     Exercise,
-    Outcome,
 )
 from explorer_core.homework.marking import EXERCISES, HandIn
 from explorer_core.ui import markup, widgets
-from explorer_core.ui.frame import sharing
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.state import library, results, view
+from explorer_core.ui.screens.homework.sheet import Sheet, load
+from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, controls, files, player
 
 
-@results.shared(2048)
-def _exercise(seed: str, name: str) -> Exercise:
-    return marking.exercise_for(seed, name, library.model)
-
-
-@results.shared(4096)
-def _outcome(seed: str, name: str, answer: Answer) -> Outcome:
-    return _exercise(seed, name).check(answer)
-
-
-def _answers() -> dict[str, Answer]:
-    try:
-        return marking.read_answers(json.loads(view.focus().get("homework", "{}")))
-    except (ValueError, RecursionError):
-        view.unfit("homework")
-        return {}
-
-
-def _filled(exercise: Exercise) -> list[str]:
-    answer = _answers().get(exercise.name, ())
-    return list(answer) if len(answer) == len(exercise.blanks) else [""] * len(exercise.blanks)
-
-
-def _fill(seed: str, name: str, at: int, text: str) -> None:
-    """A click on one of several options adds it, or takes it away."""
-    exercise = _exercise(seed, name)
-    filled = _filled(exercise)
-    if exercise.blanks[at].kind == "several":
-        text = " ".join(sorted(set(filled[at].split()) ^ {text}))
-    filled[at] = text
-    answers = _answers() | {name: tuple(filled)}
-    widgets.remember("homework", json.dumps(answers, ensure_ascii=False, separators=(",", ":")))
-
-
-def _control(blank: Blank, about: list[object], filled: str) -> Html:
+def _control(sheet: Sheet, name: str, at: int, blank: Blank) -> Html:
+    """It names its sheet, so that a click on a late drawing never fills another student's."""
+    about, filled = [sheet.seed, sheet.seeding, name, at], sheet.answer(name)[at]
     if blank.kind == "text":
-        box = controls.text(filled, "typed", about, data_key=json.dumps(about))
+        key = sheet.key(name, at)
+        box = controls.text(filled, "typed", about, data_key=key, data_draft=key)
         return tag("label", blank.label, box, classes="blank")
+    hints = [] if at else [tag("small", hint) for hint in sheet.hints(name)]
     buttons = (
         controls.button(
             option,
+            *hints[index : index + 1],
             send="typed",
             value=[about, str(index)],
             **controls.pressed(str(index) in filled.split()),
@@ -77,10 +47,20 @@ def _control(blank: Blank, about: list[object], filled: str) -> Html:
     return tag("div", blank.label, group, classes="blank")
 
 
+def _fill(sent: list[Any]) -> None:
+    (seed, seeding, name, at), text = sent
+    Sheet(seed, seeding).fill(name, at, text)
+
+
 def _hand_in() -> None:
     student = view.focus().get("student", "").strip()
-    content = HandIn(student, _answers()).to_json()
-    files.save(f"homework-{marking.seed_of(student)}.json", content.encode())
+    try:
+        sheet = Sheet.of(student)
+    except InputError as error:  # the name was cleared just before the click
+        view.notify(f"Nothing was downloaded. {error}")
+        return
+    content = HandIn(student, sheet.answers(), sheet.seeding).to_json()
+    files.save(f"homework-{sheet.seed}.json", content.encode())
 
 
 def _heading(student: str, opened: str, solved: set[str] | None) -> None:
@@ -102,13 +82,17 @@ def _heading(student: str, opened: str, solved: set[str] | None) -> None:
         )
         label = f"Download to hand in ({len(solved)} of {len(EXERCISES)} solved)"
         parts.append(tag("div", *buttons, classes="one-of", role="group", aria_label="Exercise"))
-        parts += [controls.button(label, send="download"), sharing.link_button()]
+        parts.append(controls.button(label, send="download"))
+    parts.append(controls.text_file("Load a hand-in", "load", marking.MOST_BYTES))
+    warning = "This browser stores nothing here. Download your answers before you leave."
+    parts.append(tag("div", warning, classes="notice if-storage-failed"))
     components.live(
         "homework-heading",
         tag("div", *parts, classes="course-row"),
         student=lambda typed: widgets.remember("student", typed[1]),
         exercise=partial(widgets.remember, "exercise"),
         download=lambda _: _hand_in(),
+        load=load,
     )
 
 
@@ -133,12 +117,11 @@ def _picture(exercise: Exercise, answer: Answer) -> None:
         player.gallery(run, "cross", maps(trace, "cross"), drawn, False, fixed=True)
 
 
-def _work(seed: str, name: str) -> None:
-    exercise, names = _exercise(seed, name), list(EXERCISES)
-    answer = tuple(_filled(exercise))
+def _work(sheet: Sheet, name: str) -> None:
+    exercise, names = sheet.exercise(name), list(EXERCISES)
     st.subheader(f"{names.index(name) + 1}. {exercise.title}", anchor=False)
-    blanks = (_control(blank, [name, at], answer[at]) for at, blank in enumerate(exercise.blanks))
-    outcome = _outcome(seed, name, answer)
+    blanks = (_control(sheet, name, at, blank) for at, blank in enumerate(exercise.blanks))
+    outcome = sheet.outcome(name)
     verdict = "Solved. " if outcome.solved else ""
     result = [tag("p", tag("b", verdict), outcome.says, role="status")]
     if later := names[names.index(name) + 1 :]:
@@ -152,18 +135,19 @@ def _work(seed: str, name: str) -> None:
             tag("div", *result, classes=f"course-row marked {'solved' if outcome.solved else ''}"),
             classes="exercise",
         ),
-        typed=lambda typed: _fill(seed, typed[0][0], typed[0][1], typed[1]),
+        typed=_fill,
         exercise=partial(widgets.remember, "exercise"),
     )
-    _picture(exercise, answer)
+    _picture(exercise, sheet.answer(name))
 
 
 def _introduction() -> None:
     st.subheader("Homework that a real model checks", anchor=False)
     st.markdown(
         "Type your name or student number above, and press Enter. It decides your inputs, so use "
-        "the same one each time. Your answers are kept in this page's address, so a bookmark saves "
-        "them. When you have finished, download one small file and hand it in."
+        "the same one each time. This browser keeps your answers under that name. When you have "
+        "finished, download one small file and hand it in. On another device, load that file to "
+        "carry on."
     )
     st.markdown("\n".join(f"1. {kind.title}" for kind in EXERCISES.values()))
 
@@ -172,13 +156,12 @@ def show() -> None:
     student = view.focus().get("student", "")
     opened = widgets.remembered("exercise", EXERCISES, next(iter(EXERCISES)))
     try:
-        seed = marking.seed_of(student)
+        sheet = Sheet.of(student)
     except InputError as error:
         _heading(student, opened, None)
         markup.notices([str(error)] if student.strip() else [], "problem")
         _introduction()
         return
-    solved = {name for name, answer in _answers().items() if _outcome(seed, name, answer).solved}
-    _heading(student, opened, solved)
+    _heading(student, opened, sheet.solved())
     with st.container(key="worksheet"):
-        _work(seed, opened)
+        _work(sheet, opened)

@@ -1,6 +1,5 @@
-"""The Lessons page. A student's answers live in the link, so nothing makes them forget."""
+"""The Lessons page. A student's answers stay in their browser."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -17,35 +16,30 @@ from explorer_core.ui.widgets import components, controls
 
 LESSONS = (recurrent_lesson.LESSON, attention_lesson.LESSON)
 STEPS = {step.number: step for lesson in LESSONS for step in lesson.steps}
-_LETTERS = "abcd"
-_KEPT_ON_FULL_PAGES = ("answers", "student", "homework")
 
 
 def _first_answers() -> dict[int, int]:
-    """Step -> option. In the link, "11b1a" is the second option of step 11 and the first of 1."""
-    found = re.findall(rf"(\d{{1,2}})([{_LETTERS}])", view.focus().get("answers", ""))
-    answers = {int(number): _LETTERS.index(letter) for number, letter in found}
-    return {at: one for at, one in answers.items() if at in STEPS and one < len(STEPS[at].options)}
-
-
-def _remember_answers(answers: dict[int, int]) -> None:
-    widgets.remember("answers", "".join(f"{at}{_LETTERS[one]}" for at, one in answers.items()))
+    """Step -> the option that was picked first."""
+    return {
+        number: option
+        for number, step in STEPS.items()
+        for option in range(len(step.options))
+        if view.draft(f"prediction {number}") == str(option)
+    }
 
 
 def _answer(number: int, option: int) -> None:
     """Any option can be tried for its reply, but the first one counts."""
-    answers = _first_answers()
-    _remember_answers(answers | {number: answers.get(number, option)})
+    view.keep_draft(f"prediction {number}", str(_first_answers().get(number, option)))
     widgets.remember(f"option {number}", option)
     _play(number, None)
 
 
 def _start_again(lesson: Lesson) -> None:
-    numbers = [step.number for step in lesson.steps]
-    _remember_answers({at: one for at, one in _first_answers().items() if at not in numbers})
-    for number in numbers:
-        _play(number, None)
-    widgets.remember("lesson", numbers[0])
+    for step in lesson.steps:
+        view.keep_draft(f"prediction {step.number}", None)
+        _play(step.number, None)
+    widgets.remember("lesson", lesson.steps[0].number)
 
 
 def _play(number: int, title: str | None, typed: str | None = None) -> None:
@@ -67,8 +61,7 @@ def _ways_to_play(step: LessonStep, answered: bool) -> tuple[dict[str, Settings]
 
 
 def _open_full_page(step: LessonStep, settings: Settings) -> None:
-    kept = {key: view.focus()[key] for key in _KEPT_ON_FULL_PAGES if key in view.focus()}
-    view.follow(as_link(step.base, settings, kept, {"lesson": str(step.number)}), step.page)
+    view.follow(as_link(step.base, settings, {"lesson": str(step.number)}), step.page)
     view.go_to(step.page)
 
 
@@ -99,8 +92,14 @@ def _navigation(lesson: Lesson, step: LessonStep, answers: dict[int, int]) -> No
         tag("div", *buttons, classes="one-of", role="group", aria_label=label)
         for label, buttons in (("Lesson", lessons), ("Step", steps))
     )
-    row = tag("div", *groups, sharing.link_button(), classes="course-row")
-    components.live("lesson-steps", row, step=partial(widgets.remember, "lesson"))
+    begun = any(one.number in answers for one in lesson.steps)
+    again = controls.button("Start again", send="again") if begun else ""
+    components.live(
+        "lesson-steps",
+        tag("div", *groups, again, sharing.link_button(), classes="course-row"),
+        step=partial(widgets.remember, "lesson"),
+        again=lambda _: _start_again(lesson),
+    )
 
 
 def _picture(step: LessonStep, answered: bool) -> Settings:
@@ -165,7 +164,6 @@ def _way_on(lesson: Lesson, step: LessonStep, settings: Settings, answers: dict[
     if step is lesson.steps[-1]:
         right = sum(answers.get(one.number) == one.right for one in lesson.steps)
         markup.caption(f"You predicted {right} of {len(lesson.steps)} at the first try.")
-        buttons.append(controls.button("Start again", send="again"))
     if at + 1 < len(order):
         label = "Next lesson" if step is lesson.steps[-1] else "Next"
         buttons.append(_go_button(label, order[at + 1], classes="primary", data_to_top=True))
@@ -176,7 +174,6 @@ def _way_on(lesson: Lesson, step: LessonStep, settings: Settings, answers: dict[
         tag("div", *buttons, classes="course-row"),
         step=partial(widgets.remember, "lesson"),
         full=lambda _: _open_full_page(step, settings),
-        again=lambda _: _start_again(lesson),
         homework=lambda _: view.go_to("homework"),
     )
 

@@ -5,6 +5,7 @@ import shutil
 import socket
 from urllib.parse import parse_qs, urlencode, urlparse
 
+import drivers
 import pytest
 import tiny_pretrained
 from playwright.sync_api import expect
@@ -13,14 +14,6 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.serving import chromium, find_chromium, serving
 from explorer_core.cli import main
-
-# Every action has been applied, the run has ended, and all that loads late has been drawn.
-SETTLED = """() => document.querySelector(
-  'html[aria-busy="false"] [data-test-script-state="notRunning"]'
-) && !document.querySelector(
-  '[data-testid^=stBidiComponent]:not([data-drawn], .st-key-log *), [data-testid=stSkeleton],'
-  + '.plot:empty'
-)"""
 
 expect.set_options(timeout=30_000)
 
@@ -38,6 +31,22 @@ def browser():
 def server(browser):
     with serving() as started:
         yield started.address
+
+
+@pytest.fixture(scope="module")
+def replica(browser):
+    with serving() as started:
+        yield started.address
+
+
+@pytest.fixture
+def driver(request, tmp_path):
+    """The engine that the test's parameter names."""
+    if request.param == "chromium":
+        yield drivers.Chromium(request.getfixturevalue("visit")().page)
+    else:
+        with getattr(drivers, request.param)(tmp_path) as started:
+            yield started
 
 
 @pytest.fixture(scope="session")
@@ -95,7 +104,7 @@ class Visitor:
         socket.on("framereceived", received)
 
     def check_request(self, request):
-        if not request.url.startswith((self.address, "data:", "blob:")):
+        if not request.url.startswith((self.address, "http://localhost:", "data:", "blob:")):
             self.faults.append(f"outside request to {request.url}")
 
     def settle(self):
@@ -104,7 +113,7 @@ class Visitor:
             if not self.asked:
                 break
             self.page.wait_for_timeout(50)
-        self.page.wait_for_function(SETTLED, timeout=90_000, polling=50)
+        self.page.wait_for_function(drivers.SETTLED, timeout=90_000, polling=50)
         if tracebacks := self.page.get_by_test_id("stException").all_inner_texts():
             pytest.fail(tracebacks[0])
 

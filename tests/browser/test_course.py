@@ -58,8 +58,8 @@ def test_on_a_phone_the_first_answer_counts_and_outlives_the_full_page(visit):
     expect(page.locator(".edit-bar")).to_contain_text("4 July 1776")
     page.reload()
     user.click("button", "Back to the lesson")
-    expect(page.get_by_test_id("stAlert")).to_contain_text("That happens half-way")
-    assert user.link["answers"] == ["2b"]
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
+    expect(page.get_by_role("button", name="Step 2:")).to_have_class("answered")
     user.click("button", "Next")
     expect(page.get_by_role("heading", name="The update gate")).to_be_in_viewport()
 

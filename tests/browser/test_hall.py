@@ -12,6 +12,7 @@ from urllib.request import Request, urlopen
 import pytest
 import streamlit
 from playwright.sync_api import expect
+from relay import Relay
 
 from benchmarks.client import connected, wording
 from benchmarks.measuring import PAGES
@@ -97,3 +98,17 @@ def test_a_public_server_neither_downloads_nor_trains_and_shows_its_code(visit, 
             expect(page.get_by_alt_text(f"A QR code for {address}")).to_be_visible()
             page.keyboard.press("Escape")
             expect(page.locator("#room")).to_be_hidden()
+
+
+def test_in_a_room_only_the_holder_of_the_hosts_link_may_download(visit, tmp_path):
+    quiet = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "HOME": str(tmp_path)}
+    with serving(**quiet) as server, Relay(server.address, proxy=True) as nginx:
+        key = (tmp_path / ".seq2seq-explorer" / "host-key").read_text()
+        alone, student, host = visit(server.address), visit(nginx.address), visit(nginx.address)
+        assert student.page.goto(f"{nginx.address}/as-host-{key[::-1]}").status == 403
+        host.page.goto(f"{nginx.address}/as-host-{key}")
+        assert key not in host.page.url
+        for user in (alone, student, host):
+            page = user.open(model=store.T5)
+            said = "only its host can download" if user is student else "is downloaded once"
+            expect(page.get_by_text(said)).to_be_visible()

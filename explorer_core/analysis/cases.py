@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import compress
 
 from explorer_core.analysis.progress import Progress, unreported
-from explorer_core.decoding.inputs import Forced, clean, read_prefix, read_source
+from explorer_core.decoding.inputs import Forced, as_read, clean, read_prefix, read_source
 from explorer_core.decoding.search import Search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
@@ -101,9 +101,9 @@ def _continued(model: Model, prefix: Forced, word: str) -> Ids:
     if not clean(word, "contrast"):
         raise InputError("Name both tokens of the contrast.")
     joins = model.tokenizer.unit == "character" or prefix.endswith(("'", "’", "-"))
-    return read_prefix(
-        model, f"{prefix}{word}" if joins or word[0] in ".," else f"{prefix} {word}"
-    ).ids
+    is_spaced = not prefix or prefix[-1].isspace() or word[0].isspace()
+    space = "" if joins or is_spaced or word[0] in ".," else " "
+    return read_prefix(model, f"{prefix}{space}{word}").ids
 
 
 def _named_choice(model: Model, contrast: object, prefix: Forced) -> tuple[Ids, tuple[int, int]]:
@@ -138,7 +138,7 @@ def prepare(
                 "name two tokens to compare."
             )
         written, tokens = first[:at], (first[at], second[at])
-    return Case((clean(pair[0]), clean(pair[1])), donor, receiver, written, tokens)
+    return Case((as_read(model, pair[0]), as_read(model, pair[1])), donor, receiver, written, tokens)
 
 
 def of_rows(

@@ -38,12 +38,16 @@ def _within_limit(tokens: Tokens, what: str) -> Tokens:
 
 
 def read_source(model: Model, text: str) -> Tokens:
-    if not (text := as_read(model, text)):
+    if not as_written(text := as_read(model, text)):
         raise InputError("Type something for the model to read.")
     return _within_limit(model.tokenizer.source(text), "input")
 
 
-def read_prefix(model: Model, prefix: Forced, what: str = "prefix") -> Tokens:
+def read_prefix(model: Model, prefix: Forced) -> Tokens:
+    return _read_forced(model, prefix, "prefix") if len(prefix) else Tokens((), ())
+
+
+def _read_forced(model: Model, prefix: Forced, what: str) -> Tokens:
     if isinstance(prefix, str):
         return _within_limit(model.tokenizer.target(as_read(model, prefix, what)), what)
     ids = model.tokenizer.unspell(prefix)
@@ -53,5 +57,5 @@ def read_prefix(model: Model, prefix: Forced, what: str = "prefix") -> Tokens:
 
 
 def read_target(model: Model, target: Forced) -> Tokens:
-    tokens = read_prefix(model, target, "target")
+    tokens = _read_forced(model, target, "target")
     return tokens if tokens.ids[-1:] == (END,) else _within_limit(tokens.ended(), "target")

@@ -6,11 +6,7 @@ from itertools import accumulate, pairwise
 from explorer_core import tasks
 from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import END, Tokens
-
-
-def _quoted(items: Sequence[str], most: int = 8) -> str:
-    rest = f" and {len(items) - most} more" if len(items) > most else ""
-    return ", ".join(f"“{item[:30]}”" for item in items[:most]) + rest
+from explorer_core.text.words import quoted_list
 
 
 def unseen_tokens(model: Model, tokens: Sequence[str]) -> list[bool]:
@@ -24,11 +20,14 @@ def unseen_tokens(model: Model, tokens: Sequence[str]) -> list[bool]:
 def about_source(model: Model, text: str, tokens: Tokens) -> list[str]:
     notices = []
     if unknown := tokens.unknown_characters():
-        notices.append(f"The model has no token for {_quoted(unknown)}: it reads “unknown” there.")
+        notices.append(
+            f"The model has no token for {quoted_list(unknown)}: it reads “unknown” there."
+        )
+    notices += model.tokenizer.notices(text, tokens)
     notices += tasks.of(model).notices(text)
     lexicon = model.tokenizer.lexicon
     if lexicon and (unseen := list(dict.fromkeys(text[a:b] for a, b in lexicon.unseen(text)))):
-        notices.append(f"Never seen in training: {_quoted(unseen)}.")
+        notices.append(f"Never seen in training: {quoted_list(unseen)}.")
     length, unit = model.tokenizer.length(text), model.tokenizer.length_unit
     if length > model.longest_length:
         notices.append(
@@ -46,7 +45,7 @@ def about_source(model: Model, text: str, tokens: Tokens) -> list[str]:
 def about_output(ids: Sequence[int], forced: Tokens) -> list[str]:
     notices = []
     if unknown := forced.unknown_characters():
-        notices.append(f"The model cannot write {_quoted(unknown)}: “unknown” is forced there.")
+        notices.append(f"The model cannot write {quoted_list(unknown)}: “unknown” is forced there.")
     if ids[-1] != END:
         loops = any(ids[-size:] == ids[-2 * size : -size] for size in range(1, len(ids) // 2 + 1))
         cause = "The model is repeating itself" if loops else "The model never wrote its end token"

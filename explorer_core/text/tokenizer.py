@@ -35,9 +35,9 @@ class Tokens:
         return Tokens((*self.ids, END), (*self.labels, END_LABEL))
 
     def unknown_characters(self) -> list[str]:
-        unknown = (
-            label for id_, label in zip(self.ids, self.labels, strict=True) if id_ == UNKNOWN
-        )
+        """Those that became the unknown token. One that was given as that token has none."""
+        both = zip(self.ids, self.labels, strict=True)
+        unknown = (label for id_, label in both if id_ == UNKNOWN and label != UNKNOWN_LABEL)
         return list(dict.fromkeys("".join(unknown)))
 
 
@@ -113,6 +113,10 @@ class Vocabulary:
     def target(self, text: str) -> Tokens:
         """Without the end token, so that it can serve as a prefix too."""
         raise NotImplementedError
+
+    def notices(self, text: str, tokens: Tokens) -> list[str]:
+        """How the ``tokens`` of ``text`` differ from it, apart from unknown characters."""
+        return []
 
     def spell(self, ids: Sequence[int]) -> list[str]:
         """The labels of tokens that follow one another."""

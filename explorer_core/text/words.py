@@ -18,7 +18,12 @@ def narrow(token: str) -> str:
 
 def visible(token: str) -> str:
     """A token on its own, as on an axis, where a bare space would not show."""
-    return token.strip() or ("↵" if "\n" in token else "␣")
+    return token.replace("\n", "↵").strip() or "␣"
+
+
+def quoted_list(items: Sequence[str], most: int = 8) -> str:
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(f"“{item[:30]}”" for item in items[:most]) + rest
 
 
 def _in_word(character: str) -> bool:

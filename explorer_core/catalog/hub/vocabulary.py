@@ -1,14 +1,23 @@
-"""A pretrained model's tokenizer, with our numbering of special tokens and readable labels."""
+"""A pretrained model's tokenizer, with our numbering of special tokens and readable labels.
+
+The tokenizer gets each text as it was typed, and writes each output's text. Only the labels of
+single tokens are ours.
+"""
 
 import codecs
+import re
 import threading
+import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from tokenizers.decoders import ByteLevel
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from explorer_core.catalog.hub.kinds import BY_BYTE
+from explorer_core.errors import InputError
+from explorer_core.text.normalize import normalize
 from explorer_core.text.tokenizer import (
     END,
     END_LABEL,
@@ -21,6 +30,9 @@ from explorer_core.text.tokenizer import (
     Tokens,
     Vocabulary,
 )
+from explorer_core.text.words import quoted_list
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def _byte_alphabet(tokenizer: Any) -> dict[str, int]:
@@ -48,6 +60,8 @@ class HubVocabulary(Vocabulary):
     So the decoding loop knows one numbering, and ``theirs`` translates at the module's door.
     """
 
+    keeps_spelling = True
+
     def __init__(self, tokenizer: Any, size: int) -> None:
         self._tokenizer, self._lock = tokenizer, threading.Lock()
         fixed = {
@@ -58,15 +72,20 @@ class HubVocabulary(Vocabulary):
         self.theirs = _renumbering(size, fixed)
         self.ours = sorted(range(size), key=self.theirs.__getitem__)
         self._byte_of = _byte_alphabet(tokenizer)
-        self.keeps_spelling = type(tokenizer).__name__ == BY_BYTE
+        around = [self.ours[id_] for id_ in tokenizer("").input_ids]
+        self._adds_end = around[-1:] == [END]
         # What the tokenizer puts before every text: BART's <s>.
-        self._opening = tuple(self.ours[id_] for id_ in tokenizer("").input_ids[:-1])
+        self._opening = tuple(around[:-1] if self._adds_end else around)
         self._special = {PAD: PAD_LABEL, UNKNOWN: UNKNOWN_LABEL, END: END_LABEL}
         self._special |= dict.fromkeys(self._opening, OPENING_LABEL)
-        self._typed = {self.ours[id_] for id_ in tokenizer.added_tokens_decoder if id_ < size}
-        pieces = {id_: piece for piece, id_ in tokenizer.get_vocab().items()}
+        self._unwritten = self._special.keys() - {UNKNOWN}  # no part of any text
+        added = tokenizer.added_tokens_decoder.items()
+        self._added = {self.ours[id_]: token for id_, token in added if id_ < size}
+        pieces = {self.ours[id_]: text for text, id_ in tokenizer.get_vocab().items() if id_ < size}
+        self._reserved = [pieces[id_] for id_ in sorted(self._unwritten)]
+        self._unused = set(range(size)) - pieces.keys()  # T5's table has spare rows
         self._bytes = [
-            self._spelling(ours, pieces.get(theirs, f"⟨unused {theirs}⟩"))
+            self._spelling(ours, pieces.get(ours, f"⟨unused {theirs}⟩"))
             for ours, theirs in enumerate(self.theirs)
         ]
         super().__init__(tuple(map(_label, self._bytes)), "piece", None)
@@ -74,38 +93,80 @@ class HubVocabulary(Vocabulary):
     def _spelling(self, id_: int, piece: str) -> bytes:
         if id_ in self._special:
             return self._special[id_].encode()
-        if id_ in self._typed:  # <mask> and <extra_id_0> stand for words
-            return f" {piece.strip()}".encode()
+        if added := self._added.get(id_):  # <mask> and <extra_id_0> stand for words
+            return (f" {piece.strip()}" if added.special else piece.replace("▁", " ")).encode()
         if self._byte_of and all(character in self._byte_of for character in piece):
             return bytes(map(self._byte_of.__getitem__, piece))
         return piece.replace("▁", " ").encode()
 
+    def normalize(self, text: str) -> str:
+        return text
+
     def source(self, text: str) -> Tokens:
-        with self._lock:
-            return self._tokens(self._tokenizer.tokenize(text)).ended()
+        return self._tokens(text, is_target=False).ended()
 
     def target(self, text: str) -> Tokens:
-        if not text:
-            return Tokens((), ())
+        return self._tokens(text, is_target=True)
+
+    def _encode(self, text: str, is_target: bool) -> list[tuple[int, str]]:
+        """Our id and the tokenizer's piece for each token, with nothing put around them."""
+        if _SURROGATE.search(text):
+            raise InputError("The text holds a byte that is no character. Give it in UTF-8.")
+        tokenizer = self._tokenizer
         with self._lock:
-            own = getattr(self._tokenizer, "spm_target", None)  # Marian splits each side its way
-            pieces = own.encode(text, out_type=str) if own else self._tokenizer.tokenize(text)
-            return self._tokens(pieces)
+            if tokenizer.is_fast:
+                side = "text_target" if is_target else "text"
+                encoding = tokenizer(**{side: text}, add_special_tokens=False)
+                ids, pieces = encoding.input_ids, encoding.tokens()
+            else:
+                pieces = _pieces_in_python(tokenizer, text, is_target)
+                ids = tokenizer.convert_tokens_to_ids(pieces)
+        for id_, piece in zip(ids, pieces, strict=True):
+            if id_ >= len(self.ours):
+                raise InputError(
+                    f"This model cannot read “{piece.strip()}”: its tokenizer has that token, "
+                    "but its weights have no embedding for it."
+                )
+        return [(self.ours[id_], piece) for id_, piece in zip(ids, pieces, strict=True)]
 
-    def _ids(self, pieces: Sequence[str]) -> list[int]:
-        bare = [piece.strip(" ") or piece for piece in pieces]  # <mask> brings the space before it
-        return [self.ours[id_] for id_ in self._tokenizer.convert_tokens_to_ids(bare)]
+    def _tokens(self, text: str, is_target: bool) -> Tokens:
+        read = [(id_, OPENING_LABEL) for id_ in self._opening]
+        for id_, piece in self._encode(text, is_target):
+            if id_ in self._unwritten:  # a typed </s> is only text, read a character at a time
+                characters = [*piece.strip()]
+                theirs = self._tokenizer.convert_tokens_to_ids(characters)
+                read += zip([self.ours[one] for one in theirs], characters, strict=True)
+            else:
+                read.append((id_, piece))
+        ids = tuple(id_ for id_, _ in read)
+        labels, searched = self.spell(ids), 0
+        for at, (id_, piece) in enumerate(read):
+            if id_ == UNKNOWN and piece.strip() != self._tokenizer.unk_token:
+                labels[at] = piece.replace("▁", " ")
+            elif id_ in self._added and (start := text.find(piece, searched)) >= 0:
+                # SentencePiece drops the space before an added token, but the word began there.
+                searched = start + len(piece)
+                shown = labels[at - 1][-1:] + labels[at][:1]
+                if id_ != UNKNOWN and text[:start].endswith(" ") and " " not in shown:
+                    labels[at] = f" {labels[at]}"
+        return Tokens(ids, tuple(labels))
 
-    def _tokens(self, pieces: Sequence[str]) -> Tokens:
-        typed = [OPENING_LABEL] * len(self._opening)
-        for piece, id_ in zip(pieces, self._ids(pieces), strict=True):
-            # A typed </s> is only text, so it is read a character at a time.
-            typed += [*piece.strip()] if id_ in self._special and id_ != UNKNOWN else [piece]
-        ids = (*self._opening, *self._ids(typed[len(self._opening) :]))
-        labels = zip(ids, typed, self.spell(ids), strict=True)
-        return Tokens(
-            ids, tuple(a.replace("▁", " ") if id_ == UNKNOWN else b for id_, a, b in labels)
-        )
+    def notices(self, text: str, tokens: Tokens) -> list[str]:
+        notices = []
+        if typed := [token for token in self._reserved if token in text]:
+            notices.append(
+                f"A typed {quoted_list(typed)} is read as plain text here, and not as the special "
+                "token that transformers would make of it."
+            )
+        read = "".join(tokens.labels) + self._tokenizer.unk_token * (UNKNOWN in tokens.ids)
+        lost = set(unicodedata.normalize("NFC", text)) - set(unicodedata.normalize("NFC", read))
+        if changed := sorted(filter(normalize, lost)):  # but not spaces, nor what is invisible
+            notices.append(f"The model's tokenizer respells or drops {quoted_list(changed)}.")
+        if "\n" in lost and "\n" in text.strip():
+            notices.append("The model's tokenizer keeps no line breaks.")
+        if not self._adds_end and tokens.ids[-1:] == (END,):
+            notices.append("The text gets an end token here, though its tokenizer adds none.")
+        return notices
 
     def spell(self, ids: Sequence[int]) -> list[str]:
         """A character split over several tokens shows in the last of them."""
@@ -124,9 +185,8 @@ class HubVocabulary(Vocabulary):
             if label.endswith(UNFINISHED):
                 begun += label
             elif begun and label not in self._special.values():
-                with self._lock:
-                    whole = (begun + label).replace(UNFINISHED, "")
-                    ids += self._ids(self._tokenizer.tokenize(whole))
+                whole = (begun + label).replace(UNFINISHED, "")
+                ids += (id_ for id_, _ in self._encode(whole, is_target=True))
                 begun = ""
             else:
                 ids += super().unspell([label])
@@ -134,8 +194,26 @@ class HubVocabulary(Vocabulary):
         return tuple(ids)
 
     def text(self, ids: Sequence[int]) -> str:
-        written = (id_ for id_ in ids if id_ == UNKNOWN or id_ not in self._special)
-        return b"".join(self._bytes[id_] for id_ in written).decode(errors="replace").strip()
+        """The tokenizer's own text. What the model wrote stays, even <unk> or <extra_id_0>."""
+        written, parts = (id_ for id_ in ids if id_ not in self._unwritten), []
+        for is_unused, run in groupby(written, key=self._unused.__contains__):
+            if is_unused:
+                parts += [self.labels[id_] for id_ in run]
+            else:
+                with self._lock:
+                    parts.append(self._tokenizer.decode([self.theirs[id_] for id_ in run]))
+        return " ".join(parts)
+
+
+def _pieces_in_python(tokenizer: Any, text: str, is_target: bool) -> list[str]:
+    """Split as a call of the tokenizer would. That call gives only ids, and no unknown's text."""
+    if not (is_target and hasattr(tokenizer, "_switch_to_target_mode")):
+        return tokenizer.tokenize(text)
+    tokenizer._switch_to_target_mode()  # Marian splits each side its own way
+    try:
+        return tokenizer.tokenize(text)
+    finally:
+        tokenizer._switch_to_input_mode()
 
 
 def _label(spelling: bytes) -> str:

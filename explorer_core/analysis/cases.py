@@ -138,7 +138,9 @@ def prepare(
                 "name two tokens to compare."
             )
         written, tokens = first[:at], (first[at], second[at])
-    return Case((as_read(model, pair[0]), as_read(model, pair[1])), donor, receiver, written, tokens)
+    return Case(
+        (as_read(model, pair[0]), as_read(model, pair[1])), donor, receiver, written, tokens
+    )
 
 
 def of_rows(

@@ -17,7 +17,7 @@ import safetensors.torch
 import torch
 from torch.nn import Embedding, Linear
 
-from explorer_core.catalog.hub import store
+from explorer_core.catalog.hub import folders, store
 from explorer_core.catalog.shapes import build_for, store_by_column
 from explorer_core.errors import FileError, InputError
 from explorer_core.imports import SLOW_IMPORT
@@ -51,12 +51,17 @@ _PACKAGE = Path(__file__).parents[1]
 ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
 
 
+def _holds_a_model(folder: Path) -> bool:
+    signs = (folders.CONFIG, folders.WEIGHTS, folders.ADAPTER_CONFIG)
+    return any((folder / name).exists() for name in signs)
+
+
 def listed() -> dict[str, Path | None]:
     """Name -> folder, or None for a hub id: the bundled models, the pretrained, the host's own."""
     found: dict[str, Path | None] = {name: ROOT / "pretrained" / name for name in BUNDLED}
 
-    def add(folder: Path) -> None:
-        name = folder.resolve().name
+    def add(folder: Path, name: str = "") -> None:
+        name = name or folder.resolve().name
         found[f"own-{name}" if name in found else name] = folder
 
     for name in store.offered():
@@ -67,8 +72,11 @@ def listed() -> dict[str, Path | None]:
     if own := os.environ.get(MODELS_VARIABLE):
         root = Path(own).expanduser()
         for folder in [root, *sorted(root.glob("*"))]:
-            if any((folder / name).exists() for name in ("config.json", "model.safetensors")):
+            if _holds_a_model(folder):
                 add(folder)
+            elif folder != root:
+                for checkpoint in folders.checkpoints(folder):
+                    add(checkpoint, f"{folder.name}-{checkpoint.name}")
     return found
 
 
@@ -84,6 +92,11 @@ def load(name: str | os.PathLike[str]) -> Model:
         )
     if store.is_pretrained_folder(folder):
         return load_pretrained(folder.resolve().name, folder)
+    if not _holds_a_model(folder) and (saved := folders.checkpoints(folder)):
+        raise InputError(
+            f"{folder.resolve().name} is a training run with no final model. Open one of the "
+            f"checkpoints inside it: {', '.join(one.name for one in saved)}."
+        )
     return _load_ours(folder)
 
 

@@ -56,7 +56,8 @@ def about_output(ids: Sequence[int], forced: Tokens) -> list[str]:
 def about_model(model: Model) -> list[str]:
     settings = ", ".join(f"{name} = {value}" for name, value in model.network.unapplied.items())
     differs = "so transformers' generate() may write something else"
-    return [f"Not applied here: the model's {settings}, {differs}."] if settings else []
+    unapplied = [f"Not applied here: the model's {settings}, {differs}."] if settings else []
+    return [*model.notices, *unapplied]
 
 
 def about_settings(overruled: Mapping[int, str]) -> list[str]:

@@ -23,6 +23,7 @@ class Model:
     folder: Path | None = None
     samples: tuple[tuple[str, str], ...] = ()  # of a user's own pairs, held-out ones first
     hub_type: str = ""  # the ``model_type`` of a pretrained model's config
+    notices: tuple[str, ...] = ()  # on how it was put together, such as from an adapter and a base
 
     @property
     def sites(self) -> Sites:

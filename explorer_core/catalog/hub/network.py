@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCache
 
-from explorer_core.catalog.hub import attention, kinds, rules, weights
+from explorer_core.catalog.hub import attention, folders, kinds, rules, store, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
 from explorer_core.catalog.shapes import store_by_column
 from explorer_core.limits import MAX_TOKENS
@@ -126,25 +126,32 @@ class Pretrained(Network):
 
 
 @torch.inference_mode(False)
-def _read(folder: Path) -> Any:
-    module = weights.read_module(AutoModelForSeq2SeqLM, folder, attention.PROBED)
+def _read(parts: folders.Parts) -> Any:
+    module = weights.read_module(AutoModelForSeq2SeqLM, parts.base, attention.PROBED, parts.adapter)
     attention.name_sites(module)
     module.size = module.num_parameters()  # before a tied output layer gets a copy of its own
     layers = (part for part in module.get_decoder().modules() if isinstance(part, nn.Linear))
-    store_by_column(
-        [module.lm_head, *(one for one in layers if one.in_features != one.out_features)]
-    )
+    oblong = [one for one in layers if one.in_features != one.out_features]
+    store_by_column(one for one in [module.lm_head, *oblong] if isinstance(one, nn.Linear))
     return module
 
 
 def open_model(name: str, folder: Path, evictable: bool) -> Model:
     """An evictable model gives up its weights when others have been used since."""
-    kinds.check_kind(name, folder)
-    loaded = weights.resident(_read, folder) if evictable else _read(folder)
-    vocabulary = HubVocabulary(weights.read_tokenizer(folder), loaded.config.vocab_size)
-    module = partial(weights.resident, _read, folder) if evictable else lambda: loaded
+    parts = folders.locate(name, folder, store.base_on_disk)
+    kinds.check_kind(name, parts.base)
+    loaded = weights.resident(_read, parts) if evictable else _read(parts)
+    vocabulary = HubVocabulary(weights.read_tokenizer(parts.tokenizer), loaded.config.vocab_size)
+    module = partial(weights.resident, _read, parts) if evictable else lambda: loaded
     network = Pretrained(module, vocabulary.theirs)
     kind = loaded.config.model_type
     return Model(
-        name, by_kind(kind).name, network, vocabulary, MAX_TOKENS, MAX_TOKENS, hub_type=kind
+        name,
+        by_kind(kind).name,
+        network,
+        vocabulary,
+        MAX_TOKENS,
+        MAX_TOKENS,
+        hub_type=kind,
+        notices=parts.notices,
     )

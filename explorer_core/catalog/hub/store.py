@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer_core.catalog.hub import failures, kinds
+from explorer_core.catalog.hub import failures, folders, kinds
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
@@ -22,7 +22,7 @@ MEGABYTES = {
     DECODER: 353,
 }
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt"]
-_WEIGHTS = ["model.safetensors", "model-*.safetensors"]
+_WEIGHTS = ["model.safetensors", "model-*.safetensors", folders.ADAPTER_WEIGHTS]
 
 
 class NotDownloaded(InputError):
@@ -39,6 +39,8 @@ def is_hub_id(name: str) -> bool:
 
 
 def is_pretrained_folder(folder: Path) -> bool:
+    if folders.has_adapter(folder):
+        return True
     try:
         return "model_type" in json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError, TypeError):
@@ -63,14 +65,22 @@ def _snapshot(name: str) -> Path | None:
     with SLOW_IMPORT:
         from huggingface_hub import try_to_load_from_cache
 
-    config = try_to_load_from_cache(name, "config.json")
-    return Path(config).parent if isinstance(config, str) else None
+    found = (try_to_load_from_cache(name, one) for one in (folders.CONFIG, folders.ADAPTER_CONFIG))
+    return next((Path(config).parent for config in found if isinstance(config, str)), None)
 
 
 def on_disk(name: str) -> Path | None:
     """The folder of a hub id's files, if all have been downloaded. Never uses the network."""
     folder = _snapshot(name)
-    return folder if folder and kinds.has_weights(folder) and kinds.has_tokenizer(folder) else None
+    return folder if folder and folders.is_complete(folder) else None
+
+
+def base_on_disk(stated: str) -> Path | None:
+    """The same for the base that an adapter names, often by an old id such as "t5-small"."""
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", stated):
+        return None
+    renamed = (name for name in MEGABYTES if name.endswith(f"/{stated}"))
+    return next(filter(None, map(on_disk, [stated, *renamed])), None)
 
 
 def _from_hub(name: str, patterns: list[str], dry_run: bool = False) -> int:
@@ -96,14 +106,17 @@ def download(name: str) -> Path:
     """The small files come first, so that no weights are fetched for a model that cannot open."""
     size = _from_hub(name, _WEIGHTS, dry_run=True)
     _from_hub(name, _SMALL_FILES)
-    if (folder := _snapshot(name)) is None or not kinds.has_tokenizer(folder):
-        raise InputError(f"{name} lacks its config.json or its tokenizer files.")
-    if name not in MEGABYTES:
-        kinds.check_kind(name, folder)
+    if (folder := _snapshot(name)) is None:
+        raise InputError(f"{name} lacks its config.json.")
+    if (folder / folders.CONFIG).exists():  # an adapter alone has its base's
+        if not folders.has_tokenizer(folder):
+            raise InputError(f"{name} has no tokenizer files.")
+        if name not in MEGABYTES:
+            kinds.check_kind(name, folder)
     if not size:
-        raise kinds.no_safetensors(name)
+        raise folders.no_safetensors(name)
     _from_hub(name, _WEIGHTS)
-    if not kinds.has_weights(folder):
+    if not folders.is_complete(folder):
         raise InputError(f"{name} arrived without all of its weights. Try again.")
     return folder
 

@@ -15,7 +15,7 @@ from typing import Any
 from tokenizers.decoders import ByteLevel
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
-from explorer_core.catalog.hub.kinds import BY_BYTE
+from explorer_core.catalog.hub.folders import BY_BYTE
 from explorer_core.errors import InputError
 from explorer_core.text.normalize import normalize
 from explorer_core.text.tokenizer import (

@@ -1,7 +1,7 @@
 """transformers' modules, opened safely, with only the most recently used kept in memory."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,14 @@ from typing import Any
 import torch
 import transformers
 from cachetools import LRUCache, cached
+from safetensors.torch import load_file
 
-from explorer_core.catalog.hub import kinds
+from explorer_core.catalog.hub import folders
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
 MOST_RESIDENT = 3  # the Families page runs three at once
-Loader = Callable[[Path], Any]
+Loader = Callable[[Any], Any]
 
 
 @contextmanager
@@ -33,30 +34,46 @@ def _quietly() -> Iterator[None]:
             log.enable_progress_bar()
 
 
-def read_module(kind: Any, folder: Path, attention: str) -> Any:
+def _without_adapter(folder: Path) -> tuple[Any, dict[str, Any]]:
+    """The class, and the arguments of its ``from_pretrained``, for the whole weights alone.
+
+    Given the folder, transformers would add the adapter there, and hide any missing weight.
+    """
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    files = map(load_file, folders.weight_files(folder))
+    arguments = {"config": config, "state_dict": {k: v for file in files for k, v in file.items()}}
+    if (folder / "generation_config.json").exists():
+        arguments["generation_config"] = transformers.GenerationConfig.from_pretrained(folder)
+    return transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING[type(config)], arguments
+
+
+def read_module(kind: Any, folder: Path, attention: str, adapter: Path | None = None) -> Any:
     """``kind`` is a class of transformers'. Safetensors only, and none of the model's own code."""
-    if not kinds.has_weights(folder):
-        raise kinds.no_safetensors(str(folder))
+    folders.check_weights(folder)
     # Weights made in inference mode could never take part in a gradient.
     # While it loads, transformers imports the model's code and changes torch's global settings.
     with SLOW_IMPORT, _quietly(), torch.inference_mode(False):
+        kind, given = _without_adapter(folder) if folders.has_adapter(folder) else (kind, {})
         module, report = kind.from_pretrained(
-            folder,
+            None if given else folder,
             use_safetensors=True,
             trust_remote_code=False,
             local_files_only=True,
             dtype=torch.float32,
             attn_implementation=attention,
             output_loading_info=True,
+            **given,
         )
-    if missing := sorted(report["missing_keys"]):  # transformers would fill them in at random
-        raise InputError(f"The weights in {folder.name} lack {missing[0]}.")
+        if missing := sorted(report["missing_keys"]):  # transformers would fill them in at random
+            raise InputError(f"The weights in {folder.name} lack {missing[0]}.")
+        if adapter:
+            from explorer_core.catalog.hub import adapters
+
+            adapters.apply(module, adapter)
     return module.eval().requires_grad_(False)
 
 
 def read_tokenizer(folder: Path) -> Any:
-    if not kinds.has_tokenizer(folder):  # transformers would make an empty one
-        raise InputError(f"{folder.name} has no tokenizer files.")
     with SLOW_IMPORT:
         return transformers.AutoTokenizer.from_pretrained(
             folder, trust_remote_code=False, local_files_only=True, model_max_length=10**9
@@ -64,5 +81,5 @@ def read_tokenizer(folder: Path) -> Any:
 
 
 @cached(LRUCache(MOST_RESIDENT), condition=threading.Condition())
-def resident(loader: Loader, folder: Path) -> Any:
-    return loader(folder)
+def resident(loader: Loader, files: Hashable) -> Any:
+    return loader(files)

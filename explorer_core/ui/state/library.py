@@ -57,7 +57,12 @@ def _pretrained(name: str, folder: Path) -> Model:
 
 def _pretrained_task(name: str, folder: Path | None) -> Task:
     """Without opening the model, which takes seconds."""
-    kind = json.loads((folder / "config.json").read_bytes())["model_type"] if folder else name
+    whole = folder and not (folder / "adapter_config.json").exists()
+    kind = (
+        json.loads((folder / "config.json").read_bytes())["model_type"]
+        if folder and whole
+        else name
+    )
     return pretrained.by_kind(str(kind))
 
 

@@ -127,7 +127,7 @@ def test_split_characters_are_readable_merge_into_words_and_can_be_forced_again(
     assert trace.text == trace.source
     assert not set("".join(trace.source_tokens)) & set("Ġ▁Ã\ufffd")
     maps = attention.maps(trace, "cross", words=True)
-    assert maps.columns.labels == ["<s>", "Rodríguez's", " café", " 🙂", " unbelievably", "⟨end⟩"]
+    assert maps.columns.labels == ["<s>", "Rodríguez’s", " café", " 🙂", " unbelievably", "⟨end⟩"]
     assert_allclose(maps.weights.sum(axis=-1), 1, atol=1e-5)
     assert_allclose(ex.score(model, [(text, trace.output_tokens)])[0], trace.log_probs, atol=1e-3)
     hiding = attention.maps(trace, "cross", hide_special=True)

@@ -74,6 +74,12 @@ class Task:
         """The input without its instruction, as another task's model should read it."""
         return text.removeprefix(self.instruction)
 
+    def instructed_like(self, source: str, other: str) -> str:
+        """``other`` after the instruction that opens ``source``, unless it has one of its own."""
+        if not other.strip() or self.bare(other.lstrip()) != other.lstrip():
+            return other
+        return source.removesuffix(self.bare(source)) + other
+
     def verdict(self, source: str, output: str) -> bool | None:
         """Right, wrong, or None where nobody can say."""
         return None

@@ -20,3 +20,11 @@ def test_a_tasks_own_examples_need_no_hint(task):
 def test_another_model_reads_t5s_input_without_its_instruction():
     assert T5().bare("translate English to German: Hello: you") == "Hello: you"
     assert T5().bare("Note: no instruction") == "Note: no instruction"
+
+
+def test_the_other_input_gets_the_first_ones_instruction():
+    first = "translate English to French: The cat."
+    assert T5().instructed_like(first, "The dog.") == "translate English to French: The dog."
+    assert T5().instructed_like(first, "summarize: A dog.") == "summarize: A dog."
+    assert T5().instructed_like("The cat.", "The dog.") == "The dog."
+    assert Bart().instructed_like(first, "The dog.") == "The dog."

@@ -7,6 +7,8 @@ import streamlit as st
 
 from explorer_core.analysis import cases
 from explorer_core.analysis.cases import Case
+from explorer_core.decoding.inputs import as_read, read_source
+from explorer_core.decoding.notices import about_source
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_UPLOAD_BYTES, UPLOAD_LIMITS
 from explorer_core.models.model import Model
@@ -34,6 +36,11 @@ class Pairs:
 
 def suggested(run: Run) -> str | None:
     return run.task.contrasting(run.model.tokenizer, run.trace.source)
+
+
+def other(run: Run) -> str:
+    """The other input. Typed without the task's prefix, it gets that of the first."""
+    return run.task.instructed_like(run.trace.source, contrast.other(suggested(run)))
 
 
 def _name_tokens(fields: Mapping[str, str] | None) -> None:
@@ -114,6 +121,10 @@ def choose(run: Run) -> Pairs | None:
     tokens = (named["wanted"], named["instead"]) if named["wanted"] else None
     if by_file:
         return _from_file(run.model, tokens, named["after"])
-    if not (other := contrast.other(suggested(run))):
+    if not (donor := other(run)):
         raise InputError("Type another input, which differs from yours in one word.")
-    return Pairs((prepare(run.model, (other, run.trace.source), tokens, named["after"]),))
+    if added := donor.removesuffix(contrast.other(suggested(run))).strip():
+        markup.notices([f"The other input is read after “{added}”, as yours is."], "hint")
+    noted = about_source(run.model, as_read(run.model, donor), read_source(run.model, donor))
+    markup.notices([f"The other input: {one}" for one in noted if one not in run.trace.notices])
+    return Pairs((prepare(run.model, (donor, run.trace.source), tokens, named["after"]),))

@@ -4,12 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from explorer_core.analysis.attribution import attribute
-    from explorer_core.analysis.findings.discovery import findings
-    from explorer_core.analysis.findings.units import separate
-    from explorer_core.analysis.lens import logit_lens
-    from explorer_core.analysis.patching import sweep
-    from explorer_core.catalog.loading import load
+    from explorer_core.api import (
+        attribute,
+        decode,
+        findings,
+        load,
+        load_trace,
+        logit_lens,
+        save_trace,
+        score,
+        separate,
+        stream,
+        sweep,
+        translate,
+    )
     from explorer_core.decoding.edits import (
         AblateHead,
         BlendContext,
@@ -19,10 +27,7 @@ if TYPE_CHECKING:
         ShiftContext,
         StopEncoder,
     )
-    from explorer_core.decoding.generation import decode, stream, translate
-    from explorer_core.decoding.scoring import score
     from explorer_core.errors import InputError
-    from explorer_core.player.saving import load_trace, save_trace
     from explorer_core.trace import Step, Trace
 
 __all__ = [
@@ -52,18 +57,11 @@ __all__ = [
 
 # Imported on first use, so that the command is ready for Ctrl-C before PyTorch starts to load.
 _HOMES = {
-    "analysis.attribution": "attribute",
-    "analysis.findings.discovery": "findings",
-    "analysis.findings.units": "separate",
-    "analysis.lens": "logit_lens",
-    "analysis.patching": "sweep",
-    "catalog.loading": "load",
+    "api": "attribute decode findings load load_trace logit_lens save_trace score separate "
+    "stream sweep translate",
     "decoding.edits": "AblateHead BlendContext ClampGate PositionsOff "
     "RedirectAttention ShiftContext StopEncoder",
-    "decoding.generation": "decode stream translate",
-    "decoding.scoring": "score",
     "errors": "InputError",
-    "player.saving": "load_trace save_trace",
     "trace": "Step Trace",
 }
 

@@ -1,6 +1,7 @@
 """The errors that users are meant to see."""
 
 from pathlib import Path
+from typing import Any
 
 
 class InputError(ValueError):
@@ -16,6 +17,13 @@ class FileError(InputError):
 
     def __str__(self) -> str:
         return f"{self.path} {self.problem}"
+
+
+def expect(value: Any, kind: Any, rule: str) -> Any:
+    """Give ``value`` back if it is of that ``kind``, and otherwise raise with the ``rule``."""
+    if not isinstance(value, kind):
+        raise InputError(f"{rule}, not {type(value).__name__}.")
+    return value
 
 
 def for_visitors(error: InputError) -> str:

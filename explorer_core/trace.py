@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,9 +103,10 @@ class Trace:
     forced: int = 0  # how many of the output's tokens were given, not chosen
     # "state", and an LSTM's "cell" -> [cell, unit]: what a recurrent decoder held before step 0
     first_state: Mapping[str, Array] = field(default_factory=dict)
-    # A saved trace keeps neither of these.
+    # A saved trace keeps none of these.
     _sites: Mapping[str, Array] = field(default_factory=dict)  # all that was recorded
     _output_ids: tuple[int, ...] = ()
+    _edits: tuple[Any, ...] = ()  # as values, so that a replay can apply them again
 
     def __repr__(self) -> str:
         return f"<Trace {self.source!r} -> {self.text!r}>"

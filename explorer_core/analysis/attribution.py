@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from explorer_core.analysis.cases import token_id, two_tokens
+from explorer_core.analysis import typed_tokens
+from explorer_core.analysis.cases import two_tokens
 from explorer_core.analysis.progress import Progress, part_of, unreported
 from explorer_core.decoding.scoring import Ids, pair_of
 from explorer_core.errors import InputError
@@ -18,17 +19,13 @@ from explorer_core.trace import Array, Trace
 
 # For each step, a token and its foil. What is explained is then logit(token) - logit(foil).
 Contrasts = Sequence[tuple[int, int]]
+UNEDITED = "The trace has edits, but its attributions are those of the unedited model."
 
 
 def attribute(
     model: Model, trace: Trace, contrast: str | tuple[str, str] | None = None
 ) -> dict[str, Array]:
-    """Two [step, source] maps of ``trace``'s output under the unedited model.
-
-    They explain each token's log p or, with a ``contrast``, why one token and not another: a
-    pair's first and not its second, or the token written and not a single one. A contrast also
-    adds "output_so_far" [step, earlier step] and "output_share" [step], both by leaving one out.
-    """
+    """Map name -> [step, source]: of each token's log p or, with a ``contrast``, of its lead."""
     contrasts = None if contrast is None else _read_contrast(model, trace, contrast)
     maps = {"gradient_times_input": gradient_times_input(model, trace, contrasts=contrasts)}
     if contrasts is None:
@@ -43,12 +40,20 @@ def attribute(
 
 def _read_contrast(model: Model, trace: Trace, contrast: object) -> Contrasts:
     _, target = pair_of(model, trace)
+
+    def at_each_step(typed: str) -> list[int]:
+        typed_tokens.check_single(model, typed)
+        return [
+            typed_tokens.at_step(model, typed, target[:step], written, trace.candidates[step])
+            for step, written in enumerate(target)
+        ]
+
     if isinstance(contrast, str):
-        return [(written, token_id(model, contrast)) for written in target]
-    token, foil = (token_id(model, one) for one in two_tokens(contrast))
-    if token == foil:
+        return list(zip(target, at_each_step(contrast), strict=True))
+    tokens, foils = map(at_each_step, two_tokens(contrast))
+    if tokens == foils:
         raise InputError("The two tokens of a contrast must differ.")
-    return [(token, foil)] * len(target)
+    return list(zip(tokens, foils, strict=True))
 
 
 @dataclass(frozen=True)

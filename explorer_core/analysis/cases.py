@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import compress
 
+from explorer_core.analysis import typed_tokens
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.inputs import Forced, as_read, clean, read_prefix, read_source
+from explorer_core.decoding.notices import about_source
 from explorer_core.decoding.search import Search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
@@ -73,16 +75,6 @@ def greedy(
     return [tuple(beam.finished[0].ids()) for beam in search.beams]
 
 
-def token_id(model: Model, token: str) -> int:
-    """A word means the token that starts a word, where the vocabulary has that too."""
-    if not isinstance(token, str):
-        raise InputError(f"A token is text, not {type(token).__name__}.")
-    for label in (f" {token}", token) if token[:1].isalnum() else (token, f" {token}"):
-        if label in model.tokenizer.id_of:
-            return model.tokenizer.id_of[label]
-    raise InputError(f"“{token[:30]}” is not a single token of {model.name}.")
-
-
 def two_tokens(contrast: object) -> tuple[str, str]:
     match contrast:
         case (str() as first, str() as second):
@@ -97,7 +89,8 @@ def _parting(first: Ids, second: Ids) -> int | None:
 def _continued(model: Model, prefix: Forced, word: str) -> Ids:
     """After tokens, ``word`` is one more. After text, it is the next word, of any length."""
     if not isinstance(prefix, str) or (len(word) == 1 and model.tokenizer.unit == "character"):
-        return (*read_prefix(model, prefix).ids, token_id(model, word))
+        before = read_prefix(model, prefix).ids
+        return (*before, typed_tokens.at_step(model, word, before))
     if not clean(word, "contrast"):
         raise InputError("Name both tokens of the contrast.")
     joins = model.tokenizer.unit == "character" or prefix.endswith(("'", "’", "-"))
@@ -163,6 +156,13 @@ def of_rows(
     if not found:
         raise InputError(f"No pair can be compared. {''.join(problems[:1])}")
     return found, problems
+
+
+def notices(model: Model, found: Sequence[Case]) -> list[str]:
+    """What their traces would note of these cases' inputs, each notice once."""
+    texts = dict.fromkeys(text for case in found for text in case.texts)
+    each = (about_source(model, text, read_source(model, text)) for text in texts)
+    return list(dict.fromkeys(notice for some in each for notice in some))
 
 
 def choice_of(model: Model, case: Case) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from explorer_core.decoding.edits import ModelEdit, bind_all
+from explorer_core.decoding.edits import ModelEdit, bind_all, listed
 from explorer_core.decoding.recordings import forced_pass
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.errors import InputError
@@ -30,9 +30,14 @@ class Stream:
 
 @torch.inference_mode()
 def logit_lens(model: Model, trace: Trace, edits: Iterable[ModelEdit] = ()) -> Stream:
-    """Replay ``trace``, under the ``edits`` that it was made with."""
+    """Replay ``trace`` under ``edits`` or, given none, under those that it was made with."""
     if not (stages := model.sites.stages("decoder")):
         raise InputError(f"{model.name} has no residual stream. Only Transformers have one.")
+    if not (edits := listed(edits) or trace._edits) and trace.edits:
+        raise InputError(
+            f"This trace was saved with edits ({'; '.join(trace.edits)}), and keeps them only in "
+            "words. Give them again, as in logit_lens(model, trace, edits=[...])."
+        )
     source, target = pair_of(model, trace)
     probe = Probe(bind_all(edits, model, len(source)), record=True, only=f"{RESIDUAL}decoder")
     forced_pass(model.network, source, target, probe)

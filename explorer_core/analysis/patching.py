@@ -4,19 +4,17 @@ Each part in turn takes its value from the donor's run while the receiver's runs
 rows of one batch, so a sweep costs a few passes and not one for each.
 """
 
-import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from explorer_core.analysis.cases import ALIGNMENT_RULE, UNMATCHED, Case, align, greedy, prepare
+from explorer_core.analysis.cases import ALIGNMENT_RULE, UNMATCHED, Case, align, greedy
 from explorer_core.analysis.overwriting import Overwrite
 from explorer_core.analysis.progress import Progress, part_of, unreported
-from explorer_core.decoding.inputs import Forced
 from explorer_core.errors import InputError
 from explorer_core.models.base import State, pad
 from explorer_core.models.model import Model
@@ -196,30 +194,3 @@ def notices(cases: Sequence[Case], found: Sweep) -> list[str]:
     if abs(found.gap) < LEAST_GAP:
         notes.append(NO_GAP)
     return notes
-
-
-def sweep(
-    model: Model,
-    pairs: Iterable[tuple[str, str]],
-    contrast: tuple[str, str] | None = None,
-    prefix: Forced = "",
-    *,
-    positions: bool = False,
-    progress: Progress = unreported,
-) -> dict[str, Array]:
-    """ "encoder", "decoder" and "cross" -> [layer, head], pooled over (donor, receiver) ``pairs``.
-
-    Each is the share of the two runs' gap in logit(contrast[0]) - logit(contrast[1]), at the step
-    after ``prefix``, that the head restores when it takes its value from the donor's run. With no
-    ``contrast``, each pair is compared where its outputs first differ. ``progress`` gets the share
-    done, and may raise to cancel. ``positions`` adds the first pair's [layer output, source token].
-    """
-    check_heads(model)
-    if not (cases := [prepare(model, pair, contrast, prefix) for pair in pairs]):
-        raise InputError("Give at least one pair of inputs.")
-    found = sweep_heads(model, cases, progress)
-    if abs(found.gap) < LEAST_GAP:
-        warnings.warn(NO_GAP, stacklevel=2)
-    if positions:
-        return found.maps | {"positions": sweep_positions(model, cases[0])}
-    return found.maps

@@ -35,6 +35,15 @@ class ModelEdit:
     def place(self) -> Place:
         raise NotImplementedError
 
+    def why_idle(self, steps: int) -> str:
+        """Why it changed nothing in an output of that many steps. Empty if it acted."""
+        place = self.place()
+        if place.tokens == ():
+            return "it names no token"
+        if place.part in ("cross", "decoder") and min(place.tokens or [0]) >= steps:
+            return f"the output's last step is {steps - 1}"
+        return ""
+
 
 def _check_index(what: str, index: object, count: int, owner: str) -> None:
     if not isinstance(index, Integral) or not 0 <= int(index) < count:
@@ -183,6 +192,9 @@ class ClampGate(ModelEdit):
     def place(self) -> Place:
         return Place(self.side, tokens=self.tokens, gate=self.gate, cell=self.cell or "")
 
+    def why_idle(self, steps: int) -> str:
+        return "it names no unit" if self.units == () else super().why_idle(steps)
+
 
 @dataclass(frozen=True)
 class PositionsOff(ModelEdit):
@@ -304,7 +316,7 @@ class ShiftContext(ModelEdit):
 
 
 def listed(edits: Iterable[ModelEdit]) -> list[ModelEdit]:
-    found: list[ModelEdit] = [edits] if isinstance(edits, ModelEdit) else list(edits)
+    found: list[ModelEdit] = list(edits) if isinstance(edits, Iterable) else [edits]
     if not all(isinstance(edit, ModelEdit) for edit in found):
         raise InputError("Edits are values such as AblateHead(0, 1) or ClampGate(...).")
     return found

@@ -44,13 +44,11 @@ def _overruled(winner: Hypothesis) -> dict[int, str]:
     return {at: node.overruled_by for at, node in enumerate(winner.path()) if node.overruled_by}
 
 
-def _notices(
-    model: Model, text: str, source: Tokens, forced: Tokens, winner: Hypothesis
-) -> list[str]:
+def _output_notices(winner: Hypothesis, edits: Iterable[ModelEdit]) -> list[str]:
     return [
-        *notices.about_source(model, text, source),
-        *notices.about_output(winner.ids(), forced),
+        *notices.about_output(winner.ids()),
         *notices.about_settings(_overruled(winner)),
+        *notices.about_edits(edits, winner.length),
     ]
 
 
@@ -97,7 +95,8 @@ def watched_decode(
     if beam > 1:  # recording every hypothesis would take ``beam`` times the memory
         probes = [Probe(bound, record=True)]
         recordings.forced_pass(model.network, source.ids, winner.ids(), probes[0])
-    return as_trace(model, text, source, forced, edits, winner, rounds, recordings.gather(probes))
+    given, found = prefix if target is None else target, recordings.gather(probes)
+    return as_trace(model, text, source, forced, edits, winner, rounds, found, given)
 
 
 def as_trace(
@@ -109,10 +108,17 @@ def as_trace(
     winner: Hypothesis,
     rounds: Sequence[Round],
     found: dict[str, Array],
+    given: Forced = "",
 ) -> Trace:
-    """``found`` is what was recorded along ``winner``."""
+    """``found`` is what was recorded along ``winner``, and ``given`` is ``forced`` as it came."""
     path, ids = list(zip(rounds, winner.path(), strict=False)), winner.ids()
     sites, text = model.sites, as_read(model, text)
+    noted = [
+        *notices.about_source(model, text, source),
+        *notices.about_forced(model, given, forced),
+        *_output_notices(winner, edits),
+        *notices.about_model(model),
+    ]
     return Trace(
         source=text,
         text=model.tokenizer.text(ids),
@@ -126,7 +132,7 @@ def as_trace(
         decoder_attention=recordings.weights(found, sites, "decoder"),
         encoder_gates=recordings.gates(found, sites, "encoder"),
         decoder_gates=recordings.gates(found, sites, "decoder"),
-        notices=[*_notices(model, text, source, forced, winner), *notices.about_model(model)],
+        notices=list(dict.fromkeys(noted)),
         model=model.name,
         overruled=_overruled(winner),
         edits=[edit.describe() for edit in edits],
@@ -136,17 +142,34 @@ def as_trace(
         first_state=recordings.first_state(found, sites),
         _sites=found,
         _output_ids=tuple(ids),
+        _edits=tuple(edits),
     )
 
 
 def stream(
-    model: Model, text: str, *, prefix: Forced = "", edits: Iterable[ModelEdit] = ()
+    model: Model,
+    text: str,
+    prefix: Forced,
+    edits: Iterable[ModelEdit],
+    notify: Callable[[list[str]], object],
 ) -> Iterator[Step]:
-    """The steps of a greedy decode, each as soon as it is computed. Bad input raises at once."""
-    source = read_source(model, text)
+    """Decode greedily, a step at a time. Bad input raises at once.
+
+    ``notify`` gets the notices on the input before the first step, and the rest before the last.
+    """
+    source, edits = read_source(model, text), listed(edits)
     forced, bound = read_prefix(model, prefix), bind_all(edits, model, len(source.ids))
     search = Search(model, [source.ids], 1, forced.ids, bound, record=True)
-    return (_latest_step(model, search, done) for done in search)
+
+    def steps() -> Iterator[Step]:
+        notify(notices.about_source(model, as_read(model, text), source))
+        notify([*notices.about_forced(model, prefix, forced), *notices.about_model(model)])
+        for done in search:
+            for winner in search.beams[0].finished:
+                notify(_output_notices(winner, edits))
+            yield _latest_step(model, search, done)
+
+    return steps()
 
 
 def _latest_step(model: Model, search: Search, done: Round) -> Step:
@@ -175,9 +198,7 @@ def translate(
 ) -> list[str]:
     """Translate many texts in batches, recording nothing."""
     check_search(beam, length_penalty)
-    sources = [
-        read_source(model, text).ids for text in ([texts] if isinstance(texts, str) else texts)
-    ]
+    sources = [read_source(model, text).ids for text in texts]
     outputs = translate_ids(model, sources, beam, edits, length_penalty)
     return [model.tokenizer.text(ids) for ids in outputs]
 
@@ -186,12 +207,12 @@ def translate_with_notices(
     model: Model, texts: Sequence[str], beam: int, edits: Iterable[ModelEdit], length_penalty: float
 ) -> Iterator[tuple[str, list[str]]]:
     """Each output, with the notices that its trace would have about this text."""
-    sources = [read_source(model, text) for text in texts]
+    sources, edits = [read_source(model, text) for text in texts], listed(edits)
     winners = dict(_winners(model, [source.ids for source in sources], beam, edits, length_penalty))
     for text, source in zip(texts, sources, strict=True):
         winner = winners[source.ids]
-        found = _notices(model, as_read(model, text), source, Tokens((), ()), winner)
-        yield model.tokenizer.text(winner.ids()), found
+        found = notices.about_source(model, as_read(model, text), source)
+        yield model.tokenizer.text(winner.ids()), [*found, *_output_notices(winner, edits)]
 
 
 def translate_ids(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, expect
 from explorer_core.limits import MAX_CHARACTERS, MAX_TOKENS
 from explorer_core.models.model import Model
 from explorer_core.text.normalize import as_written
@@ -13,8 +13,7 @@ Forced = str | Sequence[str]  # text, or output tokens exactly as a trace lists 
 
 def clean(text: str, what: str = "input") -> str:
     """Checked and tidied, with nothing lost that any model could read."""
-    if not isinstance(text, str):
-        raise InputError(f"The {what} must be text, not {type(text).__name__}.")
+    expect(text, str, f"The {what} must be text")
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"The {what} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}."

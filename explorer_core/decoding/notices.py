@@ -1,9 +1,11 @@
 """Plain sentences on why an output may be poor."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 
 from explorer_core import tasks
+from explorer_core.decoding.edits import ModelEdit
+from explorer_core.decoding.inputs import Forced, as_read, read_source, read_target
 from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import END, Tokens
 from explorer_core.text.words import quoted_list
@@ -42,15 +44,43 @@ def about_source(model: Model, text: str, tokens: Tokens) -> list[str]:
     return notices
 
 
-def about_output(ids: Sequence[int], forced: Tokens) -> list[str]:
+def about_forced(model: Model, given: Forced, tokens: Tokens) -> list[str]:
+    """Of a prefix or a target, as it was ``given`` and as ``tokens``."""
     notices = []
-    if unknown := forced.unknown_characters():
+    if unknown := tokens.unknown_characters():
         notices.append(f"The model cannot write {quoted_list(unknown)}: “unknown” is forced there.")
-    if ids[-1] != END:
-        loops = any(ids[-size:] == ids[-2 * size : -size] for size in range(1, len(ids) // 2 + 1))
-        cause = "The model is repeating itself" if loops else "The model never wrote its end token"
-        notices.append(f"{cause}, so the output stops at its limit of {len(ids)} tokens.")
+    if given and isinstance(given, str):
+        notices += model.tokenizer.notices(given, tokens)
     return notices
+
+
+def about_output(ids: Sequence[int]) -> list[str]:
+    if ids[-1] == END:
+        return []
+    loops = any(ids[-size:] == ids[-2 * size : -size] for size in range(1, len(ids) // 2 + 1))
+    cause = "The model is repeating itself" if loops else "The model never wrote its end token"
+    return [f"{cause}, so the output stops at its limit of {len(ids)} tokens."]
+
+
+def about_edits(edits: Iterable[ModelEdit], steps: int) -> list[str]:
+    """Name those that found nothing to act on, in an output of that many ``steps``."""
+    return [
+        f"The edit “{edit.describe()}” never acted: {cause}."
+        for edit in edits
+        if (cause := edit.why_idle(steps))
+    ]
+
+
+def about_pair(
+    model: Model, source: str, target: Forced, edits: Iterable[ModelEdit] = ()
+) -> list[str]:
+    """All that a trace would note of a pair that is scored."""
+    forced = read_target(model, target)
+    return [
+        *about_source(model, as_read(model, source), read_source(model, source)),
+        *about_forced(model, target, forced),
+        *about_edits(edits, len(forced.ids)),
+    ]
 
 
 def about_model(model: Model) -> list[str]:

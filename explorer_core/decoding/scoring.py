@@ -1,8 +1,10 @@
 """Teacher forcing: how likely a model finds a given target, in one pass and in batches."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -10,12 +12,14 @@ from explorer_core.decoding import recordings
 from explorer_core.decoding.edits import ModelEdit, bind_all
 from explorer_core.decoding.generation import similar_lengths
 from explorer_core.decoding.inputs import Forced, read_prefix, read_source, read_target
+from explorer_core.errors import InputError
 from explorer_core.models.base import Network, pad, shifted_right
 from explorer_core.models.model import Model
 from explorer_core.probe import Edit, Probe
 from explorer_core.trace import Array, Trace
 
 Ids = Sequence[int]
+_ROUNDING = 1e-3  # as a share of their size, how far two runs of one model may differ
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,37 @@ def replay(
                 log_probs[row, :steps], None if read is None else read[row, :steps]
             )
     return [results[index] for index in range(len(pairs))]
+
+
+def _is_close(found: Array | None, wanted: Array) -> bool:
+    if found is None or found.shape != wanted.shape:
+        return False
+    return bool(np.linalg.norm(found - wanted) <= _ROUNDING * (1 + np.linalg.norm(wanted)))
+
+
+def _reproduces(model: Model, trace: Trace) -> bool:
+    if max(trace._output_ids, default=0) >= len(model.tokenizer):
+        return False
+    source, target = pair_of(model, trace)
+    if (len(source), len(target)) != (len(trace.source_tokens), len(trace.output_tokens)):
+        return False
+    if trace.edits and not trace._edits:  # a saved trace's edits cannot be applied again
+        return trace.model == model.name
+    bound = bind_all(trace._edits, model, len(source))
+    (again,) = replay(model.network, [(source, target)], bound, contexts=True)
+    return _is_close(again.log_probs, trace.log_probs) and _is_close(again.contexts, trace.contexts)
+
+
+def check_origin(model: Model, trace: Trace) -> None:
+    """Raise unless ``model`` gives this trace's numbers. A name is no proof: runs share them."""
+    with suppress(InputError):  # its tokens or its edits do not even fit
+        if _reproduces(model, trace):
+            return
+    made_by = "another model of that name" if trace.model == model.name else trace.model
+    raise InputError(
+        f"This trace was not made by {model.name}, but by {made_by}. To study the same output "
+        "here, force it first: decode(model, trace.source, target=trace.text)."
+    )
 
 
 def score(

@@ -14,7 +14,7 @@ import torch
 from explorer_core.analysis.findings import states
 from explorer_core.catalog.hub import store as hub
 from explorer_core.catalog.loading import ROOT, read_json, reading
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, expect
 from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace
 
@@ -110,6 +110,7 @@ class Findings:
 
     def read(self, trace: Trace) -> dict[str, list[list[Guess]]]:
         """Field -> [source token][symbol], from the states that ``trace`` recorded."""
+        expect(trace, Trace, "The trace must be what decode() returns")
         if not self.read_outs:
             return {}
         cells = states.reading_cells(trace.wiring.cells.get("encoder", ()))

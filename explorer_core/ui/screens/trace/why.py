@@ -1,10 +1,12 @@
 """Why this token and not that one: what the difference of their logits depends on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from explorer_core.analysis import attribution, cases
+from explorer_core.analysis import attribution, typed_tokens
 from explorer_core.analysis.progress import Progress
 from explorer_core.charts.boards import Block, Cell, Row
 from explorer_core.decoding.scoring import pair_of
@@ -19,7 +21,7 @@ from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, components, contrast, controls
+from explorer_core.ui.widgets import boards, components, controls
 
 
 @results.shared(64, keyed=4)
@@ -30,7 +32,7 @@ def _why(model: Model, asked: View, step: int, foil: int, progress: Progress) ->
 def _opening_choice(run: Run) -> tuple[int, str | None]:
     """Where the other input's output parts from this one, or else the closest call."""
     try:
-        pair = contrast.other(pairs.suggested(run)), run.trace.source
+        pair = pairs.other(run), run.trace.source
         case = pairs.prepare(run.model, pair, None, "")
         step, written = len(case.written), (*case.written, case.contrast[1])
         if tuple(pair_of(run.model, run.trace)[1][: step + 1]) == written:
@@ -53,9 +55,22 @@ def _pick_foil(step: int, foil: str) -> None:
         widgets.remember("foil", foil)
 
 
-def _controls(run: Run, step: int, foil: str, rivals: Sequence[tuple[str, float]]) -> None:
+def _controls(
+    run: Run,
+    step: int,
+    foil: str,
+    rivals: Sequence[tuple[str, float]],
+    read: Callable[[str], int],
+) -> None:
+    """``read`` gives the id that a typed token has at this step."""
+    labels = run.model.tokenizer.labels
+
     def pick(typed: Sequence[str]) -> None:
-        _pick_foil(step, typed[1].strip())
+        text = typed[1].rstrip()
+        with suppress(InputError):  # the page says why, under the box
+            label = labels[read(text)]
+            text = label if label.strip() == text else text  # so that the link holds its spacing
+        _pick_foil(step, text)
 
     tokens = (
         controls.button(visible(token), send="step", value=at, **controls.pressed(at == step))
@@ -102,9 +117,21 @@ def show(asked: Run) -> None:
     own = model.tokenizer.labels[target[step]]
     rivals = [candidate for candidate in trace.candidates[step] if candidate[0] != own]
     foil = view.focus().get("foil") or (step == opening and partner) or rivals[0][0]
-    _controls(run, step, foil, rivals)
-    exact = model.tokenizer.id_of.get(foil) if foil in dict(rivals) or foil == partner else None
-    if (rival := cases.token_id(model, foil) if exact is None else exact) == target[step]:
+    read = partial(
+        typed_tokens.at_step,
+        model,
+        before=target[:step],
+        written=target[step],
+        candidates=trace.candidates[step],
+    )
+    _controls(run, step, foil, rivals, read)
+    is_offered = foil in dict(rivals) or (step == opening and foil == partner)
+    rival = model.tokenizer.id_of[foil] if is_offered else read(foil)
+    word, foil = foil.strip(), model.tokenizer.labels[rival]
+    if len(foil.strip()) < len(word):
+        piece = f"“{word[:30]}” is not one token here, so its first piece stands in."
+        markup.notices([piece], "hint")
+    if rival == target[step]:
         raise InputError("That is the token itself. Choose another to compare it with.")
     with markup.progress("Leaving out each token.") as report:
         why = _why(model, run.view, step, rival, report)

@@ -1,0 +1,77 @@
+"""Checks on what a program hands to a public function, so that a wrong type gets a message."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping, Set
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from explorer_core.decoding.edits import listed
+from explorer_core.errors import InputError, expect
+from explorer_core.models.model import Model
+from explorer_core.trace import Trace
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def _items(value: Any, rule: str) -> list[Any]:
+    """Any iterable that keeps an order, as a list."""
+    if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping | Set):
+        raise InputError(f"{rule}, not {type(value).__name__}.")
+    return list(value)
+
+
+def _texts(texts: Any) -> list[str]:
+    return [texts] if isinstance(texts, str) else _items(texts, "The texts must be a list")
+
+
+def _forced(value: Any, what: str) -> str | list[str]:
+    if isinstance(value, str):
+        return value
+    tokens = _items(value, f"The {what} must be text or a list of tokens")
+    return [expect(token, str, f"A token of the {what} must be text") for token in tokens]
+
+
+def _pairs(pairs: Any) -> list[tuple[Any, Any]]:
+    rule = "Each pair must be two texts, as in [(first, second)]"
+    found = [_items(pair, rule) for pair in _items(pairs, "The pairs must be a list")]
+    if odd := [pair for pair in found if len(pair) != 2]:
+        raise InputError(f"{rule}, not {len(odd[0])}.")
+    return [(first, _forced(second, "pair's second half")) for first, second in found]
+
+
+def _path(value: Any, rule: str) -> Any:
+    if "\0" in expect(os.fspath(expect(value, str | os.PathLike, rule)), str, rule):
+        raise InputError("A path cannot hold a null character.")
+    return value
+
+
+# By the parameter's name. Texts, numbers and contrasts are checked where their limits are.
+_CHECKS: dict[str, Callable[[Any], Any]] = {
+    "name": lambda name: _path(name, "A model is named by text or a folder's path"),
+    "path": lambda path: _path(path, "The path must be text or a Path"),
+    "model": lambda model: expect(model, Model, "The model must be what load() returns"),
+    "trace": lambda trace: expect(trace, Trace, "The trace must be what decode() returns"),
+    "texts": _texts,
+    "pairs": _pairs,
+    "prefix": lambda prefix: "" if prefix is None else _forced(prefix, "prefix"),
+    "target": lambda target: None if target is None else _forced(target, "target"),
+    "edits": listed,
+    "progress": lambda progress: expect(progress, Callable, "progress must be a function"),
+}
+
+
+def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Wrap ``function`` so that its arguments are checked, and iterables become lists."""
+    signature = inspect.signature(function)
+
+    @wraps(function)
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        bound = signature.bind(*args, **kwargs)
+        for name, value in bound.arguments.items():
+            if name in _CHECKS:
+                bound.arguments[name] = _CHECKS[name](value)
+        return function(*bound.args, **bound.kwargs)
+
+    return call

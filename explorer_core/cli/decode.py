@@ -1,5 +1,6 @@
 """The ``translate``, ``trace`` and ``score`` commands."""
 
+import re
 import sys
 from argparse import Namespace
 from collections import deque
@@ -21,7 +22,7 @@ from explorer_core.cli.common import (
 )
 from explorer_core.decoding import generation, notices, scoring
 from explorer_core.decoding.edit_syntax import parse_edit
-from explorer_core.decoding.inputs import clean, read_target
+from explorer_core.decoding.inputs import read_target
 from explorer_core.errors import InputError
 from explorer_core.limits import FILE_LIMITS
 from explorer_core.models.model import Model
@@ -34,6 +35,7 @@ from explorer_core.text.words import visible
 from explorer_core.trace import Trace
 
 LINES_A_BATCH = 200
+_LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # all that str.splitlines knows
 _EDIT_HELP = """repeatable: 'ablate layer=1 head=2', 'redirect step=8 source=12',
 'clamp side=encoder gate=update value=0', 'blend other="4 July 1776" share=0.5',
 'shift plus="1 July 2000" minus="1 March 2000"', 'stop-encoder after_layer=0', 'positions-off'"""
@@ -114,6 +116,10 @@ def translate(options: Namespace) -> None:
         _translate_file(model, options)
 
 
+def _on_one_line(text: str) -> str:
+    return _LINE_BREAK.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
 def _translate_file(model: Model, options: Namespace) -> None:
     generation.check_search(options.beam, options.length_penalty)
     table = _table(options, model, "sources")
@@ -138,7 +144,9 @@ def _translate_file(model: Model, options: Namespace) -> None:
                 empty.popleft()
                 print()
             say(*(f"Line {row.line}: {notice}" for notice in found))
-            print(output)
+            if (escaped := _on_one_line(output)) != output:
+                say(f"Line {row.line}: The output's line breaks are written as escapes, like \\n.")
+            print(escaped)
     print("\n" * len(empty), end="")
 
 
@@ -151,6 +159,8 @@ def trace(options: Namespace) -> None:
         saving.save_trace(result, options.save)
     attributed = options.attribution or options.contrast
     maps = attribution.attribute(model, result, options.contrast) if attributed else {}
+    if attributed and options.edits:
+        say(attribution.UNEDITED)
     if options.json:
         print(saving.as_json(result, maps))
         return
@@ -182,9 +192,13 @@ def score(options: Namespace) -> None:
         rows = table.rows
     else:
         candidates = enumerate(options.candidates, 1)
-        rows = [Row(line, clean(options.text), clean(y, "target")) for line, y in candidates]
+        rows = [Row(line, options.text, y) for line, y in candidates]
     if not rows:
         raise InputError("There is no candidate to score.")
+    for row in rows:
+        found = notices.about_pair(model, row.source, row.target, options.edits)
+        say(*(f"{'Line' if options.text is None else 'Candidate'} {row.line}: {x}" for x in found))
+    say(*model.notices)
     ranking.check_weight(rows, options.weight)
     scores = scoring.score(model, [(row.source, row.target) for row in rows], edits=options.edits)
     by_source: dict[str, list[dict[str, object]]] = {row.source: [] for row in rows}

@@ -64,6 +64,7 @@ def _measure(model: Model, pairs: Table | None, options: Namespace) -> Metrics:
     task = tasks.of(model)
     beam = task.test_beam if options.beam is None else options.beam
     check_search(beam, 1.0)
+    say(*model.notices)
     if pairs:
         table = usable_rows(pairs, [model])
         report_reading(table)

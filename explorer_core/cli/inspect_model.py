@@ -80,7 +80,7 @@ def sweep(options: Namespace) -> None:
     found = _cases(model, options)
     with _progress("Patching") as progress:
         result = patching.sweep_heads(model, found, progress)
-    say(*patching.notices(found, result))
+    say(*cases.notices(model, found), *patching.notices(found, result), *model.notices)
     positions = patching.sweep_positions(model, found[0]) if options.positions else None
     if options.json:
         maps = result.maps | ({} if positions is None else {"positions": positions})

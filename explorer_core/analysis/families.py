@@ -6,7 +6,6 @@ import numpy as np
 
 from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
-from explorer_core.text.normalize import normalize
 from explorer_core.trace import Array
 
 MOST_CHARACTERS = 200
@@ -46,11 +45,11 @@ USES = {
 
 def around_gap(sentence: str) -> tuple[str, str]:
     """The text before and after its gap. With none marked, the last word is the gap."""
-    if len(sentence := normalize(clean(sentence))) > MOST_CHARACTERS:
+    if len(sentence := clean(sentence)) > MOST_CHARACTERS:
         raise InputError(
             f"The sentence has {len(sentence):,} characters. Here the limit is {MOST_CHARACTERS}."
         )
-    gaps = list(_GAP.finditer(sentence)) or list(re.finditer(r"\w[\w']*", sentence))[-1:]
+    gaps = list(_GAP.finditer(sentence)) or list(re.finditer(r"\w[\w'’]*", sentence))[-1:]
     if len(gaps) != 1:
         raise InputError("Type a sentence with one [MASK] in place of a word.")
     return sentence[: gaps[0].start()].rstrip(), sentence[gaps[0].end() :]

@@ -9,6 +9,7 @@ import streamlit as st
 
 from explorer_core.analysis import ranking
 from explorer_core.decoding.inputs import clean, read_target
+from explorer_core.decoding.notices import about_forced
 from explorer_core.decoding.scoring import score
 from explorer_core.errors import InputError
 from explorer_core.ui import frame, markup, widgets
@@ -74,8 +75,7 @@ def _score_in(text: str) -> float | None:
 
 
 def _candidates(rows: list[Row]) -> list[tuple[str, float | None]]:
-    cleaned = ((clean(text, "candidate"), other) for text, other in rows)
-    return [(text, _score_in(other)) for text, other in cleaned if text]
+    return [(text, _score_in(other)) for text, other in rows if clean(text, "candidate")]
 
 
 def show() -> None:
@@ -111,6 +111,8 @@ def _ranking(run: Run, candidates: list[tuple[str, float | None]], weight: float
     if weight and any(other is None for _, other in candidates):
         markup.notices(["A candidate without a score from the other system counts as 0 there."])
     pairs = [(run.trace.source, text) for text, _ in candidates]
+    noted = (about_forced(run.model, y, read_target(run.model, y)) for _, y in pairs)
+    markup.notices(list(dict.fromkeys(notice for some in noted for notice in some)))
     columns = []
     for model in run.family:
         scores = score(model, pairs, edits=run.view.edits if model is run.model else ())

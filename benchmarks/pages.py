@@ -42,7 +42,7 @@ def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> P
 
 
 def first_token(page: Page, text: str, streamed: bool = True) -> float:
-    page.locator(".bar .input input").fill(text)
+    page.locator(".bar .input [data-send]").fill(text)
     page.wait_for_timeout(300)
     page.evaluate("asked => timers.firstToken(...asked)", [text, streamed])
     page.keyboard.press("Enter")

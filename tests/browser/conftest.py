@@ -138,7 +138,7 @@ class Visitor:
             ).click()
         self.settle()
 
-    def type(self, text, selector=".bar .input input"):
+    def type(self, text, selector=".bar .input [data-send]"):
         self.page.locator(selector).fill(text)
         self.page.locator(selector).press("Enter")
         self.settle()

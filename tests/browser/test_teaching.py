@@ -109,7 +109,7 @@ def test_a_pretrained_folder_of_the_hosts_works_on_every_page(visit, cold_server
     page.locator('.chip[data-step="0"]').click()
     expect(page.locator(".next footer")).to_contain_text("Overruled by forced_bos_token_id")
     page.locator(".st-key-words button").last.click()
-    expect(page.locator(".bar .input input")).to_have_value("a <mask>")
+    expect(page.locator(".bar .input textarea")).to_have_value("a <mask>")
     for title in ("Context vectors", "Attention heads", "Search and scoring", "Models"):
         user.go(title)
         user.every_tab()

@@ -54,7 +54,7 @@ export function percent(probability) {
   return probability > 0.999 ? "> 99.9%" : `${(100 * probability).toFixed(1)}%`;
 }
 
-export const visible = (token) => token.trim() || "␣";
+export const visible = (token) => token.replaceAll("\n", "↵").trim() || "␣";
 export function short(token, most) {
   const letters = [...visible(token)];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : visible(token);

@@ -13,6 +13,9 @@ def show(page: str, purpose: str, offers: Offers, with_models: bool) -> None:
     now = view.get()
     task = offers[now.model].task
     box = controls.text(now.text, "text", placeholder="Type here, then press Enter")
+    if not task.trained_here:  # our own models read a line break as a space
+        hint = "Type here, then press Enter. Shift+Enter starts a new line"
+        box = controls.text_with_breaks(now.text, "text", placeholder=hint)
     examples = (
         controls.button(text, send="example", value=text, **controls.pressed(text == now.text))
         for text in task.examples(page)

@@ -44,6 +44,7 @@ function click({ target }) {
 function input({ target, inputType }) {
   if (target.dataset.send) unsent.add(target);
   if (target.type === "textarea" && inputType === "insertFromPaste") commit();
+  if (target.matches(".with-breaks")) target.rows = Math.min(target.value.split("\n").length, 4);
   if (target.type === "range") target.nextElementSibling.value = target.value;
 }
 
@@ -59,7 +60,12 @@ function submit(event) {
   send(event.target, Object.fromEntries(new FormData(event.target)));
 }
 
-function keydown({ key, target, isComposing }) {
+function keydown(event) {
+  const { key, target, isComposing } = event;
+  if (key === "Enter" && !isComposing && target.matches(".with-breaks")) {
+    if (event.shiftKey) return;
+    event.preventDefault();
+  }
   if (key === "Enter" && !isComposing) commit();
   if (key === "Escape") target.closest("details[open]")?.querySelector("summary").focus();
   if (key === "Escape") target.closest("details[open]")?.removeAttribute("open");

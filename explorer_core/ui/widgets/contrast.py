@@ -15,7 +15,10 @@ def other(suggested: str | None) -> str:
 
 def box(suggested: str | None, label: str = "The other input:") -> Html:
     """It sends "other", for ``keep``."""
-    typed = controls.text(other(suggested), "other", placeholder="Type one that differs in a word")
+    field = (
+        controls.text_with_breaks if "\n" in other(suggested) + view.get().text else controls.text
+    )
+    typed = field(other(suggested), "other", placeholder="Type one that differs in a word")
     stale = suggested and other(suggested) != suggested
     reset = controls.button("Suggest one", send="other", value=[None, ""]) if stale else ""
     return Html(tag("label", label, typed, classes="grows") + reset)

@@ -35,6 +35,14 @@ def text(value: str, send: str, about: object = None, **attributes: Any) -> Html
     return tag("input", value=value, autocomplete="off", spellcheck="false", **sent, **attributes)
 
 
+def text_with_breaks(value: str, send: str, **attributes: Any) -> Html:
+    """As ``text``, but Shift+Enter or a paste puts a line break in it."""
+    sent = {"data_send": send, "data_value": "null", "title": "Shift+Enter starts a new line"}
+    shape = {"rows": min(value.count("\n") + 1, 4), "classes": "with-breaks", "spellcheck": "false"}
+    # HTML drops a newline that opens a textarea.
+    return tag("textarea", "\n", value, **sent, **shape, **attributes)
+
+
 def slider(label: str, value: float, low: float, high: float, step: float, **more: Any) -> Html:
     track = tag("input", type="range", min=low, max=high, step=step, value=f"{value:g}", **more)
     return tag("label", label, track, tag("output", f"{value:g}"))

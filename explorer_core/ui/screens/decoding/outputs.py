@@ -49,7 +49,7 @@ def cards(run: Run) -> None:
 
 def _output(run: Run, model: Model) -> str:
     if model is run.model:
-        return run.trace.text
+        return run.trace.text.replace("\n", "↵")  # a card has room for few lines
     now = run.view
     try:
         (text,) = results.translations(model, [now.text], now.beam, now.length_penalty)

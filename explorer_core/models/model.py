@@ -22,7 +22,7 @@ class Model:
     output_slack: int = OUTPUT_SLACK  # the tokens that it may write beyond twice its source
     folder: Path | None = None
     samples: tuple[tuple[str, str], ...] = ()  # of a user's own pairs, held-out ones first
-    hub_type: str = ""  # the ``model_type`` of a pretrained model's config
+    hub_task: str = ""  # of a pretrained model: which of ``tasks.pretrained.TASKS`` suits it
     notices: tuple[str, ...] = ()  # on how it was put together, such as from an adapter and a base
 
     @property

@@ -13,6 +13,6 @@ BUNDLED: dict[str, Task] = {task.name: task for task in (Dates(), Sentences())}
 
 
 def of(model: Model) -> Task:
-    if model.hub_type:
-        return pretrained.by_kind(model.hub_type)
+    if model.hub_task:
+        return pretrained.TASKS[model.hub_task]
     return BUNDLED.get(model.task) or OwnPairs(model.task, model.samples)

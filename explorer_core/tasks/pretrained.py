@@ -86,6 +86,5 @@ class Bart(Pretrained):
         return [f"BART reads “{other}” as plain text. Its gap is {MASK}." for other in others[:1]]
 
 
-def by_kind(kind: str) -> Pretrained:
-    """From a config's ``model_type`` or, before there is a config to read, from a hub id."""
-    return T5() if "t5" in kind.lower() else Bart() if "bart" in kind.lower() else Pretrained()
+# What a family of pretrained models names as its task.
+TASKS = {"instructions": T5(), "gaps": Bart(), "sentences": Pretrained()}

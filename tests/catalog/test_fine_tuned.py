@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 import explorer_core as ex
 from explorer_core.catalog import loading
 from explorer_core.catalog.hub import store
+from explorer_core.catalog.hub.families import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -159,3 +160,12 @@ def test_a_missing_shard_is_named(base, tiny_oracle):
     (shard := sorted(folder.glob("model-*"))[1]).unlink()
     with pytest.raises(ex.InputError, match=f"{shard.name} is missing"):
         ex.load(folder)
+
+
+def test_a_family_comes_from_the_config_and_never_from_the_name(base, tmp_path, monkeypatch):
+    adapt(folder := base("bart"), tmp_path / "t5-like")
+    monkeypatch.setattr(store, "on_disk", {"me/not-t5": folder}.get)
+    assert store.family_of("t5-like", tmp_path / "t5-like") is FAMILIES["bart"]
+    assert store.family_of("me/not-t5", None) is FAMILIES["bart"]
+    assert store.family_of("me/t5-bart", None) is None
+    assert store.family_of(store.T5, None) is FAMILIES["t5"]

@@ -1,1 +1,1 @@
-"""Pretrained models from Hugging Face. Only ``store`` can be imported without transformers."""
+"""Pretrained models. ``store``, ``folders`` and ``families`` need no import of transformers."""

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import eager_mask
 
+from explorer_core.catalog.hub.families import Layout
 from explorer_core.models.sites import SUB_LAYERS, Stage
 from explorer_core.probe import PASS_THROUGH, Probe
 
@@ -80,50 +81,36 @@ def _by_head(site: str, heads: int, module: nn.Module, inputs: Any, output: Tens
     return probe(site, split, at).transpose(1, 2).flatten(2)
 
 
-def _name_attention(attention: Any, kind: str, layer: int, is_t5: bool) -> None:
+def _name_attention(attention: Any, kind: str, layer: int, heads: int, layout: Layout) -> None:
     attention.site = f"{kind}.{layer}"
-    if is_t5:
-        heads, K, V, out = attention.n_heads, attention.k, attention.v, attention.o
-    else:
-        heads, K, V, out = (
-            attention.num_heads,
-            attention.k_proj,
-            attention.v_proj,
-            attention.out_proj,
-        )
-    K.register_forward_hook(partial(_by_head, f"{attention.site}.key", heads))
-    V.register_forward_hook(partial(_by_head, f"{attention.site}.value", heads))
+    for name, projection in (("key", layout.key), ("value", layout.value)):
+        hook = partial(_by_head, f"{attention.site}.{name}", heads)
+        attention.get_submodule(projection).register_forward_hook(hook)
     if kind == "cross":
-        out.register_forward_hook(partial(_leaving, f"context.{layer}"))
+        hook = partial(_leaving, f"context.{layer}")
+        attention.get_submodule(layout.output).register_forward_hook(hook)
 
 
-def _name_layer(layer: Any, side: str, index: int, is_t5: bool) -> None:
-    _name_attention(layer.layer[0].SelfAttention if is_t5 else layer.self_attn, side, index, is_t5)
+def _name_layer(layer: Any, side: str, index: int, heads: int, layout: Layout) -> None:
+    _name_attention(layer.get_submodule(layout.self_attention), side, index, heads, layout)
     if side == "decoder":
-        cross = layer.layer[1].EncDecAttention if is_t5 else layer.encoder_attn
-        _name_attention(cross, "cross", index, is_t5)
-    # The last module of each sub-layer. In BART and Marian, that is the norm after its sum.
-    norms = {
-        "self_attention": "self_attn_layer_norm",
-        "cross_attention": "encoder_attn_layer_norm",
-        "feed_forward": "final_layer_norm",
-    }
-    for place, name in enumerate(SUB_LAYERS[side]):
-        last = layer.layer[place] if is_t5 else getattr(layer, norms[name])
-        last.register_forward_hook(partial(_leaving, Stage(side, index, name).site))
+        _name_attention(layer.get_submodule(layout.cross_attention), "cross", index, heads, layout)
+    for name, last in zip(SUB_LAYERS[side], layout.stream_after[side], strict=True):
+        hook = partial(_leaving, Stage(side, index, name).site)
+        layer.get_submodule(last).register_forward_hook(hook)
 
 
-def name_sites(module: Any) -> None:
+def name_sites(module: Any, layout: Layout) -> None:
     """Once, on loading: name each attention, and hook the sites that lie outside ``_attend``."""
     stacks = {"encoder": module.get_encoder(), "decoder": module.get_decoder()}
     for table in {stack.embed_tokens for stack in stacks.values()}:
         table.register_forward_hook(_embedded)
-    is_t5 = module.config.model_type == "t5"
     for side, stack in stacks.items():
-        layers = stack.block if is_t5 else stack.layers
+        layers = stack.get_submodule(layout.layers)
+        _, heads = layout.shape(module.config, side)
         layers[0].register_forward_pre_hook(partial(_entering, Stage(side).site))
         for index, layer in enumerate(layers):
-            _name_layer(layer, side, index, is_t5)
+            _name_layer(layer, side, index, heads, layout)
 
 
 AttentionInterface.register(PROBED, _attend)

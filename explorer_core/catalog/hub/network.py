@@ -1,4 +1,4 @@
-"""T5, BART and Marian behind the interface of our own networks."""
+"""A model of transformers' behind the interface of our own networks."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,21 +10,17 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM, DynamicCache, EncoderDecoderCache
 
-from explorer_core.catalog.hub import attention, folders, kinds, rules, store, weights
+from explorer_core.catalog.hub import attention, families, folders, rules, store, weights
 from explorer_core.catalog.hub.vocabulary import HubVocabulary
 from explorer_core.catalog.shapes import store_by_column
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Network, Ruling, State
-from explorer_core.models.captions import architectures
 from explorer_core.models.model import Model
 from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
-from explorer_core.tasks.pretrained import by_kind
+from explorer_core.tasks.pretrained import TASKS
 from explorer_core.text.tokenizer import PAD
-from explorer_core.trace import Positions
 
-_ABOUT = {"t5": architectures.T5, "bart": architectures.BART, "marian": architectures.MARIAN}
-_POSITIONS: dict[str, Positions] = {"t5": "relative", "bart": "learned", "marian": "sinusoids"}
 _LOGITS_A_BATCH = 20_000_000
 
 
@@ -43,26 +39,20 @@ class HubState(State):
 class Pretrained(Network):
     """Holds no weights: ``module`` gives them when asked."""
 
-    def __init__(self, module: Callable[[], Any], theirs: Sequence[int]) -> None:
+    def __init__(
+        self, family: families.Family, module: Callable[[], Any], theirs: Sequence[int]
+    ) -> None:
         super().__init__()
         self._module, loaded = module, module()
         config, self._settings = loaded.config, loaded.generation_config
-        family, is_t5 = config.model_type, config.model_type == "t5"
-        self.about = _ABOUT[family]
-        encoder, decoder = (
-            ((config.num_layers, config.num_heads), (config.num_decoder_layers, config.num_heads))
-            if is_t5
-            else (
-                (config.encoder_layers, config.encoder_attention_heads),
-                (config.decoder_layers, config.decoder_attention_heads),
-            )
-        )
+        self.about, self._final_norm = family.about, family.final_norm
+        encoder, decoder = (family.layout.shape(config, side) for side in ("encoder", "decoder"))
         self.sites = Sites(
             context="attention",
             attention={"cross": decoder, "encoder": encoder, "decoder": decoder},
-            score="biased" if is_t5 else "scaled",
-            norm="pre" if is_t5 else "post",
-            positions=_POSITIONS[family],
+            score=family.score,
+            norm=family.norm,
+            positions=family.positions,
         )
         scaled = getattr(config, "scale_decoder_outputs", False)
         self._output_scale = config.d_model**-0.5 if scaled else 1.0
@@ -104,8 +94,8 @@ class Pretrained(Network):
 
     def read_out(self, residual: Tensor) -> Tensor:
         module = self._module()
-        if self.sites.norm == "pre":
-            residual = module.get_decoder().final_layer_norm(residual)
+        if self._final_norm:
+            residual = module.get_decoder().get_submodule(self._final_norm)(residual)
         return self._logits(module, residual)
 
     def _logits(self, module: Any, features: Tensor) -> Tensor:
@@ -128,7 +118,7 @@ class Pretrained(Network):
 @torch.inference_mode(False)
 def _read(parts: folders.Parts) -> Any:
     module = weights.read_module(AutoModelForSeq2SeqLM, parts.base, attention.PROBED, parts.adapter)
-    attention.name_sites(module)
+    attention.name_sites(module, families.FAMILIES[module.config.model_type].layout)
     module.size = module.num_parameters()  # before a tied output layer gets a copy of its own
     layers = (part for part in module.get_decoder().modules() if isinstance(part, nn.Linear))
     oblong = [one for one in layers if one.in_features != one.out_features]
@@ -139,19 +129,18 @@ def _read(parts: folders.Parts) -> Any:
 def open_model(name: str, folder: Path, evictable: bool) -> Model:
     """An evictable model gives up its weights when others have been used since."""
     parts = folders.locate(name, folder, store.base_on_disk)
-    kinds.check_kind(name, parts.base)
+    family = families.in_folder(name, parts.base)
     loaded = weights.resident(_read, parts) if evictable else _read(parts)
     vocabulary = HubVocabulary(weights.read_tokenizer(parts.tokenizer), loaded.config.vocab_size)
     module = partial(weights.resident, _read, parts) if evictable else lambda: loaded
-    network = Pretrained(module, vocabulary.theirs)
-    kind = loaded.config.model_type
+    network = Pretrained(family, module, vocabulary.theirs)
     return Model(
         name,
-        by_kind(kind).name,
+        TASKS[family.task].name,
         network,
         vocabulary,
         MAX_TOKENS,
         MAX_TOKENS,
-        hub_type=kind,
+        hub_task=family.task,
         notices=parts.notices,
     )

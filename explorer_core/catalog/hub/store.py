@@ -3,10 +3,11 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer_core.catalog.hub import failures, folders, kinds
+from explorer_core.catalog.hub import failures, families, folders
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
@@ -15,9 +16,7 @@ T5 = "google-t5/t5-small"
 ENCODER, DECODER = "distilbert/distilbert-base-uncased", "distilbert/distilgpt2"
 # The size of each one's weights, so that a page can state it without asking the hub.
 MEGABYTES = {
-    T5: 242,
-    "google/flan-t5-small": 308,
-    "facebook/bart-base": 558,
+    **{name: size for one in families.FAMILIES.values() for name, size in one.offered.items()},
     ENCODER: 268,
     DECODER: 353,
 }
@@ -83,6 +82,18 @@ def base_on_disk(stated: str) -> Path | None:
     return next(filter(None, map(on_disk, [stated, *renamed])), None)
 
 
+def family_of(name: str, folder: Path | None) -> families.Family | None:
+    """Without opening the model or using the network. None until there is a sound config."""
+    if not folder:
+        offering = (one for one in families.FAMILIES.values() if name in one.offered)
+        if family := next(offering, None):
+            return family
+    if files := folder or on_disk(name):
+        with suppress(Exception):  # opening the model names the fault
+            return families.in_folder(name, folders.locate(name, files, base_on_disk).base)
+    return None
+
+
 def _from_hub(name: str, patterns: list[str], dry_run: bool = False) -> int:
     """Fetch the matching files or, on a dry run, give their size in bytes."""
     with SLOW_IMPORT:
@@ -112,7 +123,7 @@ def download(name: str) -> Path:
         if not folders.has_tokenizer(folder):
             raise InputError(f"{name} has no tokenizer files.")
         if name not in MEGABYTES:
-            kinds.check_kind(name, folder)
+            families.in_folder(name, folder)
     if not size:
         raise folders.no_safetensors(name)
     _from_hub(name, _WEIGHTS)

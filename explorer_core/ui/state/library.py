@@ -1,6 +1,5 @@
 """The models that this server offers, loaded once and shared by every visitor."""
 
-import json
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -57,13 +56,8 @@ def _pretrained(name: str, folder: Path) -> Model:
 
 def _pretrained_task(name: str, folder: Path | None) -> Task:
     """Without opening the model, which takes seconds."""
-    whole = folder and not (folder / "adapter_config.json").exists()
-    kind = (
-        json.loads((folder / "config.json").read_bytes())["model_type"]
-        if folder and whole
-        else name
-    )
-    return pretrained.by_kind(str(kind))
+    family = store.family_of(name, folder)
+    return pretrained.TASKS[family.task] if family else pretrained.Pretrained()
 
 
 def _open(name: str, folder: Path) -> Model | str:

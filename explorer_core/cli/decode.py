@@ -21,7 +21,8 @@ from explorer_core.cli.common import (
     say,
 )
 from explorer_core.decoding import generation, notices, scoring
-from explorer_core.decoding.edit_syntax import parse_edit
+from explorer_core.decoding.edit_syntax import parse_edit, usage
+from explorer_core.decoding.edits import EDITS
 from explorer_core.decoding.inputs import read_target
 from explorer_core.errors import InputError
 from explorer_core.limits import FILE_LIMITS
@@ -36,9 +37,7 @@ from explorer_core.trace import Trace
 
 LINES_A_BATCH = 200
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # all that str.splitlines knows
-_EDIT_HELP = """repeatable: 'ablate layer=1 head=2', 'redirect step=8 source=12',
-'clamp side=encoder gate=update value=0', 'blend other="4 July 1776" share=0.5',
-'shift plus="1 July 2000" minus="1 March 2000"', 'stop-encoder after_layer=0', 'positions-off'"""
+_EDIT_HELP = f"repeatable, such as 'ablate layer=1 head=2': {'; '.join(map(usage, EDITS.values()))}"
 
 
 def register(commands: Commands) -> None:

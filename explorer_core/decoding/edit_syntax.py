@@ -8,29 +8,10 @@ import re
 import shlex
 from collections.abc import Callable
 from dataclasses import MISSING, fields
-from typing import Any
+from typing import Any, get_type_hints
 
-from explorer_core.decoding.edits import (
-    AblateHead,
-    BlendContext,
-    ClampGate,
-    ModelEdit,
-    PositionsOff,
-    RedirectAttention,
-    ShiftContext,
-    StopEncoder,
-)
+from explorer_core.decoding.edits import EDITS, Keyword, ModelEdit
 from explorer_core.errors import InputError
-
-EDITS: dict[str, type[Any]] = {
-    "ablate": AblateHead,
-    "redirect": RedirectAttention,
-    "clamp": ClampGate,
-    "blend": BlendContext,
-    "shift": ShiftContext,
-    "stop-encoder": StopEncoder,
-    "positions-off": PositionsOff,
-}
 
 
 def parse_indices(text: str) -> tuple[int, ...]:
@@ -51,35 +32,46 @@ def format_indices(indices: tuple[int, ...]) -> str:
     return ",".join(str(a) if a == b else f"{a}-{b}" for a, b in zip(starts, ends, strict=True))
 
 
-_READERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(("layer", "head", "step", "source", "after_layer"), int),
-    **dict.fromkeys(("value", "share", "scale"), float),
-    **dict.fromkeys(("units", "tokens"), parse_indices),
-    **dict.fromkeys(("kind", "side", "gate", "cell"), str.lower),
-    **dict.fromkeys(("other", "plus", "minus"), str),
+# A field's type -> what reads its text.
+_READERS: dict[Any, Callable[[str], object]] = {
+    int: int,
+    float: float,
+    str: str,
+    Keyword: str.lower,
+    tuple[int, ...]: parse_indices,
 }
+_READERS |= {kind | None: read for kind, read in _READERS.items()}
+
+
+def _readers(kind: Any) -> dict[str, Callable[[str], object]]:
+    types = get_type_hints(kind, include_extras=True)
+    return {field.name: _READERS[types[field.name]] for field in fields(kind)}
+
+
+def usage(kind: Any) -> str:
+    """How an edit of that class is written, such as "ablate layer=… head=… [kind=…]"."""
+    settings = (f"{f.name}=…" if f.default is MISSING else f"[{f.name}=…]" for f in fields(kind))
+    return " ".join([kind.name, *settings])
 
 
 def parse_edit(text: str) -> ModelEdit:
     name, _, rest = text.strip().partition(" ")
     if (kind := EDITS.get(name.lower())) is None:
         raise InputError(f"“{name[:20]}” is not an edit. Use {', '.join(EDITS)}.")
+    readers = _readers(kind)
     try:
         settings = (setting.split("=", 1) for setting in shlex.split(rest))
-        edit: ModelEdit = kind(**{key: _READERS[key](value) for key, value in settings})
+        return kind(**{key: readers[key](value) for key, value in settings})
     except InputError:
         raise
     except (ValueError, KeyError, TypeError):
-        usage = (f"{f.name}=…" if f.default is MISSING else f"[{f.name}=…]" for f in fields(kind))
-        raise InputError(f"Write this edit as: {' '.join([name, *usage])}") from None
-    return edit
+        raise InputError(f"Write this edit as: {usage(kind)}") from None
 
 
 def format_edit(edit: ModelEdit) -> str:
-    name = next(name for name, kind in EDITS.items() if isinstance(edit, kind))
     settings = (
         f"{key}={format_indices(value) if isinstance(value, tuple) else shlex.quote(str(value))}"
         for key, value in vars(edit).items()
         if value is not None
     )
-    return " ".join([name, *settings])
+    return " ".join([edit.name, *settings])

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Annotated, ClassVar
 
 import torch
 from torch import Tensor
 
 from explorer_core import probe
 from explorer_core.decoding.inputs import read_source
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, expect
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
@@ -22,9 +23,23 @@ KIND_NAMES = {
     "encoder": "encoder self-attention",
     "decoder": "decoder self-attention",
 }
+Keyword = Annotated[str, "keyword"]  # one of a few words, which a link may spell in any case
+EDITS: dict[str, type["ModelEdit"]] = {}  # by the name that links and commands give them
 
 
 class ModelEdit:
+    """An edit is a frozen dataclass of this, with a ``name`` if links and commands can spell it.
+
+    Its fields are its settings there. Each is an int, a float, a str, a ``Keyword`` or a tuple of
+    ints, and may allow None.
+    """
+
+    name: ClassVar[str] = ""
+
+    def __init_subclass__(cls, name: str = "") -> None:
+        if name:
+            cls.name, EDITS[name] = name, cls
+
     def bind(self, model: Model, source_tokens: int) -> probe.Edit:
         """What to apply to this model and source. Raises InputError where the edit does not fit."""
         raise NotImplementedError
@@ -53,7 +68,7 @@ def _check_index(what: str, index: object, count: int, owner: str) -> None:
 
 
 def _check_head(model: Model, kind: str, layer: int | None, head: int | None) -> None:
-    if kind not in KIND_NAMES:
+    if expect(kind, str, "The kind of attention must be text") not in KIND_NAMES:
         raise InputError(f"'{kind}' is not a kind of attention. Use {', '.join(KIND_NAMES)}.")
     if kind not in model.sites.attention:
         raise InputError(f"{model.name} has no {KIND_NAMES[kind]}.")
@@ -76,12 +91,12 @@ def _listed(what: str, indices: tuple[int, ...]) -> str:
 
 
 @dataclass(frozen=True)
-class AblateHead(ModelEdit):
+class AblateHead(ModelEdit, name="ablate"):
     """Switch a head off: its output is zero before the output projection. Counted from 0."""
 
     layer: int
     head: int
-    kind: str = "cross"
+    kind: Keyword = "cross"
 
     def bind(self, model: Model, source_tokens: int) -> probe.Edit:
         if self.layer is None or self.head is None:
@@ -102,7 +117,7 @@ class AblateHead(ModelEdit):
 
 
 @dataclass(frozen=True)
-class RedirectAttention(ModelEdit):
+class RedirectAttention(ModelEdit, name="redirect"):
     """At output ``step``, put all cross-attention on token ``source``. None means every one."""
 
     step: int
@@ -137,15 +152,15 @@ class RedirectAttention(ModelEdit):
 
 
 @dataclass(frozen=True)
-class ClampGate(ModelEdit):
+class ClampGate(ModelEdit, name="clamp"):
     """Hold a gate of one side at ``value``. None means all units, all tokens or all cells."""
 
-    side: str
-    gate: str
+    side: Keyword
+    gate: Keyword
     value: float
     units: tuple[int, ...] | None = None
     tokens: tuple[int, ...] | None = None
-    cell: str | None = None
+    cell: Keyword | None = None
 
     def __post_init__(self) -> None:
         for name in ("units", "tokens"):  # any iterable will do, but only a tuple can be hashed
@@ -158,12 +173,12 @@ class ClampGate(ModelEdit):
         sites = model.sites
         if not sites.gates:
             raise InputError(f"{model.name} has no gates to clamp.")
-        if self.side not in sites.cells:
+        if expect(self.side, str, "The side must be text") not in sites.cells:
             raise InputError(f"'{self.side}' is not a side. Use {' or '.join(sites.cells)}.")
         if self.cell not in (None, *sites.cells[self.side]):
             cells = ", ".join(sites.cells[self.side])
             raise InputError(f"The {self.side} has no '{self.cell}' cell. Use {cells}.")
-        if self.gate not in sites.gates:
+        if expect(self.gate, str, "The gate must be text") not in sites.gates:
             raise InputError(f"There is no '{self.gate}' gate. Use {', '.join(sites.gates)}.")
         _check_range(f"The {self.gate} gate", self.value, *sites.gates[self.gate].bounds)
         for unit in self.units or ():
@@ -197,7 +212,7 @@ class ClampGate(ModelEdit):
 
 
 @dataclass(frozen=True)
-class PositionsOff(ModelEdit):
+class PositionsOff(ModelEdit, name="positions-off"):
     """Add no positions to the source's embeddings, so that the encoder cannot see their order."""
 
     def bind(self, model: Model, source_tokens: int) -> probe.Edit:
@@ -218,7 +233,7 @@ class PositionsOff(ModelEdit):
 
 
 @dataclass(frozen=True)
-class StopEncoder(ModelEdit):
+class StopEncoder(ModelEdit, name="stop-encoder"):
     """The decoder reads this encoder layer's output, through any final norm. Counted from 0."""
 
     after_layer: int
@@ -272,7 +287,7 @@ class _OnContext:
 
 
 @dataclass(frozen=True)
-class BlendContext(ModelEdit):
+class BlendContext(ModelEdit, name="blend"):
     """Decode from (1 - share) * c + share * c(other). A share of 1 swaps the two."""
 
     other: str
@@ -293,7 +308,7 @@ class BlendContext(ModelEdit):
 
 
 @dataclass(frozen=True)
-class ShiftContext(ModelEdit):
+class ShiftContext(ModelEdit, name="shift"):
     """Decode from c + scale * (c(plus) - c(minus))."""
 
     plus: str

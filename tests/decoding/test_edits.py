@@ -1,7 +1,8 @@
 """Each probe against an independent computation."""
 
 import copy
-from dataclasses import replace
+from dataclasses import MISSING, dataclass, fields, replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from scipy.stats import spearmanr
 
 import explorer_core as ex
 from explorer_core.analysis import attribution, effects
+from explorer_core.decoding import edits
 from explorer_core.decoding.edit_syntax import format_edit, parse_edit
 from explorer_core.trace import recorded
 
@@ -192,3 +194,27 @@ def test_rank_correlation_is_spearmans():
     expected = np.mean([spearmanr(x, y).statistic for x, y in zip(a, b, strict=True)])
     assert effects.rank_correlation(a, b) == pytest.approx(expected)
     assert effects.rank_correlation(a, np.ones_like(a)) is None
+
+
+def test_a_new_edit_is_one_class(request):
+    request.addfinalizer(lambda: edits.EDITS.pop("scale"))
+
+    @dataclass(frozen=True)
+    class Scale(edits.ModelEdit, name="scale"):
+        side: edits.Keyword
+        by: float
+        places: tuple[int, ...] | None = None
+
+    assert parse_edit("SCALE side=Encoder by=2 places=1-3") == Scale("encoder", 2.0, (1, 2, 3))
+    assert format_edit(Scale("encoder", 0.5)) == "scale side=encoder by=0.5"
+    with pytest.raises(ex.InputError, match=r"as: scale side=… by=… \[places=…\]"):
+        parse_edit("scale layer=1")
+
+
+@pytest.mark.parametrize("kind", edits.EDITS.values())
+def test_a_field_of_the_wrong_type_gets_a_message(build, kind):
+    right = {"side": "encoder", "gate": "update", "other": "a", "plus": "a", "minus": "b"}
+    needed = {f.name: right.get(f.name, 0) for f in fields(kind) if f.default is MISSING}
+    for architecture, field in product(("gru", "transformer"), fields(kind)):
+        with pytest.raises(ex.InputError):
+            ex.decode(build(architecture), "ab", edits=[kind(**needed | {field.name: [[]]})])

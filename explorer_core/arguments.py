@@ -34,7 +34,7 @@ def _forced(value: Any, what: str) -> str | list[str]:
 
 
 def _pairs(pairs: Any) -> list[tuple[Any, Any]]:
-    rule = "Each pair must be two texts, as in [(first, second)]"
+    rule = "Each pair must be two inputs, or an input and a target, as in [(first, second)]"
     found = [_items(pair, rule) for pair in _items(pairs, "The pairs must be a list")]
     if odd := [pair for pair in found if len(pair) != 2]:
         raise InputError(f"{rule}, not {len(odd[0])}.")

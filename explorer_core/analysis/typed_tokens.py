@@ -63,10 +63,10 @@ def at_step(
     word = typed.strip() if typed.strip() in id_of else model.tokenizer.normalize(typed).strip()
     is_spaced = typed[0] == " " or _is_spaced(model, word, before, written)
     spellings = [f" {word}", word] if is_spaced else [word, f" {word}"]
-    if word[0].isalnum():
-        spellings.pop()
-    else:  # a mark has no rule that holds in every language, so the model's own choice comes first
+    if not word[0].isalnum():  # no rule for marks holds in every language, so the model's is first
         spellings[:0] = [label for label, _ in candidates if label in spellings]
+    elif written is not None or not is_spaced:  # with neither, the last word may yet go on
+        spellings.pop()
     found = next((id_of[label] for label in spellings if label in id_of), None)
     if found is None:
         found = _first_piece(model, spellings[0], before)

@@ -38,9 +38,9 @@ def text(value: str, send: str, about: object = None, **attributes: Any) -> Html
 def text_with_breaks(value: str, send: str, **attributes: Any) -> Html:
     """As ``text``, but Shift+Enter or a paste puts a line break in it."""
     sent = {"data_send": send, "data_value": "null", "title": "Shift+Enter starts a new line"}
-    shape = {"rows": min(value.count("\n") + 1, 4), "classes": "with-breaks", "spellcheck": "false"}
+    shape: dict[str, Any] = {"rows": min(value.count("\n") + 1, 4), "spellcheck": "false"}
     # HTML drops a newline that opens a textarea.
-    return tag("textarea", "\n", value, **sent, **shape, **attributes)
+    return tag("textarea", "\n", value, classes="with-breaks", **sent, **shape, **attributes)
 
 
 def slider(label: str, value: float, low: float, high: float, step: float, **more: Any) -> Html:

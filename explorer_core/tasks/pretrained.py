@@ -78,6 +78,13 @@ class T5(Pretrained):
         return [f"T5 is told its task by the input's opening words, such as “{T5_PREFIX.strip()}”."]
 
 
+class UnprefixedT5(T5):
+    """One whose config lists no task, as ByT5's: a plain input is then no mistake."""
+
+    def notices(self, source: str) -> list[str]:
+        return []
+
+
 class Bart(Pretrained):
     examples_by_page = _BART_EXAMPLES
 
@@ -87,4 +94,9 @@ class Bart(Pretrained):
 
 
 # What a family of pretrained models names as its task.
-TASKS = {"instructions": T5(), "gaps": Bart(), "sentences": Pretrained()}
+TASKS = {
+    "instructions": T5(),
+    "any text": UnprefixedT5(),
+    "gaps": Bart(),
+    "sentences": Pretrained(),
+}

@@ -1,15 +1,22 @@
+import json
+import shutil
+
 import pytest
 
 import explorer_core as ex
 from explorer_core.tasks.pretrained import T5, Bart
 
 
-@pytest.mark.parametrize(
-    ("kind", "text", "hint"),
-    [("t5", "a bed", "translate English to French:"), ("bart", "a [MASK]", "Its gap is <mask>")],
-)
-def test_an_input_in_another_models_style_gets_a_hint(any_tiny, kind, text, hint):
-    assert any(hint in notice for notice in ex.decode(any_tiny(kind), text).notices)
+def test_an_input_in_another_models_style_gets_a_hint(any_tiny):
+    assert "Its gap is <mask>" in ex.decode(any_tiny("bart"), "a [MASK]").notices[0]
+
+
+def test_only_a_t5_that_lists_tasks_misses_their_prefix(any_tiny, tiny_folder, tmp_path):
+    config = shutil.copytree(tiny_folder("t5"), tmp_path / "t5") / "config.json"
+    listed = {"task_specific_params": {"summarization": {"prefix": "summarize: "}}}
+    config.write_text(json.dumps(json.loads(config.read_bytes()) | listed))
+    assert "told its task" in ex.decode(ex.load(config.parent), "a bed").notices[0]
+    assert ex.decode(any_tiny("t5"), "a bed", target="a").notices == []
 
 
 @pytest.mark.parametrize("task", [T5(), Bart()])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from explorer_core.errors import InputError
@@ -42,6 +42,7 @@ class Family:
     norm: Norm
     positions: Positions
     task: str  # of ``tasks.pretrained.TASKS``
+    task_if_none_listed: str = ""  # in its place, where a config has no task_specific_params
     final_norm: str = ""  # the decoder's module between its last layer and the logits
     offered: Mapping[str, int] = field(default_factory=dict)  # hub ids in the picker -> megabytes
 
@@ -82,6 +83,7 @@ FAMILIES = {
         norm="pre",
         positions="relative",
         task="instructions",
+        task_if_none_listed="any text",
         final_norm="final_layer_norm",
         offered={"google-t5/t5-small": 242, "google/flan-t5-small": 308},
     ),
@@ -122,4 +124,7 @@ def in_folder(name: str, folder: Path) -> Family:
         raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
     if config.get("max_position_embeddings", MAX_TOKENS) < MAX_TOKENS:
         raise InputError(f"{name} has fewer than the {MAX_TOKENS} positions that an input needs.")
-    return FAMILIES[kind]
+    family = FAMILIES[kind]
+    if family.task_if_none_listed and not config.get("task_specific_params"):
+        return replace(family, task=family.task_if_none_listed)
+    return family

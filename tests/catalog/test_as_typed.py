@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import explorer_core as ex
+from explorer_core.analysis.findings import head_labels
 from explorer_core.catalog.hub import store
 from explorer_core.decoding.inputs import read_source, read_target
 
@@ -174,3 +175,9 @@ def test_t5_reads_an_en_dash_and_names_what_it_cannot_write(downloaded, load):
         "pairs[0]: The model cannot write “Ê”: “unknown” is forced there.",
         "pairs[1]: The model cannot write “你”, “好”, “吗”: “unknown” is forced there.",
     ]
+
+
+def test_t5s_stored_head_labels_are_found_again(downloaded, load):
+    """One of its outputs has an unknown token, whose text and label differ in length."""
+    downloaded(store.T5)
+    assert head_labels.label_heads(load(store.T5)) == list(ex.findings(load(store.T5)).heads)

@@ -31,8 +31,13 @@ MEANINGS = {
 Wanted = NDArray[np.bool_]  # [query, key]: where a label says that each query looks, if anywhere
 
 
+def _spelled(labels: Sequence[str]) -> str:
+    """The text of these labels. A pretrained tokenizer's own may differ, and shift every place."""
+    return "".join(label for label in labels if not is_special(label)).strip()
+
+
 def _covering(labels: Sequence[str], characters: range) -> list[int]:
-    """The tokens that spell those characters of the text."""
+    """The tokens that spell those characters of ``_spelled(labels)``."""
     spelled = ["" if is_special(label) else label for label in labels]
     text = "".join(spelled)
     edges = pairwise(accumulate(map(len, spelled), initial=len(text.lstrip()) - len(text)))
@@ -40,12 +45,12 @@ def _covering(labels: Sequence[str], characters: range) -> list[int]:
 
 
 def _patterns(
-    model: Model, text: str, read: Sequence[str], output: Sequence[int]
+    model: Model, read: Sequence[str], output: Sequence[int]
 ) -> Iterator[tuple[str, str, Wanted]]:
     """Each kind of attention, label, and where that label would look."""
     n, steps = len(read), len(output)
     aligned, written = np.zeros((steps, n), bool), model.tokenizer.spell(output)
-    for link in tasks.of(model).links(text, model.tokenizer.text(output)):
+    for link in tasks.of(model).links(_spelled(read), _spelled(written)):
         aligned[np.ix_(_covering(written, link.output), _covering(read, link.source))] = True
     yield "cross", "aligns", aligned
     yield "cross", "rests on the end", np.tile(np.arange(n) == n - 1, (steps, 1))
@@ -67,7 +72,7 @@ def shares(
     sites = {kind: [f"{kind}.{n}.weights" for n in range(shapes[kind][0])] for kind in shapes}
     outputs = translate_ids(model, [source.ids for source in sources])
     hits = defaultdict(list)
-    for done, (text, source, output) in enumerate(zip(texts, sources, outputs, strict=True)):
+    for done, (source, output) in enumerate(zip(sources, outputs, strict=True)):
         progress(done / len(texts))
         probe = Probe(record=True, only=tuple(site for some in sites.values() for site in some))
         forced_pass(model.network, source.ids, output, probe)
@@ -75,7 +80,7 @@ def shares(
             kind: np.stack([probe.whole(site)[0].argmax(dim=-1).numpy() for site in some])
             for kind, some in sites.items()
         }
-        for kind, label, wanted in _patterns(model, text, source.labels, output):
+        for kind, label, wanted in _patterns(model, source.labels, output):
             if kind in peaks:
                 hit = wanted[np.arange(len(wanted)), peaks[kind]]
                 hits[kind, label].append(hit[..., wanted.any(axis=1)])

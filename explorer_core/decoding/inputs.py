@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, expect
 from explorer_core.limits import MAX_CHARACTERS, MAX_TOKENS
 from explorer_core.models.model import Model
 from explorer_core.text.normalize import as_written
@@ -13,8 +13,7 @@ Forced = str | Sequence[str]  # text, or output tokens exactly as a trace lists 
 
 def clean(text: str, what: str = "input") -> str:
     """Checked and tidied, with nothing lost that any model could read."""
-    if not isinstance(text, str):
-        raise InputError(f"The {what} must be text, not {type(text).__name__}.")
+    expect(text, str, f"The {what} must be text")
     if len(text) > MAX_CHARACTERS:
         raise InputError(
             f"The {what} has {len(text):,} characters. The limit is {MAX_CHARACTERS:,}."
@@ -38,12 +37,16 @@ def _within_limit(tokens: Tokens, what: str) -> Tokens:
 
 
 def read_source(model: Model, text: str) -> Tokens:
-    if not (text := as_read(model, text)):
+    if not as_written(text := as_read(model, text)):
         raise InputError("Type something for the model to read.")
     return _within_limit(model.tokenizer.source(text), "input")
 
 
-def read_prefix(model: Model, prefix: Forced, what: str = "prefix") -> Tokens:
+def read_prefix(model: Model, prefix: Forced) -> Tokens:
+    return _read_forced(model, prefix, "prefix") if len(prefix) else Tokens((), ())
+
+
+def _read_forced(model: Model, prefix: Forced, what: str) -> Tokens:
     if isinstance(prefix, str):
         return _within_limit(model.tokenizer.target(as_read(model, prefix, what)), what)
     ids = model.tokenizer.unspell(prefix)
@@ -53,5 +56,5 @@ def read_prefix(model: Model, prefix: Forced, what: str = "prefix") -> Tokens:
 
 
 def read_target(model: Model, target: Forced) -> Tokens:
-    tokens = read_prefix(model, target, "target")
+    tokens = _read_forced(model, target, "target")
     return tokens if tokens.ids[-1:] == (END,) else _within_limit(tokens.ended(), "target")

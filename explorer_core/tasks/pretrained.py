@@ -78,6 +78,13 @@ class T5(Pretrained):
         return [f"T5 is told its task by the input's opening words, such as “{T5_PREFIX.strip()}”."]
 
 
+class UnprefixedT5(T5):
+    """One whose config lists no task, as ByT5's: a plain input is then no mistake."""
+
+    def notices(self, source: str) -> list[str]:
+        return []
+
+
 class Bart(Pretrained):
     examples_by_page = _BART_EXAMPLES
 
@@ -86,6 +93,10 @@ class Bart(Pretrained):
         return [f"BART reads “{other}” as plain text. Its gap is {MASK}." for other in others[:1]]
 
 
-def by_kind(kind: str) -> Pretrained:
-    """From a config's ``model_type`` or, before there is a config to read, from a hub id."""
-    return T5() if "t5" in kind.lower() else Bart() if "bart" in kind.lower() else Pretrained()
+# What a family of pretrained models names as its task.
+TASKS = {
+    "instructions": T5(),
+    "any text": UnprefixedT5(),
+    "gaps": Bart(),
+    "sentences": Pretrained(),
+}

@@ -3,10 +3,11 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer_core.catalog.hub import failures, kinds
+from explorer_core.catalog.hub import failures, families, folders
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
@@ -15,14 +16,12 @@ T5 = "google-t5/t5-small"
 ENCODER, DECODER = "distilbert/distilbert-base-uncased", "distilbert/distilgpt2"
 # The size of each one's weights, so that a page can state it without asking the hub.
 MEGABYTES = {
-    T5: 242,
-    "google/flan-t5-small": 308,
-    "facebook/bart-base": 558,
+    **{name: size for one in families.FAMILIES.values() for name, size in one.offered.items()},
     ENCODER: 268,
     DECODER: 353,
 }
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt"]
-_WEIGHTS = ["model.safetensors", "model-*.safetensors"]
+_WEIGHTS = ["model.safetensors", "model-*.safetensors", folders.ADAPTER_WEIGHTS]
 
 
 class NotDownloaded(InputError):
@@ -39,6 +38,8 @@ def is_hub_id(name: str) -> bool:
 
 
 def is_pretrained_folder(folder: Path) -> bool:
+    if folders.has_adapter(folder):
+        return True
     try:
         return "model_type" in json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError, TypeError):
@@ -63,14 +64,34 @@ def _snapshot(name: str) -> Path | None:
     with SLOW_IMPORT:
         from huggingface_hub import try_to_load_from_cache
 
-    config = try_to_load_from_cache(name, "config.json")
-    return Path(config).parent if isinstance(config, str) else None
+    found = (try_to_load_from_cache(name, one) for one in (folders.CONFIG, folders.ADAPTER_CONFIG))
+    return next((Path(config).parent for config in found if isinstance(config, str)), None)
 
 
 def on_disk(name: str) -> Path | None:
     """The folder of a hub id's files, if all have been downloaded. Never uses the network."""
     folder = _snapshot(name)
-    return folder if folder and kinds.has_weights(folder) and kinds.has_tokenizer(folder) else None
+    return folder if folder and folders.is_complete(folder) else None
+
+
+def base_on_disk(stated: str) -> Path | None:
+    """The same for the base that an adapter names, often by an old id such as "t5-small"."""
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", stated):
+        return None
+    renamed = (name for name in MEGABYTES if name.endswith(f"/{stated}"))
+    return next(filter(None, map(on_disk, [stated, *renamed])), None)
+
+
+def family_of(name: str, folder: Path | None) -> families.Family | None:
+    """Without opening the model or using the network. None until there is a sound config."""
+    if not folder:
+        offering = (one for one in families.FAMILIES.values() if name in one.offered)
+        if family := next(offering, None):
+            return family
+    if files := folder or on_disk(name):
+        with suppress(Exception):  # opening the model names the fault
+            return families.in_folder(name, folders.locate(name, files, base_on_disk).base)
+    return None
 
 
 def _from_hub(name: str, patterns: list[str], dry_run: bool = False) -> int:
@@ -96,14 +117,17 @@ def download(name: str) -> Path:
     """The small files come first, so that no weights are fetched for a model that cannot open."""
     size = _from_hub(name, _WEIGHTS, dry_run=True)
     _from_hub(name, _SMALL_FILES)
-    if (folder := _snapshot(name)) is None or not kinds.has_tokenizer(folder):
-        raise InputError(f"{name} lacks its config.json or its tokenizer files.")
-    if name not in MEGABYTES:
-        kinds.check_kind(name, folder)
+    if (folder := _snapshot(name)) is None:
+        raise InputError(f"{name} lacks its config.json.")
+    if (folder / folders.CONFIG).exists():  # an adapter alone has its base's
+        if not folders.has_tokenizer(folder):
+            raise InputError(f"{name} has no tokenizer files.")
+        if name not in MEGABYTES:
+            families.in_folder(name, folder)
     if not size:
-        raise kinds.no_safetensors(name)
+        raise folders.no_safetensors(name)
     _from_hub(name, _WEIGHTS)
-    if not kinds.has_weights(folder):
+    if not folders.is_complete(folder):
         raise InputError(f"{name} arrived without all of its weights. Try again.")
     return folder
 

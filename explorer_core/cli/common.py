@@ -37,7 +37,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         "--encoding",
         default="",
         metavar="NAME",
-        help="such as cp1251 or gbk; default: by a byte-order mark, else utf-8, else windows-1252",
+        help="such as cp1251 or gbk; default: utf-8, utf-16 or windows-1252, whichever fits",
     )
 
 

@@ -10,9 +10,10 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_TOKENS, OUTPUT_SLACK
 from explorer_core.tasks.own_pairs import TASK_PREFIX
 from explorer_core.text.lexicon import Lexicon
+from explorer_core.text.normalize import as_written
 from explorer_core.text.progress import counted
 from explorer_core.text.scripts import WHOLE_WORD, count_words
-from explorer_core.text.tables.table import Table
+from explorer_core.text.tables.table import Row, Table
 from explorer_core.text.tokenizer import SourceCase, Tokenizer, Unit, fold_case, learn_pieces
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe, fingerprint
 
@@ -26,6 +27,8 @@ def own_data(table: Table, name: str, unit: Unit | None) -> Data:
     """Rows past the token limit move from ``table.rows`` to its problems."""
     if (count := len(table.rows)) < FEWEST_PAIRS:
         raise InputError(f"Training needs at least {FEWEST_PAIRS} pairs; {name} has {count}.")
+    rows = counted(table.rows, "Tidying")
+    table.rows = [Row(row.line, as_written(row.source), as_written(row.target)) for row in rows]
     held_out = _held_out_sources(table)
     tokenizer = _tokenizer(
         [(r.source, r.target) for r in table.rows if r.source not in held_out], unit

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer_core import InputError
-from explorer_core.text.normalize import normalize
 from explorer_core.text.tables import files
 from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.text.tables.table import Row
@@ -44,13 +43,13 @@ def test_every_way_of_saving_gives_the_same_pairs(encoding, delimiter, above):
     assert (pairs_of(table), table.problems) == (PAIRS, [])
 
 
-cell = st.text(st.sampled_from('ab é,;"\n'), min_size=1, max_size=8).filter(normalize)
+cell = st.text(st.sampled_from('ab é,;"\n'), max_size=8).map(str.strip).filter(bool)
 
 
 @given(st.lists(st.tuples(cell, cell), min_size=1, max_size=5), st.sampled_from(",;\t"))
 def test_quoted_cells_round_trip(pairs, delimiter):
     table = read(saved([("source", "target"), *pairs], delimiter))
-    assert pairs_of(table) == [(normalize(a), normalize(b)) for a, b in pairs]
+    assert pairs_of(table) == pairs
 
 
 def test_unquoted_tsv_keeps_its_quotation_marks_and_drops_a_note_column():
@@ -106,7 +105,7 @@ def test_unusable_rows_are_reported_by_line_and_the_rest_kept():
     [
         (b"", "no usable rows"),
         (b"PK\x03\x04rest", "workbook"),
-        (bytes(range(256)) * 3, "not a text file"),
+        (bytes(range(256)) * 3, "not text in utf-8"),
         (b"1,yes,oui\n2,no,non\n", "no header"),
     ],
 )

@@ -6,13 +6,14 @@ import json
 from datetime import date
 
 import openpyxl
+import pyarrow
+import pyarrow.parquet
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from explorer_core import InputError
 from explorer_core.limits import FileLimits
-from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import files
 from explorer_core.text.tables.sheets import open_sheet
 
@@ -55,6 +56,12 @@ def workbook(*sheets):
     return content.getvalue()
 
 
+def parquet(rows):
+    content = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), content)
+    return content.getvalue()
+
+
 @pytest.mark.parametrize(
     "lines",
     [
@@ -69,14 +76,14 @@ def workbook(*sheets):
 )
 def test_plain_lines_are_lines(lines):
     table = read("\n".join(lines), "lines.txt", "sources")
-    assert [row.source for row in table.rows] == [line.replace("\t", " ") for line in lines]
+    assert [row.source for row in table.rows] == lines
     assert "plain lines" in account(table)
 
 
 @given(st.lists(st.text('ab ",;|\x0b\x0c\x85\u2028', max_size=8).map("x{}".format), min_size=1))
 def test_each_plain_line_is_one_row(lines):
     table = read("\r\n".join(lines), "lines.txt", "sources")
-    assert [(row.line, row.source) for row in table.rows] == [*enumerate(map(as_written, lines), 1)]
+    assert [(row.line, row.source) for row in table.rows] == [*enumerate(lines, 1)]
 
 
 @pytest.mark.parametrize("content", [table_of("", "{x},{y}", "\t"), table_of("src,tgt", "{x},{y}")])
@@ -108,6 +115,8 @@ def test_a_stray_carriage_return_shifts_nothing(tmp_path):
         ("Sentence,Meaning", "{x},{y}"),
         ("English words/sentences,French words/sentences", "{x},{y}"),
         ("en,it", "{x},{y}"),
+        ("donor,receiver", "{x},{y}"),
+        ("Receiver,Donor", "{y},{x}"),
         ("id,before,after", "{n},{x},{y}"),
         ("en_GB,fr-CA", "{x},{y}"),
         (",eng,fra", "{n},{x},{y}"),
@@ -131,6 +140,8 @@ def test_headings_name_the_columns(header, row, separator):
         ("German,English,French", "Nein.,{x},{y}", "english,3"),
         ("row,before,after", "{n},{x},{y}", "before,after"),
         ("label,text", "{y},{x}", "2,1"),
+        ("male,female", "{x},{y}", "male,female"),
+        ("With him,With her", "{x},{y}", "with him,with her"),
     ],
 )
 def test_columns_in_doubt_get_a_question_that_lists_them(header, row, answer):
@@ -178,23 +189,39 @@ def test_columns_of_references_belong_to_one_source():
     assert table.references() == {"You row.": ("Tu rames.", "Vous ramez."), "Go.": ("Va.",)}
 
 
-@pytest.mark.parametrize(("target", "encoding"), [("Снег идёт.", "cp1251"), ("下雪了。", "gbk")])
-def test_a_guessed_encoding_is_shown_and_another_can_be_named(target, encoding):
-    content = f"Go.\tVa.\nIt snows.\t{target}\n".encode(encoding)
-    assert "windows-1252" in account(read(content))
-    assert f"Check line 2: “It snows.” → “{read(content).rows[1].target}”" in account(read(content))
-    table = read(content, encoding=encoding)
-    assert table.rows[1].target == target
-    assert "guess" not in account(table)
+@pytest.mark.parametrize(
+    "record",
+    [lambda x, y: {"id": 7, "translation": {"en": x, "fr": y}}, lambda x, y: {"a": x, "b": y}],
+)
+def test_parquet(record):
+    table = read(parquet([record(x, y) for x, y in [*PAIRS, ("Go.", None)]]), "standard input")
+    assert (pairs_of(table), table.left_out) == (PAIRS, [(6, "it has no target")])
 
 
-def test_one_bad_byte_shows_and_costs_one_row():
-    content = table_of("", "{x},{y}").encode() + b"Cut.,Coup\xc3"
-    assert "dÃ©chirÃ©" in account(read(content))
-    table = read(content, encoding="utf-8")
-    assert (pairs_of(table), [line for line, _ in table.left_out]) == (PAIRS, [6])
-    with pytest.raises(InputError, match="no encoding “klingon”"):
-        read(content, encoding="klingon")
+def test_cells_are_handed_over_as_written():
+    x, y = " It’s  20\u00a0m²\nwide", "e\u0301\u200b "
+    fields = {"source": x, "target": y}
+    for name, content in {
+        "a.jsonl": json.dumps(fields),
+        "a.parquet": parquet([fields]),
+        "a.xlsx": workbook([list(fields), [x, y]]),
+        "a.csv": f'source,target\n"{x}","{y}"',
+    }.items():
+        assert pairs_of(read(content, name)) == [(x, y)]
+    assert pairs_of(read("Go. , Va.\nRun. , Cours.")) == [("Go.", "Va."), ("Run.", "Cours.")]
+
+
+@pytest.mark.parametrize("want", ["sources", "pairs"])
+def test_xml_is_refused_by_name(want):
+    with pytest.raises(InputError, match="is XML"):
+        read('<?xml version="1.0"?>\n<tmx>\n<tu><seg>Go.</seg></tu>\n</tmx>', "memory", want)
+
+
+def test_one_column_is_not_both_source_and_target(tmp_path):
+    with pytest.raises(InputError, match="Column 1 “en” is both the source and the target"):
+        read(table_of("en,fr", "{x},{y}"), columns=["en", "1"])
+    with pytest.raises(InputError, match="both the sources and the targets"):
+        files.read_files([tmp_path / "a.en"] * 2, "pairs")
 
 
 @pytest.mark.parametrize("name", ["pairs.jsonl", "train.json", "pairs.jsonl.gz"])
@@ -238,7 +265,6 @@ def test_a_workbook_reads_as_its_csv_would():
 @pytest.mark.parametrize(
     "content",
     [
-        '<?xml version="1.0"?>\n<tmx>\n<tu><seg>Go, now.</seg></tu>\n</tmx>\n',
         "IN: skip twice OUT: SKIP SKIP\nIN: skip OUT: SKIP\n",
         "lamp L AE1 M P\nkite K AY1 T\n",
     ],
@@ -254,8 +280,9 @@ def test_a_form_that_is_not_read_is_told_which_are(content):
         ("a," * 2_500_000, "limit of 100,000 characters"),
         ("a," * 5_000, "limit of 200 columns"),
         (gzip.compress(b"a,b\n")[:-6], "Cannot unpack"),
+        (parquet([{"a": "b"}])[:-9], "damaged Parquet"),
     ],
-    ids=["one line", "wide", "cut"],
+    ids=["one line", "wide", "cut", "cut parquet"],
 )
 def test_a_file_past_a_limit_names_it(content, message):
     with pytest.raises(InputError, match=message):
@@ -269,8 +296,10 @@ def test_a_file_past_a_limit_names_it(content, message):
         (workbook([[f"{n}" + "a" * 30_000] for n in range(50)]), "limit of 1 MB, unpacked"),
         (b"\n" * 101, "limit of 100 lines"),
         (workbook([["a"]] * 101), "limit of 100 lines"),
+        (parquet([{"a": "a" * 30_000}] * 50), "limit of 1 MB, unpacked"),
+        (parquet([{"a": "a"}] * 101), "limit of 100 lines"),
     ],
-    ids=["gzip", "workbook", "lines", "rows"],
+    ids=["gzip", "workbook", "lines", "rows", "parquet", "parquet rows"],
 )
 def test_packing_hides_nothing_from_the_limits(content, message):
     with pytest.raises(InputError, match=message):

@@ -26,6 +26,12 @@ class Record(NamedTuple):
     def is_empty(self) -> bool:
         return not self.fault and not "".join(self.cells).strip()
 
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+    def used(self) -> list[int]:
+        return [column for column, cell in enumerate(self.cells) if cell]
+
 
 def _parse(lines: list[str], index: int, separator: str) -> tuple[list[str], int]:
     """The cells that start on this line, if its quotes make sense, and the lines that they take."""
@@ -38,8 +44,9 @@ def _parse(lines: list[str], index: int, separator: str) -> tuple[list[str], int
         return _parse([tidied], 0, separator) if tidied != lines[index] else ([], 1)
 
 
-def records(lines: list[str], separator: str, quoted: bool = True) -> Iterator[Record]:
-    index = 0
+def records(lines: list[str], separator: str, quoted: bool, index: int = 0) -> Iterator[Record]:
+    """From the line at ``index``. Spaces around a separator that can be seen are only padding."""
+    padding = " " if separator.isprintable() else ""
     while index < len(lines):
         line, used = lines[index], 1
         if len(line) > MAX_LINE_CHARACTERS:
@@ -48,7 +55,7 @@ def records(lines: list[str], separator: str, quoted: bool = True) -> Iterator[R
             cells, used = _parse(lines, index, separator)
             yield Record(index + 1, cells, "" if cells else "a quotation mark is out of place")
         else:
-            yield Record(index + 1, line.split(separator))
+            yield Record(index + 1, [cell.strip(padding) for cell in line.split(separator)])
         index += used
 
 
@@ -56,7 +63,7 @@ def is_quoted(lines: list[str], separator: str) -> bool:
     """Beside tabs, quotation marks are text unless all stand as a spreadsheet would put them."""
     if separator != "\t":
         return True
-    for line, cells, fault in records(lines, separator):
+    for line, cells, fault in records(lines, separator, quoted=True):
         if '"' not in lines[line - 1]:
             continue
         whole = "".join(cells)

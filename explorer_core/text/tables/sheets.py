@@ -1,28 +1,29 @@
-"""Each form of file as numbered rows of cells: lines, separated text, JSON Lines, a workbook."""
+"""Each form of file as numbered rows of cells: lines, separated text, JSON, Parquet, a workbook."""
 
 import io
 import json
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from functools import partial
 from itertools import islice
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 from explorer_core.limits import FILE_LIMITS, MAX_LINE_CHARACTERS, FileLimits
+from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import cells
 from explorer_core.text.tables.cells import Record
 from explorer_core.text.tables.lines import Text, check_lines, check_size, read_text, unpack
 
 FORMS = (
     "The forms that are read are text separated by tabs, commas, semicolons or “|”, JSON Lines, "
-    "an .xlsx workbook and, after --pairs, two line-aligned files."
+    "Parquet, an .xlsx workbook and, in a command, two line-aligned files."
 )
 
 
@@ -31,11 +32,12 @@ class Sheet:
     name: str
     form: str  # in words, to follow "read as"
     records: Callable[[], Iterator[Record]]
-    text: Text | None = None  # a workbook has none
+    notes: Sequence[str] = ()
+    guessed: bool = False  # the encoding
+    text: Text | None = None  # unless the form is binary
     separator: str = ""
     is_plain: bool = False  # lines have no quoting, header or separator
     has_keys: bool = False  # the first record is a header that the form itself provides
-    notes: Sequence[str] = ()
 
 
 def open_sheet(
@@ -49,6 +51,8 @@ def open_sheet(
     content = unpack(content, name, limits)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(content, name, limits)
+    if content.startswith(b"PAR1\x15"):
+        return _parquet(content, name, limits)
     text = read_text(content, name, encoding, limits)
     lines, suffix = text.lines, PurePath(name.lower().removesuffix(".gz")).suffix
     first = next(filter(str.strip, lines), "").lstrip()
@@ -56,30 +60,50 @@ def open_sheet(
         raise InputError(f"{name} has no usable rows: it is empty.")
     if suffix in (".jsonl", ".ndjson", ".json") or (expect_table and first.startswith('{"')):
         return _json_lines(text, name)
-    if first.startswith("<?xml") and expect_table:
-        raise InputError(f"No second column was found in {name}, which is XML. {FORMS}")
+    if re.match(r"<(\?xml|!DOCTYPE|tmx|xliff)\b", first) or suffix in (".xml", ".tmx", ".xliff"):
+        raise InputError(f"{name} is XML, which is not read. {FORMS}")
     if not (expect_table or suffix in (".csv", ".tsv") or cells.is_plainly_a_table(lines)):
         return plain_lines(name, text)
-    if stated := re.fullmatch(r'"?sep=(.)"?\1*', first, re.IGNORECASE):
-        separator = stated[1]
-        lines[next(at for at, line in enumerate(lines) if line.strip())] = ""
-    else:
-        separator = cells.find_separator(lines)
-    if separator == cells.ONE_COLUMN:
-        form = "a table of one column"
-    else:
-        form = f"{cells.SEPARATORS.get(separator, f'“{separator}”')}-separated text"
+    stated = re.fullmatch(r'"?sep=(.)"?\1*', lines[0], re.IGNORECASE)
+    separator = stated[1] if stated else cells.find_separator(lines)
+    form = f"{cells.SEPARATORS.get(separator, f'“{separator}”')}-separated text"
+    form = "a table of one column" if separator == cells.ONE_COLUMN else form
     # Only CSV insists on its quoting: elsewhere a sentence may well begin with a quotation mark.
     is_csv = suffix == ".csv" or separator != cells.ONE_COLUMN
     quoted = cells.is_quoted(lines, separator if is_csv else "\t")
-    return Sheet(name, form, partial(cells.records, lines, separator, quoted), text, separator)
+    records = partial(cells.records, lines, separator, quoted, 1 if stated else 0)
+    return _of_text(name, form, records, text, separator=separator)
+
+
+def _of_text(
+    name: str, form: str, records: Callable[[], Iterator[Record]], text: Text, **traits: Any
+) -> Sheet:
+    form = f"{form}, in {text.encoding}"
+    return Sheet(name, form, records, text.notes, text.guessed, text, **traits)
+
+
+def _numbered(rows: Iterable[Iterable[str]], first: int = 1) -> Iterator[Record]:
+    return (Record(line, list(row)) for line, row in enumerate(rows, first))
 
 
 def plain_lines(name: str, text: Text) -> Sheet:
-    def records() -> Iterator[Record]:
-        return (Record(number, [line]) for number, line in enumerate(text.lines, 1))
+    return _of_text(name, "plain lines", lambda: _numbered(zip(text.lines)), text, is_plain=True)
 
-    return Sheet(name, "plain lines", records, text, is_plain=True)
+
+def aligned(files: Mapping[Path, Text]) -> Sheet:
+    """Two files as two columns. Empty lines at the end of either do not count."""
+    (first, x), (second, y) = files.items()
+    for lines in (x.lines, y.lines):
+        while lines and not as_written(lines[-1]):
+            lines.pop()
+    if len(x.lines) != len(y.lines):
+        raise InputError(
+            f"{first.name} has {len(x.lines):,} lines and {second.name} has {len(y.lines):,}. "
+            f"Line-aligned files need the same number. {' '.join(x.notes + y.notes)}"
+        )
+    form = f"sources, in {x.encoding}, and {second.name} as their targets, in {y.encoding}"
+    pairs, guessed = partial(zip, x.lines, y.lines), x.guessed or y.guessed
+    return Sheet(first.name, form, lambda: _numbered(pairs()), x.notes + y.notes, guessed, x)
 
 
 def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -88,7 +112,12 @@ def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         for name, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _fields(inner, f"{path}.{name}" if path else str(name))
     else:
-        yield path, "" if value is None else value if isinstance(value, str) else json.dumps(value)
+        yield path, _cell_text(value)
+
+
+def _keys(objects: Iterable[dict[str, str]]) -> list[str]:
+    fullest = sorted(objects, key=len, reverse=True)  # one that lacks a field sets no order
+    return list(dict.fromkeys(key for fields in fullest for key in fields))
 
 
 def _json_object(line: str) -> dict[str, str] | None:
@@ -102,9 +131,7 @@ def _json_object(line: str) -> dict[str, str] | None:
 def _json_lines(text: Text, name: str) -> Sheet:
     short = (line for line in text.lines if 0 < len(line) <= MAX_LINE_CHARACTERS)
     objects = filter(None, map(_json_object, islice(short, cells.SNIFFED_LINES)))
-    sample = sorted(objects, key=len, reverse=True)  # one that lacks a field sets no order
-    keys = list(dict.fromkeys(key for fields in sample for key in fields))
-    if not keys:
+    if not (keys := _keys(objects)):
         raise InputError(
             f"{name} is not JSON Lines, which has one whole object on each line, of up to "
             f"{MAX_LINE_CHARACTERS:,} characters."
@@ -122,18 +149,35 @@ def _json_lines(text: Text, name: str) -> Sheet:
             else:
                 yield Record(number, [], "it is not a JSON object with fields")
 
-    return Sheet(name, "JSON Lines", records, text, has_keys=True)
+    return _of_text(name, "JSON Lines", records, text, has_keys=True)
+
+
+def _parquet(content: bytes, name: str, limits: FileLimits) -> Sheet:
+    with SLOW_IMPORT:
+        from pyarrow import ArrowException, parquet
+
+    rows, size = list[dict[str, str]](), 0
+    try:
+        file = parquet.ParquetFile(io.BytesIO(content))
+        check_lines(file.metadata.num_rows, name, limits)
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_size(sum(group.total_byte_size for group in groups), name, limits)
+        for batch in file.iter_batches(64):  # a value that repeats is stored only once
+            check_size(size := size + batch.nbytes, name, limits)
+            rows += [dict(_fields(row)) for row in batch.to_pylist()]
+    except (ArrowException, OSError, UnicodeError, OverflowError):
+        raise InputError(f"{name} is a damaged Parquet file.") from None
+    keys = _keys(rows[: cells.SNIFFED_LINES])
+    table = [keys, *([row.get(key, "") for key in keys] for row in rows)]
+    return Sheet(name, "Parquet", lambda: _numbered(table, 0), has_keys=True)
 
 
 def _cell_text(value: object) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    if isinstance(value, bool):
-        return str(value).upper()
     if isinstance(value, float):
         return f"{value:.15g}"  # as many digits as a spreadsheet keeps
-    # A workbook spells a control character, such as half of a Windows line break, as _x000D_.
-    return "" if value is None else re.sub("_x00[01][0-9A-F]_", " ", str(value))
+    return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
 
 
 def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
@@ -170,8 +214,6 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
             "Numbers and dates are read by their value, as 7 or 2026-12-25, however the sheet "
             "shows them. Format their cells as text to keep another spelling."
         )
-
-    def records() -> Iterator[Record]:
-        return (Record(number, list(map(_cell_text, row))) for number, row in enumerate(rows, 1))
-
-    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", records, notes=notes)
+    # A workbook spells the first half of a Windows line break as _x000D_.
+    table = [[_cell_text(value).replace("_x000D_", "") for value in row] for row in rows]
+    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", lambda: _numbered(table), notes)

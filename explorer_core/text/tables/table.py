@@ -1,19 +1,16 @@
 """The rows of a user's file, and an account of how they were read."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-
-from explorer_core.limits import MAX_CHARACTERS
-from explorer_core.text.normalize import as_written
-from explorer_core.text.tables.columns import quoted
-
-_BAD_BYTE = re.compile("[\udc80-\udcff]")
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """Its texts are as the file has them. Each model tidies them as it would a typed text."""
+
     line: int
     source: str
     target: str = ""
@@ -29,22 +26,14 @@ class Table:
     notes: list[str] = field(default_factory=list)
     encoding_guessed: bool = False
 
-    def add(
-        self, line: int, source: str, target: str, score: float | None, need_target: bool
-    ) -> None:
-        if max(len(source), len(target)) > MAX_CHARACTERS:
-            self.leave_out(line, f"it is over the limit of {MAX_CHARACTERS:,} characters")
-        elif _BAD_BYTE.search(source + target):
-            self.leave_out(line, "it has a byte that does not fit the encoding")
-        elif not (source := as_written(source)):
-            self.leave_out(line, "it has no source")
-        elif not (target := as_written(target)) and need_target:
-            self.leave_out(line, "it has no target")
-        else:
-            self.rows.append(Row(line, source, target, score))
-
     def leave_out(self, line: int, cause: str) -> None:
         self.left_out.append((line, cause.rstrip(".")))
+
+    def without(self, faults: Iterable[tuple[int, str]]) -> "Table":
+        """A copy that leaves out these lines too, each for its cause."""
+        causes = {line: cause.rstrip(".") for line, cause in faults}
+        rows = [row for row in self.rows if row.line not in causes]
+        return replace(self, rows=rows, left_out=[*self.left_out, *causes.items()])
 
     @property
     def problems(self) -> list[str]:
@@ -58,16 +47,14 @@ class Table:
         """What was read, in sentences. The problems are apart."""
         counts = f"Rows: {len(self.rows):,} used, {len(self.left_out):,} left out"
         counts += f", {len(self.empty_lines):,} empty." if self.empty_lines else "."
-        first = [f"The first, on {_shown(row)}" for row in self.rows[:1]]
-        sentences = [self.form, " ".join([counts, *first]), *self.notes]
-        if self.encoding_guessed:  # the first row may be plain ASCII, which every encoding shares
-            telling = (row for row in self.rows if not (row.source + row.target).isascii())
-            if row := next(telling, None):
-                check = "" if row is self.rows[0] else f"Check {_shown(row)} "
-                sentences.append(
-                    f"The encoding is a guess. {check}If the text is garbled, {encoding_remedy}."
-                )
-        return sentences
+        for row in self.rows[:1]:
+            texts = " → ".join(map(quoted, filter(None, (row.source, row.target))))
+            counts += f" The first, on line {row.line}: {texts}."
+        for row in self.rows if self.encoding_guessed else ():
+            if odd := re.search(r"\S{0,20}[^\0-\x7f].*", f"{row.source}\n{row.target}"):
+                check = f"The encoding is a guess. Line {row.line} has {quoted(odd[0])}."
+                return [self.form, counts, *self.notes, f"{check} If garbled, {encoding_remedy}."]
+        return [self.form, counts, *self.notes]
 
 
 def with_references(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, tuple[str, ...]]]:
@@ -78,11 +65,16 @@ def with_references(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, tuple[s
     return [(x, tuple(ys)) for x, ys in found.items() for _ in range(max(ys.values()))]
 
 
-def _shown(row: Row) -> str:
-    return f"line {row.line}: {' → '.join(map(_excerpt, filter(None, (row.source, row.target))))}."
+def quoted(text: str, most: int = 60) -> str:
+    """The start of a text, on one line and with nothing that a terminal would obey."""
+    start = re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text[:most])
+    return f"“{start}…”" if len(text) > most else f"“{start}”"
 
 
-def _excerpt(text: str) -> str:
-    """The start of a text, or the part around the first character that an encoding could garble."""
-    start = next((at for at, character in enumerate(text) if not character.isascii()), 0)
-    return quoted(text if start < 55 else f"…{text[start - 30 :]}")
+def number(cell: str) -> float | None:
+    """With a decimal point or a decimal comma."""
+    try:
+        value = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None

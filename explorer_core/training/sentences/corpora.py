@@ -7,7 +7,7 @@ from pathlib import Path
 
 from explorer_core.text.dates.generator import Split
 from explorer_core.text.normalize import normalize
-from explorer_core.text.tables.files import read_aligned, read_lines
+from explorer_core.text.tables.files import read_files, read_lines
 from explorer_core.training.recipe import Pair
 
 _MULTI30K_FILES = {"train": "train", "dev": "val", "test": "test_2016_flickr"}
@@ -41,7 +41,7 @@ def tatoeba(folder: Path, split: Split) -> list[Sentence]:
 
 def multi30k(folder: Path, split: Split) -> list[Sentence]:
     stem = folder / "multi30k" / _MULTI30K_FILES[split]
-    table = read_aligned(stem.with_suffix(".en.gz"), stem.with_suffix(".fr.gz"))
+    table = read_files([stem.with_suffix(".en.gz"), stem.with_suffix(".fr.gz")], "pairs")
     return [Sentence(normalize(row.source), (normalize(row.target),)) for row in table.rows]
 
 

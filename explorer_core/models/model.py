@@ -23,6 +23,7 @@ class Model:
     folder: Path | None = None
     samples: tuple[tuple[str, str], ...] = ()  # of a user's own pairs, held-out ones first
     hub_type: str = ""  # the ``model_type`` of a pretrained model's config
+    task_prefixes: tuple[str, ...] = ()  # the openings that its config lists, as T5's does
 
     @property
     def sites(self) -> Sites:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from explorer_core.models.captions import architectures
 from explorer_core.models.model import Model
 from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
+from explorer_core.tasks import task_prefix
 from explorer_core.tasks.pretrained import by_kind
 from explorer_core.text.tokenizer import PAD
 from explorer_core.trace import Positions
@@ -145,6 +147,7 @@ def open_model(name: str, folder: Path, evictable: bool) -> Model:
     module = partial(weights.resident, _read, folder) if evictable else lambda: loaded
     network = Pretrained(module, vocabulary.theirs)
     kind = loaded.config.model_type
-    return Model(
+    model = Model(
         name, by_kind(kind).name, network, vocabulary, MAX_TOKENS, MAX_TOKENS, hub_type=kind
     )
+    return replace(model, task_prefixes=task_prefix.listed_in(loaded.config.to_dict()))

@@ -147,8 +147,8 @@ def of_rows(
     contrast: object = None,
     prefix: Forced = "",
     progress: Progress = unreported,
-) -> tuple[list[Case], list[str]]:
-    """The cases of a table of donors and receivers, and why any row was left out."""
+) -> tuple[list[Case], list[tuple[int, str]]]:
+    """The cases of a table of donors and receivers, and the lines left out, with the cause."""
     if len(rows) > MOST_PAIRS:
         raise InputError(f"There are {len(rows):,} pairs. The limit is {MOST_PAIRS}.")
     found, problems = [], []
@@ -157,9 +157,9 @@ def of_rows(
         try:
             found.append(prepare(model, (row.source, row.target), contrast, prefix))
         except InputError as error:
-            problems.append(f"Line {row.line} is left out. {error}")
+            problems.append((row.line, str(error)))
     if not found:
-        raise InputError(f"No pair can be compared. {''.join(problems[:1])}")
+        raise InputError("No pair can be compared. Line {}: {}".format(*problems[0]))
     return found, problems
 
 

@@ -1,10 +1,16 @@
 """The ``mark`` command."""
 
+import re
 import sys
+import zipfile
+import zlib
 from argparse import Namespace
 from collections import Counter
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
+from typing import IO
 
 from tqdm import tqdm
 
@@ -15,24 +21,42 @@ from explorer_core.homework import marking
 from explorer_core.homework.exercise import Loader
 from explorer_core.text.tables.spreadsheet import to_csv
 
+MOST_ZIP_BYTES = 500_000_000
+MOST_FILES = 10_000
+# What Windows, macOS and Office leave in a folder, at any depth.
+_STRAY = re.compile(r"(?i)(^|[/\\])(\.[^./\\]|~\$|__MACOSX\b|(eh)?thumbs\.db$|desktop\.ini$)")
+File = tuple[str, Callable[[], IO[bytes]]]  # its name, and what opens it
+
 
 def register(commands: Commands) -> None:
     parser = command(commands, "mark", mark)
-    parser.add_argument("folder", type=Path, nargs="?", help="the students' files, at any depth")
+    parser.add_argument(
+        "folder", type=Path, nargs="?", help="a folder or a zip of the students' files"
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="write the CSV here, not to stdout"
+    )
     parser.add_argument("--answers", metavar="NAME", help="instead, solve this student's homework")
 
 
 def mark(options: Namespace) -> None:
-    """Mark a folder of homework by running every answer again, and print a CSV."""
+    """Mark a folder or a zip of homework by running every answer again, and write a CSV."""
     if (options.folder is None) == (options.answers is None):
-        raise InputError("Give either a folder of homework or --answers NAME.")
+        raise InputError("Give either a folder or a zip of homework, or --answers NAME.")
     load = cache(loading.load)
     if options.folder is None:
         _print_answers(options.answers, load)
         return
-    files = _files(options.folder)
-    rows = [_row(path, options.folder, load) for path in tqdm(files, "marking", disable=None)]
-    seeds = [row["student"] and marking.seed_of(str(row["student"])) for row in rows]
+    if options.out and (options.out.suffix.lower() != ".csv" or not options.out.parent.is_dir()):
+        raise InputError("--out takes the name of a .csv file, in a folder that exists.")
+    with _opened(options.folder, options.out) as found:
+        files = [file for file in found if not _STRAY.search(file[0])]
+        if not files:
+            raise InputError(f"{options.folder} holds no files.")
+        if len(files) > MOST_FILES:
+            raise InputError(f"{options.folder} is over the limit of {MOST_FILES:,} files.")
+        bar = tqdm(files, "Marking", unit=" files", mininterval=1, leave=False)
+        rows, seeds = zip(*(_marked(file, load) for file in bar), strict=True)
     counts = Counter(seeds)
     for row, seed in zip(rows, seeds, strict=True):
         if seed and counts[seed] > 1:
@@ -40,29 +64,55 @@ def mark(options: Namespace) -> None:
         if row["problem"]:
             say(f"{row['file']}: {row['problem']}")
     say(f"Marked {sum(map(bool, seeds))} of {len(rows)} files.")
-    sys.stdout.write(to_csv(rows))
+    # Without a byte-order mark, Excel reads a CSV in the computer's own code page.
+    if options.out:
+        loading.replace_file(options.out, f"\ufeff{to_csv(rows)}")
+    else:
+        sys.stdout.write(to_csv(rows) if sys.stdout.isatty() else f"\ufeff{to_csv(rows)}")
 
 
-def _files(folder: Path) -> list[Path]:
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    files = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
-    if not files:
-        raise InputError(f"{folder} holds no files.")
-    return files
+@contextmanager
+def _opened(source: Path, out: Path | None) -> Iterator[list[File]]:
+    """The files of a folder or a zip, at any depth and by name. Nothing is extracted."""
+    if source.is_dir():
+        paths = (path for path in sorted(source.rglob("*")) if path.is_file())
+        paths = (path for path in paths if not (out and path.resolve() == out.resolve()))
+        yield [(path.relative_to(source).as_posix(), partial(path.open, "rb")) for path in paths]
+        return
+    if source.stat().st_size > MOST_ZIP_BYTES:
+        raise InputError(f"{source} is over the limit of {MOST_ZIP_BYTES // 10**6} MB. Unzip it.")
+    try:
+        archive = zipfile.ZipFile(source)
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
+        raise InputError(f"{source} is neither a folder nor a whole zip.") from None
+    with archive:
+        members = sorted(archive.infolist(), key=lambda member: member.filename)
+        yield [(m.filename, partial(_open_member, archive, m)) for m in members if not m.is_dir()]
 
 
-def _row(path: Path, folder: Path, load: Loader) -> dict[str, object]:
-    name = path.relative_to(folder).as_posix().encode(errors="replace").decode()
-    row: dict[str, object] = {"student": "", "file": name}
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    is_locked = member.flag_bits & 1
+    # The other methods unpack a whole block at once, however little is read.
+    if is_locked or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError("It is locked, or packed in an unusual way. Unzip it first.")
+    return archive.open(member)
+
+
+def _marked(file: File, load: Loader) -> tuple[dict[str, object], str]:
+    """A file's row of the CSV, and its student's seed if it could be marked."""
+    name, open_file = file
+    row: dict[str, object] = {"student": "", "file": name.encode(errors="replace").decode()}
     row |= dict.fromkeys([*marking.EXERCISES, "total", "problem"], "")
     try:
-        with path.open("rb") as file:
-            handed_in = marking.HandIn.read(file.read(marking.MOST_BYTES + 1))
+        with open_file() as opened:
+            handed_in = marking.HandIn.read(opened.read(marking.MOST_BYTES + 1))
     except (InputError, OSError) as error:
-        return row | {"problem": str(error)}
+        return row | {"problem": str(error)}, ""
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
+        return row | {"problem": "It is damaged in the zip."}, ""
     marks = {name: int(solved) for name, solved in handed_in.marks(load).items()}
-    return row | marks | {"student": handed_in.student, "total": sum(marks.values())}
+    row |= marks | {"student": handed_in.student, "total": sum(marks.values())}
+    return row, marking.seed_of(handed_in.student)
 
 
 def _print_answers(student: str, load: Loader) -> None:

@@ -90,5 +90,5 @@ def test_the_homework_is_solved_in_the_page_and_marked_by_the_command(
         page.get_by_role("button", name="8 of 8 solved").click()
     download.value.save_as(tmp_path / download.value.suggested_filename)
     main(["mark", str(tmp_path)])
-    (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
+    (row,) = csv.DictReader(capsys.readouterr().out[1:].splitlines())
     assert (row["student"], row["total"]) == ("Student 42", "8")

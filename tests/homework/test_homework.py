@@ -122,7 +122,7 @@ def test_a_folder_is_marked_by_running_it_and_damaged_files_are_reported(load, t
         (tmp_path / name).write_bytes(content)
     assert main(["mark", str(tmp_path)]) == 0
     printed = capsys.readouterr()
-    rows = {row["file"]: row for row in csv.DictReader(printed.out.splitlines())}
+    rows = {row["file"]: row for row in csv.DictReader(printed.out[1:].splitlines())}
     assert (rows["a.json"]["student"], rows.pop("a.json")["total"]) == ("'=s1", "8")
     assert rows.pop("group/b.json.txt")["total"] == "0"
     assert len(rows) == 5 and all(row["problem"] and not row["total"] for row in rows.values())

@@ -8,6 +8,9 @@ from typing import TypeAlias
 
 from tqdm import tqdm
 
+from explorer_core.errors import InputError
+from explorer_core.models.model import Model
+from explorer_core.tasks import task_prefix
 from explorer_core.text.tables.columns import Want
 from explorer_core.text.tables.files import read_files
 from explorer_core.text.tables.table import Table
@@ -41,6 +44,14 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_prefix_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--task-prefix",
+        metavar="TEXT",
+        help='put before each input of a file, such as T5\'s "translate English to French:"',
+    )
+
+
 def say(*sentences: str) -> None:
     """On stderr, clear of any progress bar."""
     for sentence in sentences:
@@ -52,6 +63,17 @@ def read(paths: list[Path], want: Want, options: argparse.Namespace) -> Table:
         if path.is_file() and (size := path.stat().st_size) > LARGE_FILE_BYTES:
             say(f"Reading {path.name} ({size / 1e6:,.0f} MB).")
     return read_files(paths, want, options.columns, options.encoding)
+
+
+def with_task_prefix(table: Table, model: Model, prefix: str | None, both: bool = False) -> Table:
+    """Stops to ask where the model needs one. With ``both``, the targets are inputs too."""
+    if prefix is None and (question := task_prefix.question(model, table, both)):
+        offered = ", ".join(f'"{one.strip()}"' for one in model.task_prefixes)
+        raise InputError(
+            f"{question} Give --task-prefix with one such as {offered}, or --task-prefix= to "
+            "read the rows as they are."
+        )
+    return task_prefix.added(table, prefix or "", both)
 
 
 def report_reading(table: Table) -> None:

@@ -1,7 +1,7 @@
 """The ``translate``, ``trace`` and ``score`` commands."""
 
 import sys
-from argparse import Namespace
+from argparse import BooleanOptionalAction, Namespace
 from collections import deque
 from pathlib import Path
 
@@ -14,10 +14,12 @@ from explorer_core.cli.common import (
     MODEL_HELP,
     Commands,
     add_file_options,
+    add_prefix_option,
     command,
     read,
     report_reading,
     say,
+    with_task_prefix,
 )
 from explorer_core.decoding import generation, notices, scoring
 from explorer_core.decoding.edit_syntax import parse_edit
@@ -53,11 +55,16 @@ def register(commands: Commands) -> None:
     for parser in (translating, tracing):
         parser.add_argument("--beam", type=int, default=1)
         parser.add_argument("--length-penalty", type=float, default=1.0)
+    translating.add_argument("--file", type=Path, nargs=1, help="lines, or a table")
+    scorer.add_argument("--file", type=Path, nargs="+", help="a table, or two aligned files")
     for parser in (translating, scorer):
-        parser.add_argument("--file", type=Path, help="lines, or a table (docs/own-data.md)")
         add_file_options(parser)
+        add_prefix_option(parser)
     translating.add_argument(
-        "--keep-empty", action="store_true", help="write an empty line for each empty one"
+        "--keep-empty",
+        action=BooleanOptionalAction,
+        default=True,
+        help="write an empty line for each empty one (the default)",
     )
     tracing.add_argument("--prefix", default="", help="force the start of the output")
     tracing.add_argument("--target", help="force the whole output")
@@ -79,18 +86,20 @@ def register(commands: Commands) -> None:
 
 def _table(options: Namespace, model: Model, want: Want) -> Table:
     if options.file:
-        table = read([options.file], want, options)
+        table = read(options.file, want, options)
     elif sys.stdin.isatty():
         raise InputError("Give a text, or a file with --file.")
     else:
         content = sys.stdin.buffer.read(FILE_LIMITS.unpacked_bytes + 1)
         table = files.read_table(content, "standard input", want, options.columns, options.encoding)
-    return ranking.usable_rows(table, [model])
+    return ranking.usable_rows(with_task_prefix(table, model, options.task_prefix), [model])
 
 
 def _load(options: Namespace) -> Model:
     if options.text is not None and getattr(options, "file", None):
         raise InputError("Give a text or --file, not both.")
+    if options.text is not None and getattr(options, "task_prefix", None):
+        raise InputError("--task-prefix is for a file. Type it at the start of the text.")
     options.edits = [parse_edit(edit) for edit in options.edit]
     return loading.load(options.model)
 
@@ -121,11 +130,6 @@ def _translate_file(model: Model, options: Namespace) -> None:
         line, cause = min(table.left_out)
         raise InputError(f"Line {line} cannot be translated: {cause}. {table.form}")
     report_reading(table)
-    if table.empty_lines and not options.keep_empty:
-        say(
-            f"Empty lines are skipped, the first at line {table.empty_lines[0]}, so outputs and "
-            "lines do not line up. --keep-empty writes an empty output for each."
-        )
     say(*notices.about_model(model))
     empty = deque(table.empty_lines if options.keep_empty else ())
     for first in tqdm(range(0, len(table.rows), LINES_A_BATCH), delay=1, leave=False, disable=None):
@@ -187,18 +191,19 @@ def score(options: Namespace) -> None:
         raise InputError("There is no candidate to score.")
     ranking.check_weight(rows, options.weight)
     scores = scoring.score(model, [(row.source, row.target) for row in rows], edits=options.edits)
-    by_source: dict[str, list[dict[str, object]]] = {row.source: [] for row in rows}
+    sources = [model.tokenizer.normalize(row.source) for row in rows]
+    by_source: dict[str, list[dict[str, object]]] = {source: [] for source in sources}
     totals = [
         ranking.combined(float(log_probs.sum()), row.score, options.weight)
         for row, log_probs in zip(rows, scores, strict=True)
     ]
     for index in sorted(range(len(rows)), key=lambda index: -totals[index]):
-        row, log_probs = rows[index], scores[index]
+        row, log_probs, ranked = rows[index], scores[index], by_source[sources[index]]
         by_token = zip(read_target(model, row.target).labels, log_probs, strict=True)
-        by_source[row.source].append({
+        ranked.append({
             "source": row.source,
             "target": row.target,
-            "rank": len(by_source[row.source]) + 1,
+            "rank": len(ranked) + 1,
             "log_prob": round(float(log_probs.sum()), 4),
             "other_score": row.score,
             "combined": round(totals[index], 4),

@@ -12,10 +12,12 @@ from explorer_core.cli.common import (
     MODEL_HELP,
     Commands,
     add_file_options,
+    add_prefix_option,
     command,
     read,
     report_reading,
     say,
+    with_task_prefix,
 )
 from explorer_core.decoding.generation import check_search
 from explorer_core.errors import InputError
@@ -33,6 +35,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora (docs/training.md)")
     parser.add_argument("--pairs", type=Path, nargs="+", metavar="FILE", help="a test set of yours")
     add_file_options(parser)
+    add_prefix_option(parser)
     parser.add_argument("--beam", type=int, help="default: 4, but 1 for dates")
     parser.add_argument("--split", choices=("test", "dev"), default="test")
 
@@ -46,18 +49,25 @@ def evaluate(options: Namespace) -> None:
                 raise InputError(f"Give the corpora to evaluate {model.name} on, with --data DIR.")
             if not tasks.of(model).bundled:
                 raise InputError(f"Give the pairs to evaluate {model.name} on, with --pairs FILE.")
-    pairs = None
-    if options.pairs:  # read once, since a pipe can only be
-        pairs = read(options.pairs, "pairs", options)
+    tables = _tables(models, options) if options.pairs else {}
     results = {}
     for model in models:
-        results[model.name] = metrics = _measure(model, pairs, options)
+        results[model.name] = metrics = _measure(model, tables.get(model), options)
         # A bundled task's card holds its standard test set and nothing else.
         standard = options.split == "test" and not options.pairs and options.beam is None
         if model.folder and (standard or not tasks.of(model).bundled):
             loading.write_json(model.folder / "metrics.json", metrics)
             print(f"Wrote {model.folder / 'metrics.json'}", file=sys.stderr)
     print(json.dumps(results, indent=1, ensure_ascii=False))
+
+
+def _tables(models: list[Model], options: Namespace) -> dict[Model, Table]:
+    """Each model's test set. Beside T5, the other models read it without the task's prefix."""
+    table = read(options.pairs, "pairs", options)
+    prefixed = [model for model in models if tasks.of(model).instruction] or models
+    return dict.fromkeys(models, table) | {
+        model: with_task_prefix(table, model, options.task_prefix) for model in prefixed
+    }
 
 
 def _measure(model: Model, pairs: Table | None, options: Namespace) -> Metrics:

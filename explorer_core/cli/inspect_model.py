@@ -17,15 +17,18 @@ from explorer_core.cli.common import (
     MODEL_HELP,
     Commands,
     add_file_options,
+    add_prefix_option,
     command,
     read,
     report_reading,
     say,
+    with_task_prefix,
 )
 from explorer_core.cli.trace_report import print_table
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
+from explorer_core.text.tables.table import Row, Table
 from explorer_core.text.words import visible
 from explorer_core.trace import head_label
 
@@ -38,8 +41,11 @@ def register(commands: Commands) -> None:
     for parser in (sweeping, listing):
         parser.add_argument("model", help=MODEL_HELP)
     sweeping.add_argument("texts", nargs="*", metavar="TEXT", help="the donor, then the receiver")
-    sweeping.add_argument("--file", type=Path, help="a table of donors and receivers")
+    sweeping.add_argument(
+        "--file", type=Path, nargs="+", help="donors and receivers: a table, or two aligned files"
+    )
     add_file_options(sweeping)
+    add_prefix_option(sweeping)
     sweeping.add_argument(
         "--contrast", nargs=2, metavar="TOKEN", help="by default, where the outputs first differ"
     )
@@ -61,15 +67,17 @@ def _progress(label: str) -> Iterator[Progress]:
 def _cases(model: Model, options: Namespace) -> list[cases.Case]:
     if len(options.texts) != (0 if options.file else 2):
         raise InputError("Give two inputs, the donor and then the receiver, or else --file.")
+    if options.file:
+        table = read(options.file, "pairs", options)
+    else:
+        table = Table(rows=[Row(1, *options.texts)])
+    table = with_task_prefix(table, model, options.task_prefix, both=True)
     if not options.file:
-        return [cases.prepare(model, options.texts, options.contrast, options.prefix)]
-    table = read([options.file], "pairs", options)
-    report_reading(table)
+        pair = table.rows[0].source, table.rows[0].target
+        return [cases.prepare(model, pair, options.contrast, options.prefix)]
     with _progress("Reading the pairs") as progress:
-        found, problems = cases.of_rows(
-            model, table.rows, options.contrast, options.prefix, progress
-        )
-    say(*problems)
+        found, faults = cases.of_rows(model, table.rows, options.contrast, options.prefix, progress)
+    report_reading(table.without(faults))
     return found
 
 

@@ -26,11 +26,9 @@ def is_missing(model: Model, text: str) -> bool:
 def question(model: Model, table: Table, both: bool = False) -> str:
     """Why a prefix must be chosen, or nothing. With ``both``, the targets are inputs too."""
     for row in table.rows if model.task_prefixes else ():
-        if is_missing(model, row.source) or (both and is_missing(model, row.target)):
-            return (
-                f"{model.name} is told its task by an input's opening words, and line {row.line} "
-                "has none."
-            )
+        for text in (row.source, row.target) if both else (row.source,):
+            if is_missing(model, text):
+                return f"{model.name} needs a task before each input, and {quoted(text)} has none."
     return ""
 
 

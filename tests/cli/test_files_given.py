@@ -5,6 +5,7 @@ import json
 import pytest
 import sacrebleu
 
+from explorer_core.catalog.hub import store
 from explorer_core.cli import common
 
 
@@ -14,13 +15,48 @@ def test_each_plain_line_has_one_output(run, tmp_path):
     assert (len(outputs), outputs[2]) == (4, "2000-05-01")
 
 
-def test_empty_lines_are_said_to_be_skipped_or_are_kept(run, tmp_path):
+def test_empty_lines_are_kept_so_that_outputs_line_up(run, tmp_path):
     (tmp_path / "d.txt").write_text("\n4 July 1776\n \n1 May 2000\n\n")
     command = "translate", "date-gru", "--file", tmp_path / "d.txt"
-    _, out, err = run(*command)
-    assert out == "1776-07-04\n2000-05-01\n"
-    assert "--keep-empty" in err
-    assert run(*command, "--keep-empty")[1] == "\n1776-07-04\n\n2000-05-01\n\n"
+    assert run(*command)[1] == run(*command, "--keep-empty")[1] == "\n1776-07-04\n\n2000-05-01\n\n"
+    assert run(*command, "--no-keep-empty")[1] == "1776-07-04\n2000-05-01\n"
+    (tmp_path / "d.csv").write_text("sep=;\n4 July 1776;a\n;\n1 May 2000;b\n")
+    assert run(*command[:3], tmp_path / "d.csv")[1] == "1776-07-04\n\n2000-05-01\n"
+
+
+@pytest.mark.parametrize("command", ["score", "sweep"])
+def test_two_aligned_files_give_what_their_table_does(run, tmp_path, command):
+    sides = ["3 June 1901", "9 May 2750", "1 May 2000"], ["3 July 1901", "8 May 2750", "1 May 2000"]
+    for name, lines in zip("abt", [*sides, map("\t".join, zip(*sides, strict=True))], strict=True):
+        (tmp_path / name).write_text("\n".join(lines))
+    status, out, err = run(command, "date-transformer", "--file", tmp_path / "a", tmp_path / "b")
+    assert (status, out) == run(command, "date-transformer", "--file", tmp_path / "t")[:2]
+    assert status == 0
+    assert {"score": "3 used, 0 left out", "sweep": "2 used, 1 left out"}[command] in err
+
+
+def test_t5_asks_for_its_task_and_reads_it_before_each_row(run, downloaded, tmp_path):
+    downloaded(store.T5)
+    path, prefix = tmp_path / "t.tsv", ("--task-prefix", "translate English to French:")
+    path.write_text("The house is blue.\tLa maison est bleue.\n")
+    for command in ("translate --file", "score --file", "sweep --file", "evaluate --pairs"):
+        name, option = command.split()
+        status, out, err = run(name, store.T5, option, path)
+        assert (status, out) == (2, "")
+        assert '--task-prefix with one such as "summarize:"' in err and prefix[1] in err
+    assert run("translate", store.T5, "--file", path, *prefix)[1] == "La maison est bleue.\n"
+    as_it_is = run("translate", store.T5, "The house is blue.")[1]
+    assert run("translate", store.T5, "--file", path, "--task-prefix=")[1] == as_it_is
+    _, out, err = run("evaluate", store.T5, "en-fr-gru", "--pairs", path, *prefix)
+    assert json.loads(out)[store.T5]["scores"]["t.tsv"]["exact match"]["value"] == 100
+    assert err.count("Each input opens with") == 1
+    path.write_text(f"{prefix[1]} The house is blue.\n")
+    assert run("translate", store.T5, "--file", path)[1] == "La maison est bleue.\n"
+
+
+def test_a_t5_that_lists_no_prefixes_is_not_asked_for_one(run, tiny_folder, tmp_path):
+    (tmp_path / "t.txt").write_text("abc\n")
+    assert run("translate", tiny_folder("t5"), "--file", tmp_path / "t.txt")[0] == 0
 
 
 def test_a_line_gets_the_notices_that_an_argument_would(run, tmp_path):

@@ -89,12 +89,29 @@ def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
     user.click("button", "Use the first difference")
     user.click("button", "A file of pairs")
     pairs = [("3 June 1901", "3 July 1901"), ("9 May 2750", "8 May 2750")]
-    rows = "".join(f"{a}\t{b}\n" for a, b in [*pairs, ("1 May 2000", "May 1, 2000")])
+    rows = [("male", "female"), *pairs, ("1 May 2000", "May 1, 2000")]
+    rows = "".join(f"{a}\t{b}\n" for a, b in rows)
     file = {"name": "pairs.tsv", "mimeType": "text/plain", "buffer": rows.encode()}
     page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("Line 3 is left out")).to_be_visible()
+    user.click("button", "It is a header")
+    expect(page.get_by_text("Line 4 is left out")).to_be_visible()
+    expect(page.locator(".account")).to_contain_text("Rows: 2 used, 1 left out")
+    expect(page.get_by_text("pooled over 2 pairs")).to_be_visible()
     user.settle()
     assert shares(page, "cross") == wanted(pairs)
+
+
+def test_t5_asks_for_its_task_in_the_other_input_and_in_a_file(visit, downloaded):
+    downloaded(store.T5)
+    user = visit()
+    page = user.open("trace", model=store.T5, other="The singer lost her keys.")
+    expect(page.locator(".problem")).to_contain_text("with “translate English to French:” too")
+    user.open("search", model=store.T5, tab="file")
+    file = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"The house is blue."}
+    page.locator("input[type=file]").set_input_files(file)
+    user.click("button", "translate English to French")
+    output = page.get_by_test_id("data-grid-canvas").locator("td").nth(2)
+    expect(output).to_have_text("La maison est bleue.")
 
 
 @pytest.mark.parametrize("name", ["en-fr-transformer", store.T5])

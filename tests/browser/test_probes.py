@@ -171,6 +171,8 @@ def test_an_upload_in_doubt_asks_for_its_columns_and_takes_an_encoding(visit):
     )
     expect(page.get_by_text("Choose the columns of ids.csv")).to_be_visible()
     pick("Input column", "Input: 2")
+    pick("Right output column", "Right output: 2")
+    expect(page.locator(".problem")).to_contain_text("both the source and the target")
     pick("Right output column", "Right output: 3")
     expect(page.locator(".account")).to_contain_text("“1 May 2000 ã.” → “2000-05-01”")
     pick("Encoding", "Cyrillic (1251)")

@@ -1,7 +1,5 @@
 """An uploaded file through every model, as a sortable table."""
 
-from contextlib import suppress
-
 import pandas as pd
 import streamlit as st
 
@@ -11,121 +9,36 @@ from explorer_core.limits import MAX_UPLOAD_ROWS
 from explorer_core.models.model import Model
 from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.text.tables.table import Table
-from explorer_core.ui import frame, markup, widgets
-from explorer_core.ui.screens.search.upload import WHOLE_LINES, Upload
+from explorer_core.ui import frame, markup
 from explorer_core.ui.state import library, view
+from explorer_core.ui.widgets import upload_control
+from explorer_core.ui.widgets.upload import Purpose, Upload
 
-NO_COLUMN = -2
-ENCODINGS = {
-    "": "Automatic",
-    "utf-8": "UTF-8",
-    "utf-16-le": "UTF-16, unmarked",
-    "windows-1252": "Western (1252)",
-    "mac-roman": "Western (Mac)",
-    "cp1250": "Central European (1250)",
-    "cp1257": "Baltic (1257)",
-    "cp1251": "Cyrillic (1251)",
-    "koi8-r": "Cyrillic (KOI8-R)",
-    "cp1253": "Greek (1253)",
-    "cp1254": "Turkish (1254)",
-    "cp1255": "Hebrew (1255)",
-    "cp1256": "Arabic (1256)",
-    "cp1258": "Vietnamese (1258)",
-    "cp874": "Thai (874)",
-    "gb18030": "Chinese (GBK)",
-    "big5": "Chinese (Big5)",
-    "cp932": "Japanese (Shift JIS)",
-    "cp949": "Korean (EUC-KR)",
-}
-
-
-def _keep_upload() -> None:
-    if file := st.session_state["file"]:
-        st.session_state["upload"] = Upload(file.name, file.getvalue())
+_PURPOSE = Purpose(
+    "upload",
+    "Inputs, one a line, or a table of inputs and their right outputs.",
+    "any",
+    MAX_UPLOAD_ROWS,
+    ("Input", "Right output"),
+)
 
 
 def show() -> None:
     model, family = frame.chosen()
-    if upload := st.session_state.get("upload"):
-        _controls(upload)
-        try:
-            _account_and_results(upload, model, family)
-        except InputError as error:
-            markup.notices([str(error)], "problem")
-    else:
-        st.file_uploader(
-            "Inputs, one a line, or a table of inputs and their right outputs: CSV, TSV, .xlsx or "
-            f"JSON Lines. Up to {MAX_UPLOAD_ROWS:,} rows.",
-            key="file",
-            on_change=_keep_upload,
-        )
+    try:
+        if found := upload_control.show(_PURPOSE, family):
+            upload, table = found
+            upload_control.account(table)
+            if table.rows:
+                _results(upload, table, model, family)
+    except InputError as error:
+        markup.notices([str(error)], "problem")
     markup.how_to_read(
         "Every model translates every row, without edits. A row with a right output is scored "
         "against it by chrF, from 0 to 100. Every row also gets the model's own confidence, the "
         "mean log-probability of the tokens that it wrote: a model can be sure and wrong.",
         r"\text{confidence} = \frac{1}{|y|} \sum_t \log p(y_t \mid y_{<t}, x)",
     )
-
-
-def _controls(upload: Upload) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            f"Remove {markup.literal(upload.name, 28)}",
-            key="remove-file",
-            icon=":material/close:",
-            on_click=lambda: st.session_state.pop("upload", None),
-        )
-        is_text = True
-        with suppress(InputError):  # shown below; another encoding may mend it
-            is_text = upload.sheet().text is not None
-            if upload.layout().top.cells:
-                _column_controls(upload)
-        if is_text:
-            titles = {name: f"Encoding: {title}" for name, title in ENCODINGS.items()}
-            widgets.menu("Encoding", titles, "file-encoding", upload.encoding, upload.set_encoding)
-
-
-def _column_controls(upload: Upload) -> None:
-    sheet, layout = upload.sheet(), upload.layout()
-    columns = {column: layout.label(column) for column in layout.filled}
-    sources = {NO_COLUMN: "choose a column"} if layout.source is None else {}
-    sources |= columns | ({WHOLE_LINES: "whole lines"} if sheet.separator else {})
-    widgets.menu(
-        "Input column",
-        {column: f"Input: {title}" for column, title in sources.items()},
-        "file-source",
-        NO_COLUMN if layout.source is None else layout.source,
-        lambda column: upload.choose(source=None if column == NO_COLUMN else column),
-    )
-    if layout.source == WHOLE_LINES:
-        return
-    widgets.menu(
-        "Right output column",
-        {at: f"Right output: {title}" for at, title in ({NO_COLUMN: "none"} | columns).items()},
-        "file-target",
-        layout.targets[0] if layout.targets else NO_COLUMN,
-        lambda column: upload.choose(targets=() if column == NO_COLUMN else (column,)),
-    )
-    if not sheet.has_keys:
-        st.checkbox(
-            f"Line {layout.top.line} is a header",
-            **widgets.bound(
-                "file-header", layout.has_header, lambda on: upload.choose(has_header=on)
-            ),
-        )
-
-
-def _account_and_results(upload: Upload, chosen: Model, family: list[Model]) -> None:
-    if (layout := upload.layout()).source is None:
-        markup.notices([f"Choose the columns of {upload.name} above: {layout.doubt}."])
-        st.html(markup.table(upload.preview()))
-        return
-    table = upload.table(family)
-    kind = "notice" if table.encoding_guessed else "hint"
-    markup.notices(table.account("choose another encoding above"), f"{kind} account")
-    markup.notices(table.problems, "notice list")
-    if table.rows:
-        _results(upload, table, chosen, family)
 
 
 def _translate(

@@ -173,11 +173,10 @@ def show(asked: Run) -> None:
 
 def _draw(run: Run, found: pairs.Pairs) -> None:
     model, case, many = run.model, found.cases[0], len(found.cases) > 1
-    names = ("the first", "the second") if found.account else ("the other", "yours")
+    names = ("the first", "the second") if found.from_file else ("the other", "yours")
     with markup.progress("Patching each head and position.") as report:
         sweep, positions = _measure(model, found, report)
     untouched = ["These maps are of the untouched model."] if run.view.edits else []
-    markup.notices(found.account, "hint list")
     markup.notices([*untouched, *patching.notices(found.cases, sweep)], "hint")
     picked, share, together = _choose_heads(model, case, sweep)
     maps, head = st.columns([62, 38], gap="medium")
@@ -199,7 +198,7 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
                 _head_board(kind, sweep.maps[kind], picked, reach)
         if positions is not None:
             _position_board(
-                model, case, positions, "the second input" if found.account else "your input"
+                model, case, positions, "the second input" if found.from_file else "your input"
             )
     with head:
         _picked_heads(model, case, picked, share, names)

@@ -3,24 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import streamlit as st
-
 from explorer_core.analysis import cases
 from explorer_core.analysis.cases import Case
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_UPLOAD_BYTES, UPLOAD_LIMITS
 from explorer_core.models.model import Model
-from explorer_core.text.tables import files
-from explorer_core.text.tables.columns import find_layout
-from explorer_core.text.tables.sheets import open_sheet
-from explorer_core.text.tables.table import Table
+from explorer_core.tasks import task_prefix
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, contrast, controls
+from explorer_core.ui.widgets import components, contrast, controls, upload_control
+from explorer_core.ui.widgets.upload import Purpose
 
 _NAMED = {"wanted": "The other input's token", "instead": "Your input's token", "after": "After"}
+_PURPOSE = Purpose(
+    "pairs-upload",
+    "Values from the first input's run are patched into the second's. Links hold no file.",
+    "pairs",
+    cases.MOST_PAIRS,
+    ("First", "Second"),
+    both_are_inputs=True,
+)
 Tokens = tuple[str, str] | None
 prepare = results.shared(64)(cases.prepare)
 _of_rows = results.shared(8, keyed=4)(cases.of_rows)
@@ -29,7 +32,7 @@ _of_rows = results.shared(8, keyed=4)(cases.of_rows)
 @dataclass(frozen=True)
 class Pairs:
     cases: tuple[Case, ...]
-    account: tuple[str, ...] = ()  # of a file: how it was read, and what was left out
+    from_file: bool = False
 
 
 def suggested(run: Run) -> str | None:
@@ -55,40 +58,17 @@ def _token_menu(named: Mapping[str, str]) -> Html:
     return Html(controls.menu(title, form, note, classes="choice") + reset)
 
 
-def _keep_file() -> None:
-    """The visitor keeps it, since the widget forgets it on another tab."""
-    if file := st.session_state["pairs upload"]:
-        st.session_state["pairs file"] = file.name, file.getvalue()
-
-
-def _read(name: str, content: bytes) -> Table:
-    if len(content) > MAX_UPLOAD_BYTES:
-        raise InputError(f"{name} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB.")
-    sheet = open_sheet(content, name, True, "", UPLOAD_LIMITS)
-    layout = find_layout(sheet, "pairs")
-    if layout.doubt or not layout.targets:
-        raise InputError(f"{name} needs two columns and no others: an input, and one that differs.")
-    return files.read_rows(sheet, layout, need_target=True, most_rows=cases.MOST_PAIRS)
-
-
 def _from_file(model: Model, tokens: Tokens, after: str) -> Pairs | None:
-    if not (file := st.session_state.get("pairs file")):
-        label = (
-            f"A table of up to {cases.MOST_PAIRS} pairs. Values from the first column's run are "
-            "patched into the second's. A link does not hold the file."
-        )
-        st.file_uploader(label, key="pairs upload", on_change=_keep_file)
+    if not (read := upload_control.show(_PURPOSE, [model])):
         return None
-    table = _read(*file)
+    _, table = read
+    if not table.rows:
+        upload_control.account(table)
+        return None
     with markup.progress("Finding where each pair's outputs differ.") as report:
-        found, problems = _of_rows(model, tuple(table.rows), tokens, after, report)
-    return Pairs(tuple(found), (*table.account("save it as UTF-8"), *table.problems, *problems))
-
-
-def _file_button() -> Html:
-    if not (file := st.session_state.get("pairs file")):
-        return Html()
-    return controls.button(f"Remove {file[0][:28]} ✕", send="remove")
+        found, faults = _of_rows(model, tuple(table.rows), tokens, after, report)
+    upload_control.account(table.without(faults))
+    return Pairs(tuple(found), from_file=True)
 
 
 def choose(run: Run) -> Pairs | None:
@@ -98,7 +78,7 @@ def choose(run: Run) -> Pairs | None:
     sources = {"0": "Two inputs", "1": "A file of pairs"}
     parts = (
         controls.one_of("What to trace", sources, str(int(by_file)), "source"),
-        tag("span", _file_button(), classes="grows") if by_file else contrast.box(suggested(run)),
+        tag("span", classes="grows") if by_file else contrast.box(suggested(run)),
         _token_menu(named),
     )
     components.live(
@@ -106,7 +86,6 @@ def choose(run: Run) -> Pairs | None:
         tag("div", *parts, classes="line"),
         other=contrast.keep,
         tokens=_name_tokens,
-        remove=lambda _: st.session_state.pop("pairs file", None),
         source=lambda which: widgets.remember("pairs", which),
     )
     if bool(named["wanted"]) != bool(named["instead"]):
@@ -116,4 +95,7 @@ def choose(run: Run) -> Pairs | None:
         return _from_file(run.model, tokens, named["after"])
     if not (other := contrast.other(suggested(run))):
         raise InputError("Type another input, which differs from yours in one word.")
-    return Pairs((prepare(run.model, (other, run.trace.source), tokens, named["after"]),))
+    own = run.trace.source
+    if task_prefix.is_missing(run.model, other) and (task := own.removesuffix(run.task.bare(own))):
+        raise InputError(f"Begin the other input with “{task.strip()}” too: it tells T5 its task.")
+    return Pairs((prepare(run.model, (other, own), tokens, named["after"]),))

@@ -3,18 +3,36 @@
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from explorer_core import tasks
 from explorer_core.analysis import ranking
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_UPLOAD_BYTES, MAX_UPLOAD_ROWS, UPLOAD_LIMITS
+from explorer_core.limits import MAX_UPLOAD_BYTES, UPLOAD_LIMITS
 from explorer_core.models.model import Model
+from explorer_core.tasks import task_prefix
 from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import files
-from explorer_core.text.tables.columns import Layout, find_layout
+from explorer_core.text.tables.columns import Layout, Want, find_layout
 from explorer_core.text.tables.sheets import Sheet, open_sheet, plain_lines
 from explorer_core.text.tables.table import Table
 
 WHOLE_LINES = -1  # in place of the source's column
 PREVIEW_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a page reads a file for."""
+
+    key: str  # of the visitor's upload, and of its controls
+    label: str
+    want: Want
+    most_rows: int
+    titles: tuple[str, str]  # of the source's column and the target's
+    both_are_inputs: bool = False
+
+    @property
+    def needs_target(self) -> bool:
+        return self.want in files.NEED_TARGETS
 
 
 @dataclass
@@ -23,7 +41,9 @@ class Upload:
 
     name: str
     content: bytes
+    purpose: Purpose
     encoding: str = ""
+    task_prefix: str | None = None  # until the visitor gives one, or says that there is none
     results: dict[tuple[Model, int, float], list[ranking.Result]] = field(default_factory=dict)
     _sheet: Sheet | None = None
     _layout: Layout | None = None
@@ -33,11 +53,14 @@ class Upload:
         if len(self.content) > MAX_UPLOAD_BYTES:
             raise InputError(f"{self.name} is over the limit of {MAX_UPLOAD_BYTES // 10**6} MB.")
         if not self._sheet:
-            self._sheet = open_sheet(self.content, self.name, False, self.encoding, UPLOAD_LIMITS)
+            is_table = self.purpose.needs_target
+            self._sheet = open_sheet(
+                self.content, self.name, is_table, self.encoding, UPLOAD_LIMITS
+            )
         return self._sheet
 
     def layout(self) -> Layout:
-        self._layout = self._layout or find_layout(self.sheet(), "any")
+        self._layout = self._layout or find_layout(self.sheet(), self.purpose.want)
         return self._layout
 
     def preview(self) -> list[list[str]]:
@@ -57,7 +80,11 @@ class Upload:
             if layout.source == WHOLE_LINES and sheet.text:
                 sheet = plain_lines(self.name, sheet.text)
                 layout = find_layout(sheet, "any")
-            table = files.read_rows(sheet, layout, need_target=False, most_rows=MAX_UPLOAD_ROWS)
+            table = files.read_rows(
+                sheet, layout, self.purpose.needs_target, self.purpose.most_rows
+            )
+            if self.task_prefix and tasks.of(models[0]).instruction:
+                table = task_prefix.added(table, self.task_prefix, self.purpose.both_are_inputs)
             self._table, self.results = (models, ranking.usable_rows(table, models)), {}
         return self._table[1]
 
@@ -72,6 +99,9 @@ class Upload:
                 )
             except InputError:
                 return  # the page meets the same fault, and shows it
+
+    def set_task_prefix(self, prefix: str) -> None:
+        self.task_prefix, self._table = prefix, None
 
     def choose(self, **changes: object) -> None:
         """Any of ``source``, ``targets`` and ``has_header``."""

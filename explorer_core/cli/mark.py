@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
+from io import FileIO
 from pathlib import Path
 from typing import IO
 
@@ -77,7 +78,7 @@ def _opened(source: Path, out: Path | None) -> Iterator[list[File]]:
     if source.is_dir():
         paths = (path for path in sorted(source.rglob("*")) if path.is_file())
         paths = (path for path in paths if not (out and path.resolve() == out.resolve()))
-        yield [(path.relative_to(source).as_posix(), partial(path.open, "rb")) for path in paths]
+        yield [(path.relative_to(source).as_posix(), partial(FileIO, path)) for path in paths]
         return
     if source.stat().st_size > MOST_ZIP_BYTES:
         raise InputError(f"{source} is over the limit of {MOST_ZIP_BYTES // 10**6} MB. Unzip it.")

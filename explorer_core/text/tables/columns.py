@@ -73,7 +73,7 @@ def _choose(sheet: Sheet, head: list[Record], layout: Layout, columns: Sequence[
         raise InputError("Choose at most three columns: the source, the target and a score.")
     wanted = [headings.key(column) or column for column in columns]
     for record in head[:TITLE_LINES]:
-        at = {}
+        at: dict[str, int] = {}
         for column, cell in reversed(list(enumerate(record.cells))):
             names = (cell, cell.rpartition(".")[2]) if sheet.has_keys else (cell,)
             at |= {headings.key(name) or name: column for name in names}

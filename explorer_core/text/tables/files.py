@@ -78,7 +78,8 @@ def read_rows(
         table.notes.append(f"Not used: column {layout.listing(unused)}.")
     notes: dict[str, int] = {}  # each with the first line that it is about
     header: list[str] = []
-    for record in counted(sheet.records(), "Reading", sheet.text and len(sheet.text.lines)):
+    total = len(sheet.text.lines) if sheet.text else None
+    for record in counted(sheet.records(), "Reading", total):
         if layout.has_header and record.line <= layout.top.line:
             header = record.cells
             if record.line < layout.top.line and not record.is_empty():

@@ -4,10 +4,10 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -18,6 +18,7 @@ import torch
 from torch.nn import Embedding, Linear
 
 from explorer_core.catalog.hub import store
+from explorer_core.catalog.origin import Origin
 from explorer_core.catalog.shapes import build_for, store_by_column
 from explorer_core.errors import FileError, InputError
 from explorer_core.imports import SLOW_IMPORT
@@ -117,12 +118,23 @@ def _load_ours(folder: Path) -> Model:
         tokenizer = Tokenizer(path.read_bytes(), unit, source_case, lexicon, keeps_spelling)
         if len(tokenizer) != network.sizes.vocabulary:
             raise ValueError("its vocabulary is not the size that config.json states")
-    with reading(folder / "samples.json") as path:
-        pairs = read_json(path, FORMAT_VERSION)["pairs"] if path.exists() else ()
-        samples = tuple((source, target) for source, target in pairs)
+    samples = _samples(folder)
     network.eval().requires_grad_(False)
     store_by_column(part for part in network.modules() if isinstance(part, Linear | Embedding))
     return Model(folder.resolve().name, task, network, tokenizer, *longest, slack, folder, samples)
+
+
+def _samples(folder: Path) -> Callable[[], tuple[tuple[str, str], ...]]:
+    """What fetches a user's sample pairs: from the folder, or else from their own file."""
+    with reading(folder / "samples.json") as path:
+        if path.exists():
+            pairs = tuple((x, y) for x, y in read_json(path, FORMAT_VERSION)["pairs"])
+            return lambda: pairs
+    with reading(folder / "origin.json") as path:
+        if path.exists():
+            origin = Origin.from_json(read_json(path, FORMAT_VERSION))
+            return cache(partial(origin.pairs, folder.resolve()))
+    return tuple
 
 
 def load_pretrained(name: str, folder: Path, evictable: bool = False) -> Model:

@@ -2,21 +2,21 @@
 
 import math
 import shlex
-import sys
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
 
-from explorer_core.catalog import loading
-from explorer_core.cli.common import Commands, add_file_options, command, read, report_reading
+from explorer_core.catalog import loading, origin
+from explorer_core.cli.common import Commands, add_file_options, command, read, report_reading, say
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks import BUNDLED
+from explorer_core.text.tables.table import Table
 from explorer_core.text.tokenizer import Tokenizer
 from explorer_core.training import own_data, run, tasks
-from explorer_core.training.recipe import SIZES, Budget, Recipe, Stage
+from explorer_core.training.recipe import SIZES, Budget, Data, Recipe, Stage
 from explorer_core.training.sentences.stages import sentence_recipe, sentence_stages
 
 
@@ -28,6 +28,9 @@ def register(commands: Commands) -> None:
         "--pairs", type=Path, nargs="+", metavar="FILE", help="a table, or two aligned files"
     )
     add_file_options(parser)
+    parser.add_argument(
+        "--keep-samples", action="store_true", help="store 600 of the pairs in the folder"
+    )
     parser.add_argument("--task", choices=list(BUNDLED), help="a bundled recipe instead")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the corpora, for --task en-fr")
     parser.add_argument("--start", metavar="MODEL", help="carry on from this model's weights")
@@ -108,8 +111,22 @@ def _stages(options: Namespace, start: Model | None) -> list[Stage]:
         data = own_data.own_data(table, options.pairs[0].name, options.unit)
     finally:
         report_reading(table)
-    print(data.description, file=sys.stderr)
+    say(data.description)
+    data = _with_samples(data, table, options)
     return [(data, _as_asked(own_data.own_recipe(options.arch), options))]
+
+
+def _with_samples(data: Data, table: Table, options: Namespace) -> Data:
+    """The folder notes where its sample rows lie. Only if asked does it hold the rows."""
+    rows = own_data.sample_rows(table, data)
+    if options.keep_samples:
+        return replace(data, samples=[(row.source, row.target) for row in rows])
+    say(
+        "The folder will hold none of these rows. The app reads its examples from your file, if "
+        f"that is up to {origin.LIMITS.unpacked_bytes // 10**6} MB; --keep-samples stores some."
+    )
+    found = origin.Origin.of(rows, options.pairs, options.out, options.columns, options.encoding)
+    return replace(data, origin=asdict(found))
 
 
 def _command_line(options: Namespace) -> str:

@@ -1,5 +1,6 @@
 """A network together with what is needed to run it on text."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +22,8 @@ class Model:
     longest_length: int  # the same, in ``tokenizer.length_unit``
     output_slack: int = OUTPUT_SLACK  # the tokens that it may write beyond twice its source
     folder: Path | None = None
-    samples: tuple[tuple[str, str], ...] = ()  # of a user's own pairs, held-out ones first
+    # Fetches some of a user's own pairs, held-out ones first.
+    samples: Callable[[], tuple[tuple[str, str], ...]] = tuple
     hub_type: str = ""  # the ``model_type`` of a pretrained model's config
     task_prefixes: tuple[str, ...] = ()  # the openings that its config lists, as T5's does
 

@@ -1,7 +1,8 @@
-"""A user's own data, of which all that we know is the sample pairs kept with the model."""
+"""A user's own data, of which all that we know is some sample pairs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from explorer_core.limits import MAX_TOKENS
 from explorer_core.tasks.base import HardCase, Item, Pair, Task, by_length
@@ -12,24 +13,36 @@ MOST_HARD_CASES = 60
 
 
 class OwnPairs(Task):
+    """The samples are fetched only when something needs them, since that may read a whole file."""
+
     hard_cases_title = "of its sample pairs"
 
-    def __init__(self, name: str, samples: Sequence[Pair]) -> None:
+    def __init__(self, name: str, samples: Callable[[], Sequence[Pair]]) -> None:
         self.name, self.title = name, name.removeprefix(TASK_PREFIX)
-        self._sources = tuple(dict.fromkeys(source for source, _ in samples))
-        self.lines = self._sources[:8]
-        references: dict[str, list[str]] = {x: [] for x in self._sources[:MOST_HARD_CASES]}
-        for source, target in samples:
-            if source in references:
-                references[source].append(target)
-        self.hard_cases = tuple(
+        self._samples = samples
+
+    @cached_property
+    def _targets(self) -> dict[str, list[str]]:
+        """Each sample source, with its references."""
+        found: dict[str, list[str]] = {}
+        for source, target in self._samples():
+            found.setdefault(source, []).append(target)
+        return found
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(self._targets)[:8]
+
+    @cached_property
+    def hard_cases(self) -> tuple[HardCase, ...]:  # type: ignore[override]
+        return tuple(
             HardCase(source, targets[0], rf"\A({'|'.join(map(re.escape, targets))})\Z")
-            for source, targets in references.items()
+            for source, targets in list(self._targets.items())[:MOST_HARD_CASES]
         )
 
     def examples(self, page: str = "decoding") -> tuple[str, ...]:
-        return self._sources[:4]
+        return self.lines[:4]
 
     def graded_inputs(self, tokenizer: Vocabulary) -> list[list[Item]]:
-        usable = [x for x in self._sources if len(tokenizer.source(x).ids) < MAX_TOKENS // 2]
+        usable = [x for x in self._targets if len(tokenizer.source(x).ids) < MAX_TOKENS // 2]
         return by_length(tokenizer, usable)

@@ -48,8 +48,15 @@ def own_data(table: Table, name: str, unit: Unit | None) -> Data:
         description=f"{len(train):,} pairs from {name}; {len(dev):,} more were held out.",
         fingerprint=f"{fingerprint(tokenizer.labels)} {fingerprint(counted(train, 'Hashing'))}",
         output_slack=slack,
-        samples=(dev + random.Random(0).sample(train, min(SAMPLES, len(train))))[:SAMPLES],
     )
+
+
+def sample_rows(table: Table, data: Data) -> list[Row]:
+    """The rows for the pages' examples and length curves, held-out ones first."""
+    held_out = {source for source, _ in data.dev}
+    dev = [row for row in table.rows if row.source in held_out]
+    train = [row for row in table.rows if row.source not in held_out]
+    return (dev + random.Random(0).sample(train, min(SAMPLES, len(train))))[:SAMPLES]
 
 
 def _held_out_sources(table: Table) -> set[str]:

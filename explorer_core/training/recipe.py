@@ -32,7 +32,8 @@ class Data:
     terms: str = ""
     fingerprint: str = ""  # of the files, so that a checkpoint never resumes on other data
     output_slack: int = OUTPUT_SLACK
-    samples: Sequence[Pair] = ()  # kept with the model, as the pages' examples and probe inputs
+    samples: Sequence[Pair] = ()  # a user's pairs that they asked to keep with the model
+    origin: dict[str, Any] | None = None  # where a user's pairs can be read again
     glossary: Callable[[], dict[str, Any]] | None = None  # derives one, to keep with the model
     start_share: float = 0.0  # of the starting weights, in the finished ones
 

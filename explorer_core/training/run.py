@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 from filelock import FileLock, Timeout
 
+from explorer_core import tasks
 from explorer_core.catalog import cards, loading
 from explorer_core.errors import InputError
 from explorer_core.models.base import Trainable
@@ -104,6 +105,8 @@ def _write_folder(
         loading.write_json(finished / "glossary.json", version | data.glossary())
     if data.samples:
         loading.write_json(finished / "samples.json", version | {"pairs": data.samples})
-    if data.samples and data.dev:
+    if data.origin:
+        loading.write_json(finished / "origin.json", version | data.origin)
+    if data.task not in tasks.BUNDLED and data.dev:
         metrics = evaluate_pairs(loading.load(finished), data.dev, "Held-out pairs", beam=1)
         loading.write_json(finished / "metrics.json", metrics)

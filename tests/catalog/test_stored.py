@@ -13,11 +13,13 @@ import pytest
 import torch
 
 import explorer_core as ex
+from explorer_core.analysis.findings import store
 from explorer_core.catalog import cards, commands, loading
 from explorer_core.training.checkpoint import Checkpoint, TrainingState
 
 # Trained, decoded and saved by commit 0d22a00. Never write these again.
 RELEASE_1 = Path(__file__).parents[1] / "data" / "release-1"
+RELEASE_2 = RELEASE_1.with_name("release-2")  # the same, by commit 5ab03d9
 
 
 @pytest.mark.parametrize("name", ["gru", "attention", "transformer"])
@@ -32,9 +34,25 @@ def test_a_folder_and_a_trace_of_the_first_release_open_whole_and_agree(name):
             np.testing.assert_allclose(getattr(trace, field), getattr(stored, field), atol=1e-5)
     for gate, values in trace.encoder_gates.items():
         np.testing.assert_allclose(values, stored.encoder_gates[gate], atol=1e-5)
-    assert len(model.samples) == 20
+    assert len(model.samples()) == 20
     assert cards.read(model, "training")["steps"] == 3
     assert "Held-out pairs" in cards.read(model, "metrics")["scores"]
+
+
+def test_a_folder_of_format_2_opens_whole():
+    model, stored = (
+        ex.load(RELEASE_2 / "transformer"),
+        ex.load_trace(RELEASE_2 / "transformer.json"),
+    )
+    trace = ex.decode(model, "TAKE 7² “च\u200cाय”", target="Prends 7²", edits=[ex.AblateHead(0, 1)])
+    for field in ("source", "text", "source_tokens", "output_tokens", "notices"):
+        assert getattr(trace, field) == getattr(stored, field)
+    np.testing.assert_allclose(trace.log_probs, stored.log_probs, atol=1e-5)
+    assert len(model.samples()) == 40
+    assert ("Take 7² of “चाय”", "Prends 7² de thé") in model.samples()
+    assert cards.read(model, "training")["steps"] == 3
+    assert "Held-out pairs" in cards.read(model, "metrics")["scores"]
+    assert [head.label for head in store.read(model).heads] == ["rests on the start"]
 
 
 @pytest.mark.parametrize(

@@ -303,4 +303,6 @@ def test_a_file_past_a_limit_names_it(content, message):
 )
 def test_packing_hides_nothing_from_the_limits(content, message):
     with pytest.raises(InputError, match=message):
-        open_sheet(content, "big", expect_table=True, limits=FileLimits(1_000_000, 100))
+        open_sheet(
+            content, "big", expect_table=True, encoding="", limits=FileLimits(1_000_000, 100)
+        )

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -31,6 +31,10 @@ class Record(NamedTuple):
 
     def used(self) -> list[int]:
         return [column for column, cell in enumerate(self.cells) if cell]
+
+
+def numbered(rows: Iterable[Iterable[str]], first: int = 1) -> Iterator[Record]:
+    return (Record(line, list(row)) for line, row in enumerate(rows, first))
 
 
 def _parse(lines: list[str], index: int, separator: str) -> tuple[list[str], int]:

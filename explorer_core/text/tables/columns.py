@@ -12,7 +12,7 @@ from explorer_core.limits import MAX_COLUMNS
 from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import headings
 from explorer_core.text.tables.cells import SNIFFED_LINES, TITLE_LINES, Record
-from explorer_core.text.tables.sheets import Sheet
+from explorer_core.text.tables.lines import PLAIN, Sheet
 from explorer_core.text.tables.table import number, quoted
 
 # What a reader is after. "any" takes targets if there are some, and "candidates" scores too.
@@ -47,7 +47,7 @@ class Layout:
 def find_layout(sheet: Sheet, want: Want, columns: Sequence[str] = ()) -> Layout:
     """``columns`` are the user's source, target and score: headings, or numbers from 1."""
     head = _head(sheet)
-    if sheet.is_plain or not head:
+    if sheet.form == PLAIN or not head:
         return Layout(Record(1, []), has_header=False, filled=(0,), source=0)
     layout = _guess(sheet, head, want)
     if columns:

@@ -10,16 +10,20 @@ from explorer_core.text.normalize import as_written
 from explorer_core.text.progress import counted
 from explorer_core.text.tables.cells import ONE_COLUMN, Record
 from explorer_core.text.tables.columns import Layout, Want, find_layout
-from explorer_core.text.tables.lines import read_file, read_path
-from explorer_core.text.tables.sheets import FORMS, Sheet, aligned, open_sheet
+from explorer_core.text.tables.lines import Sheet, read_file, read_text, unpack
+from explorer_core.text.tables.sheets import FORMS, aligned, open_sheet
 from explorer_core.text.tables.table import Row, Table, number, quoted
 
 _BAD_BYTE = re.compile("[\ud800-\udfff]")
 NEED_TARGETS = ("pairs", "candidates")
 
 
+def _plain(path: Path, encoding: str = "", limits: FileLimits = FILE_LIMITS) -> Sheet:
+    return read_text(unpack(read_file(path), path.name, limits), path.name, encoding, limits)
+
+
 def read_lines(path: Path) -> list[str]:
-    return read_path(path).lines
+    return _plain(path).lines
 
 
 def read_files(
@@ -36,7 +40,7 @@ def read_files(
         raise InputError("Give one table, or two line-aligned files, which have no columns.")
     if paths[0].resolve() == paths[1].resolve():
         raise InputError(f"{paths[0].name} is given as both the sources and the targets.")
-    sheet = aligned({path: read_path(path, encoding, limits) for path in paths})
+    sheet = aligned(*(_plain(path, encoding, limits) for path in paths))
     return read_rows(sheet, Layout(Record(1, []), False, (0, 1), 0, (1,)), need_target=True)
 
 
@@ -78,8 +82,7 @@ def read_rows(
         table.notes.append(f"Not used: column {layout.listing(unused)}.")
     notes: dict[str, int] = {}  # each with the first line that it is about
     header: list[str] = []
-    total = len(sheet.text.lines) if sheet.text else None
-    for record in counted(sheet.records(), "Reading", total):
+    for record in counted(sheet.records(), "Reading", len(sheet.lines) or None):
         if layout.has_header and record.line <= layout.top.line:
             header = record.cells
             if record.line < layout.top.line and not record.is_empty():
@@ -100,6 +103,7 @@ def read_rows(
 
 def _form(sheet: Sheet, layout: Layout) -> str:
     opening = f"Read {sheet.name} as {sheet.form}"
+    opening += f", in {sheet.encoding}" if sheet.encoding else ""
     if not layout.top.cells:
         return f"{opening}."
     if not sheet.has_keys:

@@ -5,61 +5,68 @@ import gzip
 import io
 import math
 import zlib
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from explorer_core.errors import InputError
 from explorer_core.limits import FILE_LIMITS, FileLimits
+from explorer_core.text.tables.cells import Record, numbered
 
+PLAIN = "plain lines"
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MOST_CHAOS = 0.02  # charset-normalizer's own 0.2 lets “Ã©tÃ©” pass
 
 
 @dataclass(frozen=True)
-class Text:
-    lines: list[str]
-    encoding: str
-    notes: list[str]
-    guessed: bool  # neither the file nor the user vouched for the encoding
+class Sheet:
+    """A file as numbered rows of cells."""
+
+    name: str
+    form: str  # in words, to follow "read as"
+    records: Callable[[], Iterator[Record]]
+    notes: Sequence[str] = ()
+    lines: list[str] = field(default_factory=list)  # none if the form is binary
+    encoding: str = ""
+    guessed: bool = False  # neither the file nor the user vouched for the encoding
+    separator: str = ""
+    has_keys: bool = False  # the first record is a header that the form itself provides
+
+    def as_plain_lines(self) -> "Sheet":
+        """With no quoting, header or separator."""
+        return replace(self, form=PLAIN, records=lambda: numbered(zip(self.lines)), separator="")
 
 
-def check_size(size: int, name: str, limits: FileLimits) -> None:
+def check(name: str, limits: FileLimits, size: int = 0, lines: int = 0) -> None:
     if size > limits.unpacked_bytes:
         megabytes = limits.unpacked_bytes // 10**6
         raise InputError(f"{name} is over the limit of {megabytes:,} MB, unpacked.")
-
-
-def check_lines(count: int, name: str, limits: FileLimits) -> None:
-    if count > limits.lines:
+    if lines > limits.lines:
         raise InputError(f"{name} is over the limit of {limits.lines:,} lines.")
 
 
 def read_file(path: Path) -> bytes:
     try:
-        check_size(path.stat().st_size, path.name, FILE_LIMITS)
+        check(path.name, FILE_LIMITS, path.stat().st_size)
         with path.open("rb") as file:
             return file.read(FILE_LIMITS.unpacked_bytes + 1)  # a pipe has no size
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def unpack(content: bytes, name: str, limits: FileLimits = FILE_LIMITS) -> bytes:
+def unpack(content: bytes, name: str, limits: FileLimits) -> bytes:
     """What a gzip file holds, or any other content as it is."""
-    check_size(len(content), name, limits)
+    check(name, limits, len(content))
     if not content.startswith(b"\x1f\x8b"):
         return content
     try:
         with gzip.open(io.BytesIO(content)) as file:
-            check_size(file.seek(limits.unpacked_bytes + 1), name, limits)  # keeps nothing
+            check(name, limits, file.seek(limits.unpacked_bytes + 1))  # keeps nothing
         return gzip.decompress(content)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot unpack {name}: {error}.") from None
-
-
-def read_path(path: Path, encoding: str = "", limits: FileLimits = FILE_LIMITS) -> Text:
-    return read_text(unpack(read_file(path), path.name, limits), path.name, encoding, limits)
 
 
 def _detect(content: bytes) -> str:
@@ -70,9 +77,7 @@ def _detect(content: bytes) -> str:
     return min(fits, key=_ENCODINGS.index, default="utf_8")
 
 
-def read_text(
-    content: bytes, name: str, encoding: str = "", limits: FileLimits = FILE_LIMITS
-) -> Text:
+def read_text(content: bytes, name: str, encoding: str, limits: FileLimits) -> Sheet:
     """Lines end as most of the file's do, so that one stray carriage return shifts nothing."""
     try:
         used = codecs.lookup(encoding or _detect(content)).name
@@ -91,10 +96,11 @@ def read_text(
     text = text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
     if text.count("\r") > text.count("\n"):
         text = text.replace("\r", "\n")
-    check_lines(text.count("\n"), name, limits)
+    check(name, limits, lines=text.count("\n"))
     notes = []
     if (stray := text.find("\r")) >= 0:
         line = text.count("\n", 0, stray) + 1
         notes.append(f"A carriage return inside a line is read as a space ({name}, line {line:,}).")
     lines = text.replace("\r", " ").removesuffix("\n").split("\n")
-    return Text(lines, used, notes, guessed=not encoding and used == "cp1252")
+    guessed = not encoding and used == "cp1252"
+    return Sheet(name, PLAIN, lambda: numbered(zip(lines)), notes, lines, used, guessed)

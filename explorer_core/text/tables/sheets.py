@@ -5,21 +5,21 @@ import json
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
-from explorer_core.limits import FILE_LIMITS, MAX_LINE_CHARACTERS, FileLimits
+from explorer_core.limits import MAX_LINE_CHARACTERS, FileLimits
 from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import cells
-from explorer_core.text.tables.cells import Record
-from explorer_core.text.tables.lines import Text, check_lines, check_size, read_text, unpack
+from explorer_core.text.tables.cells import Record, numbered
+from explorer_core.text.tables.lines import Sheet, check, read_text, unpack
 
 FORMS = (
     "The forms that are read are text separated by tabs, commas, semicolons or “|”, JSON Lines, "
@@ -27,25 +27,8 @@ FORMS = (
 )
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    form: str  # in words, to follow "read as"
-    records: Callable[[], Iterator[Record]]
-    notes: Sequence[str] = ()
-    guessed: bool = False  # the encoding
-    text: Text | None = None  # unless the form is binary
-    separator: str = ""
-    is_plain: bool = False  # lines have no quoting, header or separator
-    has_keys: bool = False  # the first record is a header that the form itself provides
-
-
 def open_sheet(
-    content: bytes,
-    name: str,
-    expect_table: bool,
-    encoding: str = "",
-    limits: FileLimits = FILE_LIMITS,
+    content: bytes, name: str, expect_table: bool, encoding: str, limits: FileLimits
 ) -> Sheet:
     """Unless a table is expected, or the name or the content shows one, the file is plain lines."""
     content = unpack(content, name, limits)
@@ -59,11 +42,11 @@ def open_sheet(
     if not first:
         raise InputError(f"{name} has no usable rows: it is empty.")
     if suffix in (".jsonl", ".ndjson", ".json") or (expect_table and first.startswith('{"')):
-        return _json_lines(text, name)
+        return _json_lines(text)
     if re.match(r"<(\?xml|!DOCTYPE|tmx|xliff)\b", first) or suffix in (".xml", ".tmx", ".xliff"):
         raise InputError(f"{name} is XML, which is not read. {FORMS}")
     if not (expect_table or suffix in (".csv", ".tsv") or cells.is_plainly_a_table(lines)):
-        return plain_lines(name, text)
+        return text
     stated = re.fullmatch(r'"?sep=(.)"?\1*', lines[0], re.IGNORECASE)
     separator = stated[1] if stated else cells.find_separator(lines)
     form = f"{cells.SEPARATORS.get(separator, f'“{separator}”')}-separated text"
@@ -72,38 +55,23 @@ def open_sheet(
     is_csv = suffix == ".csv" or separator != cells.ONE_COLUMN
     quoted = cells.is_quoted(lines, separator if is_csv else "\t")
     records = partial(cells.records, lines, separator, quoted, 1 if stated else 0)
-    return _of_text(name, form, records, text, separator=separator)
+    return replace(text, form=form, records=records, separator=separator)
 
 
-def _of_text(
-    name: str, form: str, records: Callable[[], Iterator[Record]], text: Text, **traits: Any
-) -> Sheet:
-    form = f"{form}, in {text.encoding}"
-    return Sheet(name, form, records, text.notes, text.guessed, text, **traits)
-
-
-def _numbered(rows: Iterable[Iterable[str]], first: int = 1) -> Iterator[Record]:
-    return (Record(line, list(row)) for line, row in enumerate(rows, first))
-
-
-def plain_lines(name: str, text: Text) -> Sheet:
-    return _of_text(name, "plain lines", lambda: _numbered(zip(text.lines)), text, is_plain=True)
-
-
-def aligned(files: Mapping[Path, Text]) -> Sheet:
-    """Two files as two columns. Empty lines at the end of either do not count."""
-    (first, x), (second, y) = files.items()
+def aligned(x: Sheet, y: Sheet) -> Sheet:
+    """Two files' lines as two columns. Empty lines at the end of either do not count."""
     for lines in (x.lines, y.lines):
         while lines and not as_written(lines[-1]):
             lines.pop()
+    notes, pairs = [*x.notes, *y.notes], partial(zip, x.lines, y.lines)
     if len(x.lines) != len(y.lines):
         raise InputError(
-            f"{first.name} has {len(x.lines):,} lines and {second.name} has {len(y.lines):,}. "
-            f"Line-aligned files need the same number. {' '.join(x.notes + y.notes)}"
+            f"{x.name} has {len(x.lines):,} lines and {y.name} has {len(y.lines):,}. "
+            f"Line-aligned files need the same number. {' '.join(notes)}"
         )
-    form = f"sources, in {x.encoding}, and {second.name} as their targets, in {y.encoding}"
-    pairs, guessed = partial(zip, x.lines, y.lines), x.guessed or y.guessed
-    return Sheet(first.name, form, lambda: _numbered(pairs()), x.notes + y.notes, guessed, x)
+    form, guessed = f"the sources of {y.name}", x.guessed or y.guessed
+    encoding = " and ".join(dict.fromkeys([x.encoding, y.encoding]))
+    return Sheet(x.name, form, lambda: numbered(pairs()), notes, x.lines, encoding, guessed)
 
 
 def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -128,12 +96,12 @@ def _json_object(line: str) -> dict[str, str] | None:
         return None
 
 
-def _json_lines(text: Text, name: str) -> Sheet:
+def _json_lines(text: Sheet) -> Sheet:
     short = (line for line in text.lines if 0 < len(line) <= MAX_LINE_CHARACTERS)
     objects = filter(None, map(_json_object, islice(short, cells.SNIFFED_LINES)))
     if not (keys := _keys(objects)):
         raise InputError(
-            f"{name} is not JSON Lines, which has one whole object on each line, of up to "
+            f"{text.name} is not JSON Lines, which has one whole object on each line, of up to "
             f"{MAX_LINE_CHARACTERS:,} characters."
         )
 
@@ -149,7 +117,7 @@ def _json_lines(text: Text, name: str) -> Sheet:
             else:
                 yield Record(number, [], "it is not a JSON object with fields")
 
-    return _of_text(name, "JSON Lines", records, text, has_keys=True)
+    return replace(text, form="JSON Lines", records=records, has_keys=True)
 
 
 def _parquet(content: bytes, name: str, limits: FileLimits) -> Sheet:
@@ -159,17 +127,16 @@ def _parquet(content: bytes, name: str, limits: FileLimits) -> Sheet:
     rows, size = list[dict[str, str]](), 0
     try:
         file = parquet.ParquetFile(io.BytesIO(content))
-        check_lines(file.metadata.num_rows, name, limits)
         groups = map(file.metadata.row_group, range(file.num_row_groups))
-        check_size(sum(group.total_byte_size for group in groups), name, limits)
+        check(name, limits, sum(group.total_byte_size for group in groups), file.metadata.num_rows)
         for batch in file.iter_batches(64):  # a value that repeats is stored only once
-            check_size(size := size + batch.nbytes, name, limits)
+            check(name, limits, size := size + batch.nbytes)
             rows += [dict(_fields(row)) for row in batch.to_pylist()]
     except (ArrowException, OSError, UnicodeError, OverflowError):
         raise InputError(f"{name} is a damaged Parquet file.") from None
     keys = _keys(rows[: cells.SNIFFED_LINES])
     table = [keys, *([row.get(key, "") for key in keys] for row in rows)]
-    return Sheet(name, "Parquet", lambda: _numbered(table, 0), has_keys=True)
+    return Sheet(name, "Parquet", lambda: numbered(table, 0), has_keys=True)
 
 
 def _cell_text(value: object) -> str:
@@ -187,7 +154,7 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_size(sum(part.file_size for part in archive.infolist()), name, limits)
+            check(name, limits, sum(part.file_size for part in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles that it cannot keep
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -196,7 +163,7 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
                 rows = list(islice(sheet.values, limits.lines + 1))
                 if any(value is not None for row in rows for value in row):
                     break
-        check_lines(len(rows), name, limits)
+        check(name, limits, lines=len(rows))
     except InputError:
         raise
     except Exception:  # each damaged part fails in its own way
@@ -216,4 +183,4 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
         )
     # A workbook spells the first half of a Windows line break as _x000D_.
     table = [[_cell_text(value).replace("_x000D_", "") for value in row] for row in rows]
-    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", lambda: _numbered(table), notes)
+    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", lambda: numbered(table), notes)

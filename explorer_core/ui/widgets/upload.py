@@ -12,7 +12,8 @@ from explorer_core.tasks import task_prefix
 from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import files
 from explorer_core.text.tables.columns import Layout, Want, find_layout
-from explorer_core.text.tables.sheets import Sheet, open_sheet, plain_lines
+from explorer_core.text.tables.lines import Sheet
+from explorer_core.text.tables.sheets import open_sheet
 from explorer_core.text.tables.table import Table
 
 WHOLE_LINES = -1  # in place of the source's column
@@ -77,8 +78,8 @@ class Upload:
         """The rows that all these models can read."""
         if not self._table or self._table[0] != models:
             sheet, layout = self.sheet(), self.layout()
-            if layout.source == WHOLE_LINES and sheet.text:
-                sheet = plain_lines(self.name, sheet.text)
+            if layout.source == WHOLE_LINES and sheet.lines:
+                sheet = sheet.as_plain_lines()
                 layout = find_layout(sheet, "any")
             table = files.read_rows(
                 sheet, layout, self.purpose.needs_target, self.purpose.most_rows

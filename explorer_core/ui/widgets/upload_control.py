@@ -111,7 +111,7 @@ def _controls(upload: Upload, model: Model) -> None:
         )
         is_text = True
         with suppress(InputError):  # the page shows it, and another encoding may mend it
-            is_text = upload.sheet().text is not None
+            is_text = bool(upload.sheet().encoding)
             if upload.layout().top.cells:
                 _column_controls(upload)
         if is_text:

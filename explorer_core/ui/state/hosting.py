@@ -33,6 +33,12 @@ def is_public() -> bool:
     return os.environ.get(PUBLIC_VARIABLE, "").strip().lower() not in ("", "0", "no", "false")
 
 
+def is_shared() -> bool:
+    """Whether others can reach this server."""
+    listening = st.get_option("server.address")
+    return is_public() or listening in _EVERYWHERE or not is_this_computer(listening)
+
+
 def is_this_computer(host: str) -> bool:
     try:
         return ip_address(host).is_loopback or ip_address(host).is_unspecified

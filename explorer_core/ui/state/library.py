@@ -14,6 +14,7 @@ from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
 from explorer_core.tasks import Task, pretrained
+from explorer_core.ui.state import hosting
 
 _loaded: dict[str, tuple[object, Model | str]] = {}  # name -> files' stamp, and model or error
 
@@ -72,7 +73,13 @@ def _open(name: str, folder: Path) -> Model | str:
     return model
 
 
-@cached(TTLCache(1, ttl=2), condition=threading.Condition())
+@cached(LRUCache(1024), condition=threading.Condition())
+def _without_samples(model: Model) -> Model:
+    """Visitors share every model and cache, so a user's rows are hidden from all of them alike."""
+    return model if tasks.of(model).bundled else replace(model, samples=tuple)
+
+
+@cached(TTLCache(1, ttl=2), key=lambda: hosting.is_shared(), condition=threading.Condition())
 def available() -> tuple[dict[str, Offer], list[str]]:
     """The offers by name, and a message for each damaged folder. A changed folder is reloaded."""
     listed, offers, damaged = loading.listed(), {}, []
@@ -86,7 +93,8 @@ def available() -> tuple[dict[str, Offer], list[str]]:
         if name not in _loaded or _loaded[name][0] != stamp:
             _loaded[name] = stamp, _open(name, folder)
         if isinstance(result := _loaded[name][1], Model):
-            offers[name] = Offer(name, tasks.of(result), result)
+            shown = _without_samples(result) if hosting.is_shared() else result
+            offers[name] = Offer(name, tasks.of(shown), shown)
         else:
             damaged.append(result)
     return offers, damaged

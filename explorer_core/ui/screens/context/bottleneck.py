@@ -21,6 +21,10 @@ from explorer_core.ui.widgets import components, controls, figures
 from explorer_core.ui.widgets.departures import departures
 
 UNTOUCHED = "These curves are of the untouched models."
+NO_SAMPLES = (
+    "This needs sample inputs from the model's training file, which a shared server never reads. "
+    "Its owner can store the curves with the discover command."
+)
 
 
 def _height(run: Run) -> int:
@@ -127,7 +131,7 @@ def _similarity(run: Run, text: str) -> None:
             if (curve := findings.crowding(model, part_of(report, done, len(family))))
         }
     if not found:
-        markup.notices(["This model's folder holds no sample inputs to compare."], "hint")
+        markup.notices([NO_SAMPLES], "hint")
         return
     fewest = min(point.inputs for curve in found.values() for point in curve)
     dashed = "dashed lines untrained encoders, " if run.task.trained_here else ""

@@ -12,7 +12,7 @@ from explorer_core.analysis.progress import part_of
 from explorer_core.charts import curves
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.screens.context.bottleneck import UNTOUCHED, comparable
+from explorer_core.ui.screens.context.bottleneck import NO_SAMPLES, UNTOUCHED, comparable
 from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
@@ -33,7 +33,7 @@ def show(run: Run) -> None:
             own += _points(model, lengths.mean_reach(model.tokenizer.length(text), shifts))
             variants |= {shift.part: shift.variant for shift in shifts}
     if not points:
-        markup.notices(["This model's folder holds no sample inputs to change."], "hint")
+        markup.notices([NO_SAMPLES], "hint")
         return
     markup.notices([UNTOUCHED] if run.view.edits else [], "hint")
     markup.caption(

@@ -33,10 +33,10 @@ class Layout:
     doubt: str = ""  # why the user must choose
     chosen: bool = False  # by the user
 
-    def label(self, column: int) -> str:
+    def label(self, column: int, most: int = 30) -> str:
         """Its number, and its heading or its first cell."""
         cell = self.top.cell(column)
-        return f"{column + 1} {quoted(cell, 30)}" if cell else str(column + 1)
+        return f"{column + 1} {quoted(cell, most)}" if cell else str(column + 1)
 
     def listing(self, columns: Sequence[int] = (), most: int = 12) -> str:
         columns = columns or self.filled

@@ -14,7 +14,7 @@ from explorer_core.text.tables.table import Table
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.widgets.upload import WHOLE_LINES, Purpose, Upload
 
-WIDTH = 230
+WIDTH = 210  # so that all the controls share one row of a projector
 NO_COLUMN = -2
 ENCODINGS = {
     "": "Automatic",
@@ -104,7 +104,7 @@ def _controls(upload: Upload, model: Model) -> None:
     key = upload.purpose.key
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            f"Remove {markup.literal(upload.name, 20)}",
+            f"Remove {markup.literal(upload.name, 16)}",
             key=f"{key}-remove",
             icon=":material/close:",
             on_click=lambda: st.session_state.pop(key, None),
@@ -132,7 +132,7 @@ def _controls(upload: Upload, model: Model) -> None:
 
 def _column_controls(upload: Upload) -> None:
     sheet, layout, purpose = upload.sheet(), upload.layout(), upload.purpose
-    columns = {column: layout.label(column) for column in layout.filled}
+    columns = {column: layout.label(column, 8) for column in layout.filled}
     sources = {NO_COLUMN: "choose a column"} if layout.source is None else {}
     sources |= columns
     if sheet.separator and not purpose.needs_target:

@@ -23,7 +23,14 @@ from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import findings, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, components, controls, differences, figures
+from explorer_core.ui.widgets import (
+    boards,
+    components,
+    controls,
+    differences,
+    figures,
+    upload_control,
+)
 
 _TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
 _SHARES = (-1.0, 1.0)
@@ -159,6 +166,8 @@ def show(asked: Run) -> None:
     with frame.messages_for_bad_input():
         if found := pairs.choose(run):
             _draw(run, found)
+            if found.table:
+                upload_control.account(found.table)
     markup.how_to_read(
         "The model runs on both inputs. Then your input runs again, while one head or one position "
         "takes the value that it had in the other run. At 100 that part alone carries the whole "
@@ -173,7 +182,7 @@ def show(asked: Run) -> None:
 
 def _draw(run: Run, found: pairs.Pairs) -> None:
     model, case, many = run.model, found.cases[0], len(found.cases) > 1
-    names = ("the first", "the second") if found.from_file else ("the other", "yours")
+    names = ("the first", "the second") if found.table else ("the other", "yours")
     with markup.progress("Patching each head and position.") as report:
         sweep, positions = _measure(model, found, report)
     untouched = ["These maps are of the untouched model."] if run.view.edits else []
@@ -182,11 +191,13 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
     maps, head = st.columns([62, 38], gap="medium")
     with maps:
         pooled = f"The heads are pooled over {len(found.cases)} pairs; the rest is the first. "
+        has_faults = found.table and found.table.left_out
+        left_out = "Some rows are left out, as listed below. " if has_faults else ""
         caption = tag(
             "span",
             tag("b", f"What makes the model write {cases.describe(model, case)}? "),
-            f"{pooled if many else ''}Each number is the % of the gap, {sweep.gap:.1f} logits, "
-            "that one part restores. Click a head, or several of the top.",
+            f"{pooled if many else ''}{left_out}Each number is the % of the gap, "
+            f"{sweep.gap:.1f} logits, that one part restores. Click a head, or several of the top.",
             classes="caption grows",
         )
         line = tag("div", caption, together, classes="line")
@@ -198,7 +209,7 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
                 _head_board(kind, sweep.maps[kind], picked, reach)
         if positions is not None:
             _position_board(
-                model, case, positions, "the second input" if found.from_file else "your input"
+                model, case, positions, "the second input" if found.table else "your input"
             )
     with head:
         _picked_heads(model, case, picked, share, names)

@@ -8,6 +8,7 @@ from explorer_core.analysis.cases import Case
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks import task_prefix
+from explorer_core.text.tables.table import Table
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
@@ -32,7 +33,7 @@ _of_rows = results.shared(8, keyed=4)(cases.of_rows)
 @dataclass(frozen=True)
 class Pairs:
     cases: tuple[Case, ...]
-    from_file: bool = False
+    table: Table | None = None  # of a file, without the rows that could not be compared
 
 
 def suggested(run: Run) -> str | None:
@@ -67,8 +68,7 @@ def _from_file(model: Model, tokens: Tokens, after: str) -> Pairs | None:
         return None
     with markup.progress("Finding where each pair's outputs differ.") as report:
         found, faults = _of_rows(model, tuple(table.rows), tokens, after, report)
-    upload_control.account(table.without(faults))
-    return Pairs(tuple(found), from_file=True)
+    return Pairs(tuple(found), table.without(faults))
 
 
 def choose(run: Run) -> Pairs | None:

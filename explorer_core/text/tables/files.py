@@ -120,7 +120,9 @@ def _form(sheet: Sheet, layout: Layout) -> str:
 
 def _add(table: Table, record: Record, separator: str, layout: Layout, need_target: bool) -> None:
     line, cells, fault = record
-    source, score = record.cell(layout.source), as_written(record.cell(layout.score)[:100])
+    source = record.cell(layout.source)
+    written = "" if layout.score is None else as_written(record.cell(layout.score)[:100])
+    score = number(written) if written else None
     targets = [record.cell(at) for at in layout.targets]
     # Someone who picks columns of a TSV file knows that it has more; a comma may always be text.
     may_overflow = separator in ("", ONE_COLUMN) or (separator == "\t" and layout.chosen)
@@ -133,11 +135,11 @@ def _add(table: Table, record: Record, separator: str, layout: Layout, need_targ
         table.leave_out(line, f"it is over the limit of {MAX_CHARACTERS:,} characters")
     elif _BAD_BYTE.search(source + "".join(targets)):
         table.leave_out(line, "it has a byte that does not fit the encoding")
-    elif score and number(score) is None:
-        table.leave_out(line, f"its score, {quoted(score, 20)}, is not a number")
+    elif written and score is None:
+        table.leave_out(line, f"its score, {quoted(written, 20)}, is not a number")
     elif not as_written(source):
         table.leave_out(line, "it has no source")
     elif not (targets := list(filter(as_written, targets))) and need_target:
         table.leave_out(line, "it has no target")
     else:
-        table.rows += [Row(line, source, y, number(score)) for y in targets or [""]]
+        table.rows += [Row(line, source, y, score) for y in targets or [""]]

@@ -10,9 +10,10 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_TOKENS, OUTPUT_SLACK
 from explorer_core.tasks.own_pairs import TASK_PREFIX
 from explorer_core.text.lexicon import Lexicon
+from explorer_core.text.normalize import as_written
 from explorer_core.text.progress import counted
 from explorer_core.text.scripts import WHOLE_WORD, count_words
-from explorer_core.text.tables.table import Table
+from explorer_core.text.tables.table import Row, Table
 from explorer_core.text.tokenizer import SourceCase, Tokenizer, Unit, fold_case, learn_pieces
 from explorer_core.training.recipe import Budget, Data, Pair, Recipe, fingerprint
 
@@ -26,6 +27,8 @@ def own_data(table: Table, name: str, unit: Unit | None) -> Data:
     """Rows past the token limit move from ``table.rows`` to its problems."""
     if (count := len(table.rows)) < FEWEST_PAIRS:
         raise InputError(f"Training needs at least {FEWEST_PAIRS} pairs; {name} has {count}.")
+    rows = counted(table.rows, "Tidying")
+    table.rows = [Row(row.line, as_written(row.source), as_written(row.target)) for row in rows]
     held_out = _held_out_sources(table)
     tokenizer = _tokenizer(
         [(r.source, r.target) for r in table.rows if r.source not in held_out], unit
@@ -45,8 +48,15 @@ def own_data(table: Table, name: str, unit: Unit | None) -> Data:
         description=f"{len(train):,} pairs from {name}; {len(dev):,} more were held out.",
         fingerprint=f"{fingerprint(tokenizer.labels)} {fingerprint(counted(train, 'Hashing'))}",
         output_slack=slack,
-        samples=(dev + random.Random(0).sample(train, min(SAMPLES, len(train))))[:SAMPLES],
     )
+
+
+def sample_rows(table: Table, data: Data) -> list[Row]:
+    """The rows for the pages' examples and length curves, held-out ones first."""
+    held_out = {source for source, _ in data.dev}
+    dev = [row for row in table.rows if row.source in held_out]
+    train = [row for row in table.rows if row.source not in held_out]
+    return (dev + random.Random(0).sample(train, min(SAMPLES, len(train))))[:SAMPLES]
 
 
 def _held_out_sources(table: Table) -> set[str]:

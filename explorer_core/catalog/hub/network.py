@@ -18,6 +18,7 @@ from explorer_core.models.base import Network, Ruling, State
 from explorer_core.models.model import Model
 from explorer_core.models.sites import Sites
 from explorer_core.probe import Probe
+from explorer_core.tasks import task_prefix
 from explorer_core.tasks.pretrained import TASKS
 from explorer_core.text.tokenizer import PAD
 
@@ -143,4 +144,5 @@ def open_model(name: str, folder: Path, evictable: bool) -> Model:
         MAX_TOKENS,
         hub_task=family.task,
         notices=parts.notices,
+        task_prefixes=task_prefix.listed_in(loaded.config.to_dict()),
     )

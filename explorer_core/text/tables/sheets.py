@@ -1,12 +1,12 @@
-"""Each form of file as numbered rows of cells: lines, separated text, JSON Lines, a workbook."""
+"""Each form of file as numbered rows of cells: lines, separated text, JSON, Parquet, a workbook."""
 
 import io
 import json
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime, time
 from functools import partial
 from itertools import islice
@@ -15,71 +15,63 @@ from typing import Any
 
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
-from explorer_core.limits import FILE_LIMITS, MAX_LINE_CHARACTERS, FileLimits
+from explorer_core.limits import MAX_LINE_CHARACTERS, FileLimits
+from explorer_core.text.normalize import as_written
 from explorer_core.text.tables import cells
-from explorer_core.text.tables.cells import Record
-from explorer_core.text.tables.lines import Text, check_lines, check_size, read_text, unpack
+from explorer_core.text.tables.cells import Record, numbered
+from explorer_core.text.tables.lines import Sheet, check, read_text, unpack
 
 FORMS = (
     "The forms that are read are text separated by tabs, commas, semicolons or “|”, JSON Lines, "
-    "an .xlsx workbook and, after --pairs, two line-aligned files."
+    "Parquet, an .xlsx workbook and, in a command, two line-aligned files."
 )
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    form: str  # in words, to follow "read as"
-    records: Callable[[], Iterator[Record]]
-    text: Text | None = None  # a workbook has none
-    separator: str = ""
-    is_plain: bool = False  # lines have no quoting, header or separator
-    has_keys: bool = False  # the first record is a header that the form itself provides
-    notes: Sequence[str] = ()
-
-
 def open_sheet(
-    content: bytes,
-    name: str,
-    expect_table: bool,
-    encoding: str = "",
-    limits: FileLimits = FILE_LIMITS,
+    content: bytes, name: str, expect_table: bool, encoding: str, limits: FileLimits
 ) -> Sheet:
     """Unless a table is expected, or the name or the content shows one, the file is plain lines."""
     content = unpack(content, name, limits)
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(content, name, limits)
+    if content.startswith(b"PAR1\x15"):
+        return _parquet(content, name, limits)
     text = read_text(content, name, encoding, limits)
     lines, suffix = text.lines, PurePath(name.lower().removesuffix(".gz")).suffix
     first = next(filter(str.strip, lines), "").lstrip()
     if not first:
         raise InputError(f"{name} has no usable rows: it is empty.")
     if suffix in (".jsonl", ".ndjson", ".json") or (expect_table and first.startswith('{"')):
-        return _json_lines(text, name)
-    if first.startswith("<?xml") and expect_table:
-        raise InputError(f"No second column was found in {name}, which is XML. {FORMS}")
+        return _json_lines(text)
+    if re.match(r"<(\?xml|!DOCTYPE|tmx|xliff)\b", first) or suffix in (".xml", ".tmx", ".xliff"):
+        raise InputError(f"{name} is XML, which is not read. {FORMS}")
     if not (expect_table or suffix in (".csv", ".tsv") or cells.is_plainly_a_table(lines)):
-        return plain_lines(name, text)
-    if stated := re.fullmatch(r'"?sep=(.)"?\1*', first, re.IGNORECASE):
-        separator = stated[1]
-        lines[next(at for at, line in enumerate(lines) if line.strip())] = ""
-    else:
-        separator = cells.find_separator(lines)
-    if separator == cells.ONE_COLUMN:
-        form = "a table of one column"
-    else:
-        form = f"{cells.SEPARATORS.get(separator, f'“{separator}”')}-separated text"
+        return text
+    stated = re.fullmatch(r'"?sep=(.)"?\1*', lines[0], re.IGNORECASE)
+    separator = stated[1] if stated else cells.find_separator(lines)
+    form = f"{cells.SEPARATORS.get(separator, f'“{separator}”')}-separated text"
+    form = "a table of one column" if separator == cells.ONE_COLUMN else form
     # Only CSV insists on its quoting: elsewhere a sentence may well begin with a quotation mark.
     is_csv = suffix == ".csv" or separator != cells.ONE_COLUMN
     quoted = cells.is_quoted(lines, separator if is_csv else "\t")
-    return Sheet(name, form, partial(cells.records, lines, separator, quoted), text, separator)
+    records = partial(cells.records, lines, separator, quoted, 1 if stated else 0)
+    return replace(text, form=form, records=records, separator=separator)
 
 
-def plain_lines(name: str, text: Text) -> Sheet:
-    def records() -> Iterator[Record]:
-        return (Record(number, [line]) for number, line in enumerate(text.lines, 1))
-
-    return Sheet(name, "plain lines", records, text, is_plain=True)
+def aligned(x: Sheet, y: Sheet) -> Sheet:
+    """Two files' lines as two columns. Empty lines at the end of either do not count."""
+    for lines in (x.lines, y.lines):
+        while lines and not as_written(lines[-1]):
+            lines.pop()
+    notes, pairs = [*x.notes, *y.notes], partial(zip, x.lines, y.lines)
+    if len(x.lines) != len(y.lines):
+        raise InputError(
+            f"{x.name} has {len(x.lines):,} lines and {y.name} has {len(y.lines):,}. "
+            f"Line-aligned files need the same number. {' '.join(notes)}"
+        )
+    form, guessed = f"the sources of {y.name}", x.guessed or y.guessed
+    encoding = " and ".join(dict.fromkeys([x.encoding, y.encoding]))
+    return Sheet(x.name, form, lambda: numbered(pairs()), notes, x.lines, encoding, guessed)
 
 
 def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
@@ -88,7 +80,12 @@ def _fields(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         for name, inner in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _fields(inner, f"{path}.{name}" if path else str(name))
     else:
-        yield path, "" if value is None else value if isinstance(value, str) else json.dumps(value)
+        yield path, _cell_text(value)
+
+
+def _keys(objects: Iterable[dict[str, str]]) -> list[str]:
+    fullest = sorted(objects, key=len, reverse=True)  # one that lacks a field sets no order
+    return list(dict.fromkeys(key for fields in fullest for key in fields))
 
 
 def _json_object(line: str) -> dict[str, str] | None:
@@ -99,14 +96,12 @@ def _json_object(line: str) -> dict[str, str] | None:
         return None
 
 
-def _json_lines(text: Text, name: str) -> Sheet:
+def _json_lines(text: Sheet) -> Sheet:
     short = (line for line in text.lines if 0 < len(line) <= MAX_LINE_CHARACTERS)
     objects = filter(None, map(_json_object, islice(short, cells.SNIFFED_LINES)))
-    sample = sorted(objects, key=len, reverse=True)  # one that lacks a field sets no order
-    keys = list(dict.fromkeys(key for fields in sample for key in fields))
-    if not keys:
+    if not (keys := _keys(objects)):
         raise InputError(
-            f"{name} is not JSON Lines, which has one whole object on each line, of up to "
+            f"{text.name} is not JSON Lines, which has one whole object on each line, of up to "
             f"{MAX_LINE_CHARACTERS:,} characters."
         )
 
@@ -122,18 +117,34 @@ def _json_lines(text: Text, name: str) -> Sheet:
             else:
                 yield Record(number, [], "it is not a JSON object with fields")
 
-    return Sheet(name, "JSON Lines", records, text, has_keys=True)
+    return replace(text, form="JSON Lines", records=records, has_keys=True)
+
+
+def _parquet(content: bytes, name: str, limits: FileLimits) -> Sheet:
+    with SLOW_IMPORT:
+        from pyarrow import ArrowException, parquet
+
+    rows, size = list[dict[str, str]](), 0
+    try:
+        file = parquet.ParquetFile(io.BytesIO(content))
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check(name, limits, sum(group.total_byte_size for group in groups), file.metadata.num_rows)
+        for batch in file.iter_batches(64):  # a value that repeats is stored only once
+            check(name, limits, size := size + batch.nbytes)
+            rows += [dict(_fields(row)) for row in batch.to_pylist()]
+    except (ArrowException, OSError, UnicodeError, OverflowError):
+        raise InputError(f"{name} is a damaged Parquet file.") from None
+    keys = _keys(rows[: cells.SNIFFED_LINES])
+    table = [keys, *([row.get(key, "") for key in keys] for row in rows)]
+    return Sheet(name, "Parquet", lambda: numbered(table, 0), has_keys=True)
 
 
 def _cell_text(value: object) -> str:
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    if isinstance(value, bool):
-        return str(value).upper()
     if isinstance(value, float):
         return f"{value:.15g}"  # as many digits as a spreadsheet keeps
-    # A workbook spells a control character, such as half of a Windows line break, as _x000D_.
-    return "" if value is None else re.sub("_x00[01][0-9A-F]_", " ", str(value))
+    return "" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
 
 
 def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
@@ -143,7 +154,7 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
 
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            check_size(sum(part.file_size for part in archive.infolist()), name, limits)
+            check(name, limits, sum(part.file_size for part in archive.infolist()))
         with warnings.catch_warnings(action="ignore"):  # about styles that it cannot keep
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -152,7 +163,7 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
                 rows = list(islice(sheet.values, limits.lines + 1))
                 if any(value is not None for row in rows for value in row):
                     break
-        check_lines(len(rows), name, limits)
+        check(name, limits, lines=len(rows))
     except InputError:
         raise
     except Exception:  # each damaged part fails in its own way
@@ -170,8 +181,6 @@ def _workbook(content: bytes, name: str, limits: FileLimits) -> Sheet:
             "Numbers and dates are read by their value, as 7 or 2026-12-25, however the sheet "
             "shows them. Format their cells as text to keep another spelling."
         )
-
-    def records() -> Iterator[Record]:
-        return (Record(number, list(map(_cell_text, row))) for number, row in enumerate(rows, 1))
-
-    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", records, notes=notes)
+    # A workbook spells the first half of a Windows line break as _x000D_.
+    table = [[_cell_text(value).replace("_x000D_", "") for value in row] for row in rows]
+    return Sheet(name, f"the sheet “{sheet.title}” of a workbook", lambda: numbered(table), notes)

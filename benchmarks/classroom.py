@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import psutil
 
-from benchmarks.client import Client, connected, wording
+from benchmarks.client import connected, wording
 from benchmarks.measuring import MAIN_PAGES, SENTENCE_MODELS, TWENTY_WORDS, report, sentences
 from benchmarks.serving import Server, serving
 
@@ -38,21 +38,21 @@ class Lecture:
 
 
 @contextmanager
-def replicas(**variables: str) -> Iterator[list[Server]]:
+def _replicas() -> Iterator[list[Server]]:
     with ExitStack() as stack:
-        yield [stack.enter_context(serving(**variables)) for _ in range(REPLICAS)]
+        yield [stack.enter_context(serving()) for _ in range(REPLICAS)]
 
 
 def _model(student: int) -> str:
     return SENTENCE_MODELS[student % len(SENTENCE_MODELS)]
 
 
-def warm(servers: list[Server], kind: type[Client] = Client) -> None:
+def _warm(servers: list[Server]) -> None:
     """The lecturer is there first, and has shown each page."""
 
     async def show(server: Server) -> None:
         for page, model in product(MAIN_PAGES, SENTENCE_MODELS):
-            async with connected(server.address, page, kind, model=model, text=TWENTY_WORDS):
+            async with connected(server.address, page, model=model, text=TWENTY_WORDS):
                 pass
 
     async def show_all() -> None:
@@ -61,18 +61,18 @@ def warm(servers: list[Server], kind: type[Client] = Client) -> None:
     asyncio.run(show_all())
 
 
-async def _student(server: Server, number: int, seconds: int, kind: type[Client]) -> list[Answer]:
+async def _student(server: Server, number: int) -> list[Answer]:
     """A new sentence about every 10 seconds, and after one in three, another page."""
     rng, texts, answers = random.Random(number), sentences(number), []
     await asyncio.sleep(rng.uniform(0, 10))
-    async with connected(server.address, "", kind, model=_model(number)) as client:
+    async with connected(server.address, "", model=_model(number)) as client:
 
         async def ask(page: str, text: str | None) -> None:
             began = perf_counter()
             await client.ask(page, text)
             answers.append(Answer(page, text, perf_counter() - began, client.elements))
 
-        end = perf_counter() + seconds
+        end = perf_counter() + SECONDS
         while perf_counter() < end:
             due = perf_counter() + rng.uniform(8, 12)
             await ask(client.page, next(texts))
@@ -83,13 +83,13 @@ async def _student(server: Server, number: int, seconds: int, kind: type[Client]
     return answers
 
 
-def hold(servers: list[Server], seconds: int, kind: type[Client] = Client) -> Lecture:
+def _hold(servers: list[Server]) -> Lecture:
     """The students' first visits are not timed, but their CPU time is counted."""
     processes, memory = [psutil.Process(server.process) for server in servers], []
 
     async def attend() -> list[list[Answer] | BaseException]:
         seats = zip(cycle(servers), range(STUDENTS))
-        students = (_student(server, number, seconds, kind) for server, number in seats)
+        students = (_student(server, number) for server, number in seats)
         everyone = asyncio.gather(*students, return_exceptions=True)
         while not everyone.done():
             memory.append(sum(process.memory_info().rss for process in processes))
@@ -122,9 +122,9 @@ async def _differing(servers: list[Server], lecture: Lecture) -> int:
 
 
 def main() -> None:
-    with replicas() as servers:
-        warm(servers)
-        lecture = hold(servers, SECONDS)
+    with _replicas() as servers:
+        _warm(servers)
+        lecture = _hold(servers)
     times = [one.seconds for answers in lecture.answers.values() for one in answers]
     report(f"{STUDENTS} students on {REPLICAS} replicas for {SECONDS} s: answers", len(times), "")
     report("students who met an error", STUDENTS - len(lecture.answers), "", 0)
@@ -132,6 +132,6 @@ def main() -> None:
     report("95% of answers within", float(np.percentile(times, 95)), "s", 2)
     report("the servers' CPU time for one answer", 1000 * lecture.cpu_seconds_an_answer, "ms")
     report("the servers' peak memory, together", lecture.peak_megabytes, "MB", 2000)
-    with replicas() as servers:
+    with _replicas() as servers:
         wrong = asyncio.run(_differing(servers, lecture))
     report("answers that differ from a lone visitor's on a new server", wrong, "", 0)

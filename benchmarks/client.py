@@ -118,9 +118,7 @@ class Client:
 
 
 @asynccontextmanager
-async def connected(
-    address: str, page: str = "", kind: type[Client] = Client, /, **link: str
-) -> AsyncIterator[Client]:
+async def connected(address: str, page: str = "", /, **link: str) -> AsyncIterator[Client]:
     url = f"{address.replace('http', 'ws')}/_stcore/stream"
     settings: dict[str, Any] = {
         "max_size": None,
@@ -129,6 +127,6 @@ async def connected(
         "proxy": None,
     }
     async with connect(url, subprotocols=[Subprotocol("streamlit")], **settings) as socket:
-        client = kind(socket, link)
+        client = Client(socket, link)
         await client.ask(page)
         yield client

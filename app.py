@@ -36,6 +36,11 @@ PURPOSES = {name: purpose for group in PAGES.values() for name, (_, purpose) in 
 EXPECTATIONS = {HOME: outputs.expect, "gates": named_units.expect, "context": bottleneck.expect}
 
 
+def _stop_if_unwanted() -> None:
+    """Streamlit ends a run at any use of its session state, once the tab has closed or moved on."""
+    st.session_state.get("visitor")
+
+
 def main() -> None:
     st.set_page_config(page_icon="🔁", layout="wide")
     folder = Path(__file__).parent / "pages"
@@ -47,7 +52,7 @@ def main() -> None:
         for heading, group in PAGES.items()
     }
     page = st.navigation(groups, position="top")
-    with turns.SERVER.run():
+    with turns.SERVER.run(_stop_if_unwanted):
         name = page.url_path or HOME
         frame.show(name, PURPOSES, EXPECTATIONS.get(name))
         turns.SERVER.take()

@@ -5,11 +5,12 @@ handing one of them half a module.
 """
 
 import gc
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-SLOW_IMPORT = threading.RLock()
+from explorer_core import cooperative
+
+SLOW_IMPORT = cooperative.Lock()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
+from explorer_core import cooperative
 from explorer_core.decoding.batch import Batch
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
@@ -35,7 +36,7 @@ class _Party:
         self.model = model
         self.texts: dict[str, bool] = {}  # whether each is to be recorded
         self._answers: dict[str, Answer] = {}
-        self._decoding = threading.Lock()
+        self._decoding = cooperative.Lock()
 
     def holds(self, texts: Sequence[str], record: bool) -> bool:
         return all(text in self.texts and self.texts[text] >= record for text in texts)

@@ -1,15 +1,15 @@
 """The models that this server offers, loaded once and shared by every visitor."""
 
 import json
-import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cachetools import LRUCache, TTLCache, cached
+from cachetools import LRUCache, TTLCache
 
 from explorer_core import tasks
 from explorer_core.catalog import cards, half_weights, loading
 from explorer_core.catalog.hub import store
+from explorer_core.cooperative import cached
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
@@ -50,7 +50,7 @@ class Offer:
         raise store.NotDownloaded(self.name)
 
 
-@cached(LRUCache(16), condition=threading.Condition())
+@cached(LRUCache(16))
 def _pretrained(name: str, folder: Path) -> Model:
     return loading.load_pretrained(name, folder, evictable=True)
 
@@ -72,7 +72,7 @@ def _open(name: str, folder: Path) -> Model | str:
     return model
 
 
-@cached(TTLCache(1, ttl=2), condition=threading.Condition())
+@cached(TTLCache(1, ttl=2))
 def available() -> tuple[dict[str, Offer], list[str]]:
     """The offers by name, and a message for each damaged folder. A changed folder is reloaded."""
     listed, offers, damaged = loading.listed(), {}, []

@@ -6,7 +6,7 @@ from typing import ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
 
-from explorer_core import tasks
+from explorer_core import cooperative, tasks
 from explorer_core.analysis import attribution, challenges, context, effects, gradients, growing
 from explorer_core.analysis.beam_tree import Tree, beam_tree
 from explorer_core.analysis.findings import lengths
@@ -22,7 +22,7 @@ from explorer_core.ui.state.view import View
 TRACE_BYTES = 250_000_000
 _LEAST_BYTES = TRACE_BYTES // 80  # what a small one counts as, so that a class does not fill it all
 # A trace too large for the cache takes all of it, or every click would compute it again.
-_traces: MutableMapping[tuple[Model, View], Trace] = LRUCache(
+_traces: MutableMapping[object, Trace] = LRUCache(
     TRACE_BYTES, lambda trace: min(max(size_in_bytes(trace), _LEAST_BYTES), TRACE_BYTES)
 )
 _translated: MutableMapping[object, str] = LRUCache(2048)
@@ -34,14 +34,10 @@ T = TypeVar("T")
 
 def shared(size: int, keyed: int | None = None) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Cache by the first ``keyed`` arguments. Of visitors who ask at once, one computes."""
-    return cached(
-        LRUCache(size),
-        key=lambda *arguments: arguments[:keyed],
-        condition=threading.Condition(),
-    )
+    return cooperative.cached(LRUCache(size), keyed)
 
 
-@cached(_traces, key=lambda model, view, *_: (model, view), condition=threading.Condition())
+@cooperative.cached(_traces, keyed=2)
 def trace(
     model: Model, view: View, watch: generation.Watcher | None = None, ready: Trace | None = None
 ) -> Trace:
@@ -50,6 +46,12 @@ def trace(
     return generation.watched_decode(
         watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
     )
+
+
+@cooperative.cached(_traces)
+def forced_trace(model: Model, source: str, target: str, edits: tuple[ModelEdit, ...]) -> Trace:
+    """The trace of a given output, under teacher forcing."""
+    return generation.decode(model, source, target=target, edits=edits)
 
 
 def _untraced(model: Model, view: View) -> company.Wanted:

@@ -2,61 +2,115 @@
 
 A small model is thousands of tiny operations, and each one hands over Python's global lock. Several
 at once spend far longer on that than on the work, so a class is served faster one by one.
+
+No order of locks can deadlock here: a run gives up its turn whenever it blocks on a
+``cooperative.Lock``, and any turn ends by itself after ``LONGEST_TURN``.
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from time import monotonic
+
+from explorer_core import cooperative
 
 LONGEST_TURN = 0.6  # seconds; a slower run carries on, but beside those that follow it
+BETWEEN_CHECKS = 0.05  # seconds of work, after which a run asks again whether it is still wanted
 
 
-@dataclass(frozen=True)
-class _Turn:
-    began: threading.Event = field(default_factory=threading.Event)
-    ended: threading.Event = field(default_factory=threading.Event)
+class _Run:
+    """One visitor's run, as the ``cooperative.Scheduler`` of its thread."""
+
+    def __init__(self, turns: "Turns", stop_if_unwanted: Callable[[], object]) -> None:
+        self._turns, self._stop_if_unwanted, self._next_check = turns, stop_if_unwanted, 0.0
+        self.called = threading.Event()  # set when its turn comes
+        self.started = False  # whether it has had a turn
+        self.was_blocked = False
+
+    def checkpoint(self) -> None:
+        if (now := monotonic()) >= self._next_check:
+            self._next_check = now + BETWEEN_CHECKS
+            self._stop_if_unwanted()
+
+    @contextmanager
+    def blocked(self) -> Iterator[None]:
+        self.was_blocked = True
+        self._turns._leave(self)
+        yield
+        if self.started:
+            self._turns._wait(self)
 
 
 class Turns:
-    """First come, first served. Outside ``run``, nothing waits."""
+    """A first-come, first-served queue of runs. Outside ``run``, nothing waits.
+
+    Runs that were blocked alternate with the others. A slow result wakes its whole crowd at once,
+    and a newcomer would otherwise wait until every one of them had drawn it.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._last: _Turn | None = None
-        self._taken: ContextVar[list[_Turn] | None] = ContextVar("turns", default=None)
+        self._queue: list[_Run] = []
+        self._holder: _Run | None = None
+        self._expiry = 0.0  # of the holder's turn
+        self._last_was_blocked = False
+        self._running: ContextVar[_Run | None] = ContextVar("run", default=None)
 
     @contextmanager
-    def run(self) -> Iterator[None]:
-        """It starts with no turn, and ends any that it has."""
-        taken: list[_Turn] = []
-        running = self._taken.set(taken)
+    def run(self, stop_if_unwanted: Callable[[], object] = lambda: None) -> Iterator[None]:
+        """Enclose a visitor's run, which starts with no turn and ends any that it has.
+
+        ``stop_if_unwanted`` is called now and then as it computes or waits, and raises to end it.
+        """
+        run = _Run(self, stop_if_unwanted)
+        outer = self._running.set(run)
         try:
-            yield
+            with cooperative.scheduled_by(run):
+                yield
         finally:
-            self._taken.reset(running)
-            if taken:
-                taken[-1].ended.set()
+            self._running.reset(outer)
+            self._leave(run)
 
     def take(self) -> None:
-        """Wait for a turn, unless this run has one."""
-        if not self._taken.get():
-            self.give_way()
+        """Wait for a turn, unless this run has had one."""
+        if (run := self._running.get()) and not run.started:
+            self._wait(run)
 
     def give_way(self) -> None:
         """End this run's turn, if it has one, and wait for another at the back of the queue."""
-        if (taken := self._taken.get()) is None:
-            return
-        if taken:
-            taken[-1].ended.set()
-        taken.append(turn := _Turn())
+        if run := self._running.get():
+            self._wait(run)
+
+    def _wait(self, run: _Run) -> None:
         with self._lock:
-            ahead, self._last = self._last, turn
-        if ahead:
-            ahead.began.wait()
-            ahead.ended.wait(LONGEST_TURN)
-        turn.began.set()
+            run.called.clear()
+            self._queue.append(run)
+            self._call_next(after=run)
+        # Those who wait keep the time, since the holder may be deep in one long operation.
+        while not run.called.wait(self._expiry - monotonic()):
+            cooperative.checkpoint()
+            with self._lock:
+                self._call_next()
+        run.started = True
+
+    def _leave(self, run: _Run) -> None:
+        with self._lock:
+            if run in self._queue:
+                self._queue.remove(run)
+            self._call_next(after=run)
+
+    def _call_next(self, after: _Run | None = None) -> None:
+        """Start the next turn if the last has expired, or was ``after``'s. The lock is held."""
+        if self._holder is after or monotonic() >= self._expiry:
+            self._holder = None
+        if self._holder or not self._queue:
+            return
+        other_kind = (run for run in self._queue if run.was_blocked != self._last_was_blocked)
+        self._holder = run = next(other_kind, self._queue[0])
+        self._queue.remove(run)
+        self._expiry, self._last_was_blocked = monotonic() + LONGEST_TURN, run.was_blocked
+        run.called.set()
 
 
 SERVER = Turns()

@@ -1,6 +1,5 @@
 """The interface that every architecture implements."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -9,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
+from explorer_core import cooperative
 from explorer_core.models.captions import diagrams
 from explorer_core.models.captions.architectures import About
 from explorer_core.models.sites import Sites
@@ -16,7 +16,7 @@ from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import PAD, START
 from explorer_core.trace import Wiring
 
-_SEEDED = threading.Lock()  # torch's generator is global
+_SEEDED = cooperative.Lock()  # torch's generator is global
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """transformers' modules, opened safely, with only the most recently used kept in memory."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,9 +7,10 @@ from typing import Any
 
 import torch
 import transformers
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 
 from explorer_core.catalog.hub import kinds
+from explorer_core.cooperative import cached
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
@@ -63,6 +63,6 @@ def read_tokenizer(folder: Path) -> Any:
         )
 
 
-@cached(LRUCache(MOST_RESIDENT), condition=threading.Condition())
+@cached(LRUCache(MOST_RESIDENT))
 def resident(loader: Loader, folder: Path) -> Any:
     return loader(folder)

@@ -4,10 +4,11 @@ import threading
 from collections.abc import Sequence
 
 import streamlit as st
-from cachetools import TTLCache, cached
+from cachetools import TTLCache
 
 from explorer_core.catalog import commands
 from explorer_core.catalog.hub import store
+from explorer_core.cooperative import cached
 from explorer_core.errors import InputError
 from explorer_core.ui import markup
 from explorer_core.ui.state import hosting
@@ -24,7 +25,7 @@ def _begin(names: Sequence[str]) -> None:
                 threading.Thread(target=_downloads[name].run, daemon=True).start()
 
 
-@cached(TTLCache(32, ttl=60), condition=threading.Condition())
+@cached(TTLCache(32, ttl=60))
 def _megabytes(name: str) -> int | str:
     try:
         return store.megabytes(name)

@@ -6,6 +6,7 @@ A run advances only while a page asks it to, so leaving the page stops it where 
 import threading
 from time import monotonic
 
+from explorer_core import cooperative
 from explorer_core.training.lab import Experiment
 
 SLICE = 0.75  # seconds of training between two drawings
@@ -15,15 +16,16 @@ LEASE = 3.0  # seconds after which a visitor who has stopped asking loses the tu
 class Bench:
     def __init__(self) -> None:
         self._experiments: dict[str, Experiment] = {}  # at most one for each mistake
-        self._making, self._training = threading.Lock(), threading.Lock()
+        self._making, self._training = cooperative.Lock(), threading.Lock()
         self._holder: tuple[object, float] = (None, 0.0)
 
     def experiment(self, mistake: str) -> Experiment:
         """It has its first snapshot at least."""
         with self._making:
             if mistake not in self._experiments:
-                self._experiments[mistake] = Experiment(mistake)
-                self._experiments[mistake].advance()
+                experiment = Experiment(mistake)
+                experiment.advance()
+                self._experiments[mistake] = experiment
             return self._experiments[mistake]
 
     def start_again(self, mistake: str) -> None:
@@ -42,7 +44,8 @@ class Bench:
                 return False
             until = monotonic() + SLICE
             while not experiment.done and monotonic() < until:
-                experiment.advance()
+                with cooperative.uninterrupted():  # a run cut between snapshots would repeat steps
+                    experiment.advance()
             self._holder = visitor, 0.0 if experiment.done else monotonic() + LEASE
             return True
         finally:

@@ -15,6 +15,7 @@ from typing import Protocol
 import torch
 from torch import Tensor
 
+from explorer_core.cooperative import checkpoint
 from explorer_core.errors import InputError
 
 RESIDUAL = "residual."  # these sites are recorded only when ``only`` names them
@@ -39,6 +40,7 @@ class Probe:
         self.seen: dict[str, dict[int, Tensor]] = {}
 
     def __call__(self, site: str, value: Tensor, at: int = 0) -> Tensor:
+        checkpoint()  # every pass of every model comes here, so any of them can be cancelled
         for edit in self.edits:
             value = edit.apply(site, value, at)
         if self.record and (

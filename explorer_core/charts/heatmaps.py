@@ -181,7 +181,8 @@ def token_map(
         "shapes": shapes,
         "margin": {"l": 4, "r": 4, "t": 26, "b": 4, "pad": 0},  # or the toolbar would cover cells
     }
-    numbers = partial(cell_records, rows, columns, {quantity: values})
+    # A copy, since a view of one head would keep all the others alive for as long as the chart is.
+    numbers = partial(cell_records, rows, columns, {quantity: values.copy()})
     return Chart(figure([trace], layout, height), numbers)
 
 

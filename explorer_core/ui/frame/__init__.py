@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
@@ -25,6 +26,8 @@ _SHEETS = (path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
 _STYLE = " ".join("".join(_SHEETS).split())  # Streamlit tidies every line, on every run
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _TOO_LONG = "This input is too long for a link, so the address bar holds only the model."
+# Not in the session's state, which would keep the trace for as long as it keeps the session.
+_current: ContextVar[tuple[Model, Run | None]] = ContextVar("current")
 
 
 def open_page(page: str, **changes: object) -> None:
@@ -74,7 +77,7 @@ def show(
         editor.show(model, view.get(), run.trace if run else None)
     if run is None:
         _names_for_cards(page, offer)
-    st.session_state["current"] = (model, run)
+    _current.set((model, run))
 
 
 def _tell(visitor: Visitor, notes: list[str], above: str = "") -> None:
@@ -137,13 +140,13 @@ def messages_for_bad_input() -> Iterator[None]:
 
 def chosen() -> tuple[Model, list[Model]]:
     """The chosen model and its family, whatever the input."""
-    model, _ = st.session_state["current"]
+    model, _ = _current.get()
     return model, library.family(model)
 
 
 def current() -> Run:
     """The run to draw. With unusable input the frame has said why, and the page ends here."""
-    _, run = st.session_state["current"]
+    _, run = _current.get()
     if run is None:
         st.stop()
     return run

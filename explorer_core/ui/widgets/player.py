@@ -151,12 +151,13 @@ def gallery(
         }
     )
 
+    rows, columns = (  # a thumbnail's cell is named after the first token of its block
+        axis.labels[:: -(-len(axis.groups) // packing.THUMBNAIL)]
+        for axis in (maps.rows, maps.columns)
+    )
+    heads = {head_label(*head): weights[head].copy() for head in np.ndindex(weights.shape[:2])}
+
     def numbers(_: object) -> Iterator[CsvRow]:
-        rows, columns = (  # a thumbnail's cell is named after the first token of its block
-            axis.labels[:: -(-len(axis.groups) // packing.THUMBNAIL)]
-            for axis in (maps.rows, maps.columns)
-        )
-        heads = {head_label(*head): weights[head] for head in np.ndindex(weights.shape[:2])}
         return cell_records(rows, columns, heads)
 
     choose = _with_head(run.model, kind, lambda head: widgets.remember("head", head))

@@ -48,8 +48,10 @@ def _reading_options() -> tuple[bool, bool]:
 
 
 def _mean_switch(run: Run, is_mean: bool) -> None:
+    model = run.model
+
     def switch(mean: bool) -> None:
-        widgets.remember("head", player.MEAN if mean else cards.best_head(run.model) or (0, 0))
+        widgets.remember("head", player.MEAN if mean else cards.best_head(model) or (0, 0))
 
     st.toggle("Mean over heads", **widgets.bound("mean", is_mean, switch))
 
@@ -63,9 +65,9 @@ def _picked_cell(maps: attention.Maps, shown: Array) -> tuple[int, int]:
     return row, maps.columns.holding(key, int(shown[row].argmax()))
 
 
-def _pick_cell(maps: attention.Maps, row: int, column: int) -> None:
-    widgets.remember("step", maps.rows.groups[row].start)
-    widgets.remember("column", maps.columns.groups[column].start)
+def _pick_cell(rows: attention.Axis, columns: attention.Axis, row: int, column: int) -> None:
+    widgets.remember("step", rows.groups[row].start)
+    widgets.remember("column", columns.groups[column].start)
 
 
 def _with_glosses(run: Run, axis: attention.Axis) -> list[str]:
@@ -157,7 +159,7 @@ def heads(asked: Run) -> None:
             figure,
             "head",
             f"Attention weights of {name}",
-            partial(_pick_cell, maps),
+            partial(_pick_cell, maps.rows, maps.columns),
             changes=run.changes,
         )
     with formula:

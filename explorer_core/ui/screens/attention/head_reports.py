@@ -124,6 +124,7 @@ def _as_table(run: Run, columns: Columns) -> None:
             else "Alignment has no gold standard for this model's data."
         ),
     )
+    changes = run.changes
 
     def save(_: object) -> None:
         records = [
@@ -131,7 +132,7 @@ def _as_table(run: Run, columns: Columns) -> None:
             | {title: round(float(values[head]), 7) for title, (values, *_) in columns.items()}
             for head in heads
         ]
-        files.save_csv("report-card", records, run.changes)
+        files.save_csv("report-card", records, changes)
 
     card = tag("div", markup.table(rows, "sortable"), controls.button("Download CSV", send="csv"))
     components.live("report", card, sort=lambda order: widgets.remember("sort", order), csv=save)

@@ -112,12 +112,12 @@ def show(asked: Run) -> None:
             _sum(found, scale),
             tag("div", *outputs, classes=size),
         )
-        shift = ShiftContext(plus, minus, scale)
+        shown, shift = replace(run.view, edits=others), ShiftContext(plus, minus, scale)
         components.live(
             "shift",
             tag("div", *parts),
             scale=_set_scale,
-            keep=lambda _: _keep(replace(run.view, edits=others), shift),
+            keep=lambda _: _keep(shown, shift),
         )
         if whole == plain:
             chance = "At 1 it changes nothing: try inputs that differ in something that yours has."

@@ -72,15 +72,15 @@ def _set_shut(text: str) -> None:
 class _Inputs:
     """The shared input and the other one, decoded greedily under the edits that fit each."""
 
-    run: Run
+    model: Model
     views: Sequence[View]
     unit: int
 
     def trace(self, which: int) -> Trace:
-        return results.trace(self.run.model, self.views[which])
+        return results.trace(self.model, self.views[which])
 
     def ids(self, which: int) -> tuple[int, ...]:
-        return read_source(self.run.model, self.views[which].text).ids
+        return read_source(self.model, self.views[which].text).ids
 
     def place(self, shut: Shut) -> str:
         tokens = self.trace(shut.which).source_tokens
@@ -94,7 +94,7 @@ class _Inputs:
     def asked(self) -> Shut | None:
         if (text := view.focus().get("shut")) is None:
             return None
-        shut, gates = _read_shut(text), shutting.gates_of(self.run.model)
+        shut, gates = _read_shut(text), shutting.gates_of(self.model)
         fits = shut and shut.gate in gates and shut.which in range(len(self.views))
         if shut and fits and shut.tokens[-1] < len(self.ids(shut.which)):
             return shut
@@ -107,7 +107,7 @@ class _Inputs:
     def moment(self, shut: Shut | None = None) -> tuple[int, int]:
         """The input and the token where the unit moves most, of those shut or those that differ."""
         sides = range(len(self.views))
-        moves = [states.moves(self.run.model, self.trace(which), self.unit) for which in sides]
+        moves = [states.moves(self.model, self.trace(which), self.unit) for which in sides]
         if shut:
             return shut.which, max(shut.tokens, key=lambda at: moves[shut.which][at])
         places = [(which, at) for which in sides for at in self.own_tokens(which)]
@@ -117,7 +117,7 @@ class _Inputs:
 
     def telling(self, gate: str, ranking: tuple[int, ...]) -> Shut:
         """Where shutting the gate shows: at that moment's word, or else the nearest."""
-        (which, token), model = self.moment(), self.run.model
+        (which, token), model = self.moment(), self.model
         words = word_groups(self.trace(which).source_tokens)
         tried = tuple(sorted(words, key=lambda word: min(abs(at - token) for at in word)))
         source, edits = self.ids(which), self.views[which].edits
@@ -130,15 +130,15 @@ class _Inputs:
 def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
     own = View(run.model.name, run.trace.source, edits=run.view.edits)
     if not other:
-        return _Inputs(run, [own], unit), []
+        return _Inputs(run.model, [own], unit), []
     try:
         edits = effects.fitting(run.model, own.edits, [other])
     except InputError as error:
-        return _Inputs(run, [own], unit), [f"The other input cannot be shown. {error}"]
+        return _Inputs(run.model, [own], unit), [f"The other input cannot be shown. {error}"]
     second = replace(own, text=other, edits=edits)
     trace = results.trace_in_company(run.model, second)
     notices = [f"The other input: {text}" for text in trace.notices]
-    return _Inputs(run, [own, second], unit), notices
+    return _Inputs(run.model, [own, second], unit), notices
 
 
 def _controls(
@@ -146,7 +146,7 @@ def _controls(
 ) -> None:
     """Looking for a place takes many decodes, so it waits for the click."""
     buttons = []
-    for gate in shutting.gates_of(inputs.run.model):
+    for gate in shutting.gates_of(inputs.model):
         is_shut = bool(shut and shut.gate == gate)
         title, value = f"Shut the {gate} gate", None if is_shut else gate
         buttons.append(
@@ -186,7 +186,7 @@ def _rungs(model: Model, rungs: Sequence[shutting.Rung], total: int) -> Html:
 
 def _experiment(inputs: _Inputs, shut: Shut, ranking: tuple[int, ...]) -> tuple[View, Html]:
     """The run with the fewest units shut that change the output, and the account of it."""
-    model, plain = inputs.run.model, inputs.views[shut.which]
+    model, plain = inputs.model, inputs.views[shut.which]
     rungs = _ladder(model, inputs.ids(shut.which), shut.gate, ranking, shut.tokens, plain.edits)
     count = rungs[1].fewest if len(rungs) > 1 else len(ranking)
     clamps = shutting.clamps(model, shut.gate, ranking[:count], shut.tokens)

@@ -83,7 +83,7 @@ def show(run: Run) -> None:
     with controls:
         side, index = widgets.pick("Cell", titles, "cell")
         recorded = trace.encoder_gates if side == "encoder" else trace.decoder_gates
-        values = {name: gate[index] for name, gate in recorded.items()}
+        values = {name: gate[index].copy() for name, gate in recorded.items()}
         lasts = gates.memory(kind, values)
         orders = {by: title for by, title in ORDERS.items() if by != "memory" or lasts is not None}
         by = widgets.pick("Order of the units", orders, "order")

@@ -4,9 +4,6 @@ import streamlit as st
 
 from explorer_core.analysis.families import mask
 from explorer_core.charts import heatmaps
-from explorer_core.decoding.edits import ModelEdit
-from explorer_core.decoding.generation import decode
-from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import PAD_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Trace
@@ -51,11 +48,6 @@ def _steps(forced: Trace, free: list[str]) -> list[list[str]]:
     return [[tag("b", name), *cells, *[""] * (width - len(cells))] for name, cells in rows.items()]
 
 
-@results.shared(8)
-def _forced(model: Model, source: str, target: str, edits: tuple[ModelEdit, ...]) -> Trace:
-    return decode(model, source, target=target, edits=edits)
-
-
 def _what_each_step_sees(forced: Trace, by_attention: bool) -> None:
     written = [*forced.output_tokens, *[PAD_LABEL] * PADDING]
     read = [START_LABEL, *written[:-1]]
@@ -83,7 +75,7 @@ def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         target = typed.line("Target", "target", run.trace.text)
         markup.caption("", "Type the right output for the input above, or a wrong one.")
-    forced = _forced(run.model, run.trace.source, target, run.view.edits)
+    forced = results.forced_trace(run.model, run.trace.source, target, run.view.edits)
     markup.notices([notice for notice in forced.notices if notice not in run.trace.notices])
     table, masks = st.columns([9, 4], gap="medium")
     by_attention = "decoder" in run.model.sites.attention

@@ -1,5 +1,7 @@
 """Layer by layer: the logit lens, and the output when the encoder stops early."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from explorer_core.analysis import lens
@@ -20,7 +22,9 @@ from explorer_core.ui.widgets import boards, differences, formulas
 
 @results.shared(16)
 def _lens(model: Model, view: View) -> lens.Stream:
-    return lens.logit_lens(model, results.trace(model, view), view.edits)
+    """Without its vectors, which are not drawn and can take 20 MB."""
+    stream = lens.logit_lens(model, results.trace(model, view), view.edits)
+    return replace(stream, values=stream.values[..., :0].copy())
 
 
 @results.shared(256)

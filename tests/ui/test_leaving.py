@@ -1,0 +1,97 @@
+"""What a visitor leaves behind in the server: neither a trace, nor work that goes on."""
+
+import gc
+import runpy
+from collections import deque
+from types import FunctionType, ModuleType, SimpleNamespace
+
+import numpy as np
+import pytest
+import streamlit as st
+import torch
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.testing.v1 import AppTest
+
+from explorer_core.catalog.loading import ROOT
+from explorer_core.decoding.search import Search
+from explorer_core.models.model import Model
+from explorer_core.trace import Trace
+from explorer_core.ui import widgets
+from explorer_core.ui.state import turns
+
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+
+
+@pytest.fixture
+def visit(monkeypatch):
+    """Run the app, with no server, for a visitor who follows a link. Gives their session."""
+    main = runpy.run_path(str(ROOT / "app.py"))["main"]
+
+    def run(page, **link):
+        script = str(ROOT / "pages" / f"{page}.py")
+        chosen = SimpleNamespace(url_path=page, run=lambda: runpy.run_path(script))
+        monkeypatch.setattr(st, "navigation", lambda *_, **__: chosen)
+        session = AppTest.from_function(_call, args=(main,), default_timeout=120)
+        session.query_params.update(link)
+        assert not session.run().exception
+        return session
+
+    return run
+
+
+def _call(main):
+    main()
+
+
+def kept_by(root):
+    """Each trace, and each array of several maps, that ``root`` keeps alive, with the way there."""
+    seen, queue = {id(root)}, deque([(root, "")])
+    while queue:
+        one, way = queue.popleft()
+        if isinstance(one, Trace) or (isinstance(one, np.ndarray | torch.Tensor) and one.ndim > 2):
+            yield f"{way} {type(one).__name__}"
+            continue
+        if isinstance(one, Model | ModuleType | type):  # these are everyone's
+            continue
+        if isinstance(one, FunctionType):
+            parts, way = [one.__closure__, one.__defaults__], f"{way} {one.__qualname__}"
+            if "__spec__" in one.__globals__ and one.__globals__["__spec__"] is None:
+                parts.append(one.__globals__)  # a page's script
+        else:
+            parts = [one.base] if isinstance(one, np.ndarray) else gc.get_referents(one)
+        queue.extend((part, way) for part in parts if id(part) not in seen)
+        seen.update(map(id, parts))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_session_keeps_no_trace(page, visit, monkeypatch):
+    tabs, draw_tabs = {""}, widgets.tabs
+    monkeypatch.setattr(widgets, "tabs", lambda *a: tabs.update(a[0]) or draw_tabs(*a))
+    kept = set()
+    for model in ("date-gru", "date-transformer"):
+        done = {"train", "three"}  # these train a model, or open three
+        while tab := sorted(tabs - done)[:1]:
+            done.update(tab)
+            link = {"tab": tab[0]} if tab[0] else {"tab": "choose"} if page == "families" else {}
+            kept.update(kept_by(visit(page, model=model, **link).session_state._state._state))
+    assert kept == set()
+
+
+def test_closing_the_tab_stops_work_that_reports_no_progress(visit, monkeypatch):
+    steps_after_closing, step = [], Search._step
+
+    def close_in_a_large_batch(search, state, position):
+        if len(search.beams) > 20:
+            get_script_run_ctx().script_requests.request_stop()
+            steps_after_closing.append(position)
+        return step(search, state, position)
+
+    link = {"model": "date-gru", "tab": "arithmetic", "text": "17 June 1953"}
+    with monkeypatch.context() as patch:
+        patch.setattr(turns, "BETWEEN_CHECKS", 0)
+        patch.setattr(Search, "_step", close_in_a_large_batch)
+        visit("context", **link)
+    assert steps_after_closing == [0]
+    assert any(
+        "Is it the direction" in one.proto.body for one in visit("context", **link).get("html")
+    )

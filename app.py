@@ -6,9 +6,6 @@ import streamlit as st
 
 from explorer_core.ui import frame, server
 from explorer_core.ui.frame.address import HOME
-from explorer_core.ui.screens.context import bottleneck
-from explorer_core.ui.screens.decoding import outputs
-from explorer_core.ui.screens.gates import named_units
 from explorer_core.ui.state import turns
 
 # Address -> title, and the line that says what it is for. A page with no line has its own input.
@@ -33,7 +30,6 @@ PAGES = {
     },
 }
 PURPOSES = {name: purpose for group in PAGES.values() for name, (_, purpose) in group.items()}
-EXPECTATIONS = {HOME: outputs.expect, "gates": named_units.expect, "context": bottleneck.expect}
 
 
 def _stop_if_unwanted() -> None:
@@ -54,7 +50,7 @@ def main() -> None:
     page = st.navigation(groups, position="top")
     with turns.SERVER.run(_stop_if_unwanted):
         name = page.url_path or HOME
-        frame.show(name, PURPOSES, EXPECTATIONS.get(name))
+        frame.show(name, PURPOSES)
         turns.SERVER.take()
         with frame.messages_for_bad_input():
             page.run()

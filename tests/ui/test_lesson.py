@@ -124,7 +124,8 @@ def _(model, trace, edits, load):
 def _(model, trace, edits, load):
     parts = growing.grown(trace.source, int(STEPS[5].asked[1]["added"]))
     models = [load(f"en-fr-{name}") for name in ("gru", "attention", "transformer")]
-    gru, *others = (results.departure(one, parts, 1).kept for one in models)
+    found = results.departures(dict.fromkeys(models, ()), parts)
+    gru, *others = (found[one].kept for one in models)
     assert len(parts) == 5 and len(" ".join(parts).split()) < model.longest_length
     assert 0 < gru < 0.5 and min(others) > 0.7
     assert len({cards.read(one, "training")["data"] for one in models}) == 1

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +16,7 @@ from explorer_core.decoding.batch import Batch
 from explorer_core.imports import SLOW_IMPORT
 from explorer_core.probe import PASS_THROUGH
 from explorer_core.ui.screens.lab import lab_queue
-from explorer_core.ui.state import company, results, turns
+from explorer_core.ui.state import batching, results, turns
 from explorer_core.ui.state.view import View
 
 NEVER = 30  # seconds, after which a test fails instead of hanging
@@ -178,33 +179,40 @@ def test_the_labs_shared_run_is_never_cut_between_two_snapshots(queue, monkeypat
     assert visitor(queue, lambda: lab_queue.Bench().train("me", experiment), left).result(NEVER)
 
 
-def test_visitors_who_wait_together_share_a_batch_and_get_their_own_outputs(monkeypatch, load):
-    model, texts, batches = load("date-gru"), ["1 May 2001", "March 3, 1999", "2 Jun 1888"], []
-    all_have_joined = threading.Barrier(len(texts))
-    monkeypatch.setattr(turns.SERVER, "give_way", lambda: all_have_joined.wait(60))
-    monkeypatch.setattr(company, "Batch", lambda *a: batches.append(a[1]) or Batch(*a))
+def test_visitors_who_wait_together_share_a_batch_and_get_their_own_outputs(
+    queue, monkeypatch, load
+):
+    model, batches = load("date-gru"), []
+    monkeypatch.setattr(batching, "Batch", lambda *a: batches.append(a[1]) or Batch(*a))
+    asks = {
+        "1 May 2001": lambda text: results.outputs([model], text)[model],
+        "March 3, 1999": lambda text: results.trace(model, View(model.name, text)).text,
+        # From inside a cached function, as many pages ask.
+        "2 Jun 1888": results.shared(1)(lambda text: results.trace(model, View("", text)).text),
+    }
+    with queue.run():
+        queue.take()
+        waiting = [queued(queue, partial(ask, text)) for text, ask in asks.items()]
+        refused = queued(queue, lambda: results.outputs([model], " ")[model])
+    assert [one.result(NEVER) for one in waiting] == ["2001-05-01", "1999-03-03", "1888-06-02"]
+    assert isinstance(refused.result(NEVER), ex.InputError)
+    assert batches == [list(asks)]
 
-    def visit(text):
-        view = View(model.name, text)
-        if text != texts[0]:
-            return results.trace_in_company(model, view).text
-        results.translate_in_company([model], [text, " "], view)
-        return results.translations(model, [text])[0]
 
-    monkeypatch.setattr(turns.SERVER, "take", lambda: None)
-    with ThreadPoolExecutor(len(texts)) as pool:
-        assert list(pool.map(visit, texts)) == ["2001-05-01", "1999-03-03", "1888-06-02"]
-    assert list(map(sorted, batches)) == [sorted(texts)]
+def test_a_run_whose_batch_is_decoded_does_not_wait_for_the_rest_of_the_queue(queue, load):
+    served = []
 
+    def ask(name, text):
+        results.outputs([load(name)], text)
+        served.append(text)
 
-def test_a_run_that_reserved_its_place_waits_only_for_another_text(monkeypatch, load):
-    model, waits = load("date-attention"), []
-    view = View(model.name, "")
-    monkeypatch.setattr(turns.SERVER, "give_way", lambda: waits.append(True))
-    for reserved, asked, wanted, count in (
-        ("5 May 1905", "5 May 1905", "1905-05-05", 0),
-        ("6 May 1906", "7 May 1907", "1907-05-07", 1),
-    ):
-        results.expect_translations([model], [reserved], view)
-        results.translate_in_company([model], [asked], view)
-        assert (results.translations(model, [asked]), len(waits)) == ([wanted], count)
+    with queue.run():
+        queue.take()
+        waiting = [
+            queued(queue, partial(ask, "date-gru", "5 May 1905")),
+            queued(queue, partial(ask, "date-attention", "6 May 1906")),
+            queued(queue, partial(ask, "date-gru", "7 May 1907")),
+        ]
+    for one in waiting:
+        one.result(NEVER)
+    assert served == ["5 May 1905", "7 May 1907", "6 May 1906"]

@@ -1,6 +1,6 @@
 """What stands above every page: the shared input, the choice of model, and any active edit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -14,10 +14,9 @@ from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
 from explorer_core.ui.markup import Html
-from explorer_core.ui.state import actions, company, library, view
+from explorer_core.ui.state import actions, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
-from explorer_core.ui.state.view import View
 from explorer_core.ui.state.visitor import Visitor
 from explorer_core.ui.widgets import components, downloads
 
@@ -36,13 +35,8 @@ def open_page(page: str, **changes: object) -> None:
     view.go_to(page)
 
 
-def show(
-    page: str, purposes: Mapping[str, str], expect: Callable[[Model, View], None] | None = None
-) -> None:
-    """``purposes`` has a line for every page. A page with an empty one brings its own input.
-
-    ``expect`` names what else the page will decode, which then queues along with the input.
-    """
+def show(page: str, purposes: Mapping[str, str]) -> None:
+    """``purposes`` has a line for every page. A page with an empty one brings its own input."""
     st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
     offers, damaged = library.available()
@@ -70,8 +64,6 @@ def show(
         _names_for_cards(page, offer)
         report(error)
         st.stop()
-    if expect and company.may_join(model, view.get().text):
-        expect(model, view.get())
     run = _decode(visitor, model, [*notes, *damaged], writing)
     with editing:
         editor.show(model, view.get(), run.trace if run else None)

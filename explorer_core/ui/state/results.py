@@ -1,7 +1,10 @@
-"""Results that outlive a rerun. Keys are frozen values, and every cache is bounded."""
+"""Results that outlive a rerun. Keys are frozen values, and every cache is bounded.
+
+Pages ask here for what they draw, at any point of a run. Turns and batches stay behind these calls.
+"""
 
 import threading
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import ParamSpec, TypeVar
 
 from cachetools import LRUCache, cached
@@ -13,10 +16,11 @@ from explorer_core.analysis.findings import lengths
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding import generation
 from explorer_core.decoding.edits import ModelEdit
+from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import Item
 from explorer_core.trace import Array, Trace, size_in_bytes
-from explorer_core.ui.state import company, turns
+from explorer_core.ui.state import batching, turns
 from explorer_core.ui.state.view import View
 
 TRACE_BYTES = 250_000_000
@@ -28,6 +32,7 @@ _traces: MutableMapping[object, Trace] = LRUCache(
 _translated: MutableMapping[object, str] = LRUCache(2048)
 _TRANSLATING = threading.Lock()
 _vectors: MutableMapping[tuple[Model, str], Array] = LRUCache(2048)
+Edits = tuple[ModelEdit, ...]
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -37,79 +42,58 @@ def shared(size: int, keyed: int | None = None) -> Callable[[Callable[P, T]], Ca
     return cooperative.cached(LRUCache(size), keyed)
 
 
+def trace(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
+    """Decode ``view``, or find it in the cache. ``watch`` follows a decode that is not batched."""
+    found = _trace(model, view, watch)
+    turns.SERVER.take()  # for whatever the caller goes on to do with it
+    return found
+
+
 @cooperative.cached(_traces, keyed=2)
-def trace(
-    model: Model, view: View, watch: generation.Watcher | None = None, ready: Trace | None = None
-) -> Trace:
-    if ready:
-        return ready
+def _trace(model: Model, view: View, watch: generation.Watcher | None) -> Trace:
+    if view.beam == 1 and view == view.untouched() and batching.can_batch(model, view.text):
+        answer = batching.decode({model: [view.text]}, record=True)[model][view.text]
+        assert answer.trace
+        return answer.trace
+    turns.SERVER.take()
     return generation.watched_decode(
         watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
     )
 
 
 @cooperative.cached(_traces)
-def forced_trace(model: Model, source: str, target: str, edits: tuple[ModelEdit, ...]) -> Trace:
+def forced_trace(model: Model, source: str, target: str, edits: Edits) -> Trace:
     """The trace of a given output, under teacher forcing."""
     return generation.decode(model, source, target=target, edits=edits)
 
 
-def _untraced(model: Model, view: View) -> company.Wanted:
-    is_plain = view.beam == 1 and view == view.untouched()
-    joins = is_plain and (model, view) not in _traces and company.may_join(model, view.text)
-    return {model: [view.text]} if joins else {}
+def _translate_in_batches(
+    models: Mapping[Model, Edits], texts: Sequence[str], beam: int, penalty: float
+) -> None:
+    """Put in the cache each translation that can share a batch, in one wait for all the models."""
 
+    def is_wanted(model: Model, text: str) -> bool:
+        with _TRANSLATING:
+            is_new = (model, text, beam, penalty, ()) not in _translated
+        return is_new and batching.can_batch(model, text)
 
-def expect_trace(model: Model, view: View) -> None:
-    """Before a run's first wait, name what it will ask of ``trace_in_company``."""
-    company.reserve(_untraced(model, view), record=True)
-
-
-def trace_in_company(model: Model, view: View, watch: generation.Watcher | None = None) -> Trace:
-    """In one batch with other visitors' inputs, if it can be. Not for a cached function."""
-    answers = company.decode(_untraced(model, view), record=True)
-    turns.SERVER.take()
-    return trace(model, view, watch, answers[model][view.text].trace if answers else None)
-
-
-def _untranslated(
-    models: Sequence[Model], texts: Sequence[str], view: View
-) -> dict[Model, list[str]]:
-    """Those that a batch can take."""
-
-    def is_new(model: Model, text: str) -> bool:
-        known = (model, text, 1, view.length_penalty, ()) in _translated
-        return view.beam == 1 and not known and company.may_join(model, text)
-
-    return {
-        model: [text for text in dict.fromkeys(texts) if is_new(model, text)] for model in models
+    wanted = {
+        model: [text for text in dict.fromkeys(texts) if is_wanted(model, text)]
+        for model, edits in models.items()
+        if beam == 1 and not edits
     }
-
-
-def expect_translations(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
-    """Before a run's first wait, name what it will ask of ``translate_in_company``."""
-    company.reserve(_untranslated(models, texts, view), record=False)
-
-
-def translate_in_company(models: Sequence[Model], texts: Sequence[str], view: View) -> None:
-    """Have ready what ``translations`` and ``vector`` are about to be asked, likewise."""
-    wanted = _untranslated(models, texts, view)
-    found = company.decode(wanted, record=False)
+    found = batching.decode(wanted, record=False)
     with _TRANSLATING:
         for model, answers in found.items():
             for text in wanted[model]:
-                _translated[model, text, 1, view.length_penalty, ()] = answers[text].translation
+                _translated[model, text, beam, penalty, ()] = answers[text].translation
                 _vectors[model, text] = answers[text].first_context
 
 
 def translations(
-    model: Model,
-    texts: Sequence[str],
-    beam: int = 1,
-    penalty: float = 1.0,
-    edits: tuple[ModelEdit, ...] = (),
+    model: Model, texts: Sequence[str], beam: int = 1, penalty: float = 1.0, edits: Edits = ()
 ) -> list[str]:
-    """Each text is cached on its own, and the new ones are translated in one batch."""
+    """Translate ``texts``. Each is cached on its own, and the new ones share a batch."""
     keys = {text: (model, text, beam, penalty, edits) for text in texts}
     with _TRANSLATING:
         known = {text: _translated[key] for text, key in keys.items() if key in _translated}
@@ -119,6 +103,20 @@ def translations(
     with _TRANSLATING:
         _translated.update({keys[text]: known[text] for text in new})
     return [known[text] for text in texts]
+
+
+def outputs(
+    models: Sequence[Model], text: str, beam: int = 1, penalty: float = 1.0
+) -> dict[Model, str | InputError]:
+    """Each model's translation of ``text``, or why it has none: their tokenizers' limits differ."""
+    _translate_in_batches(dict.fromkeys(models, ()), [text], beam, penalty)
+    found: dict[Model, str | InputError] = {}
+    for model in models:
+        try:
+            (found[model],) = translations(model, [text], beam, penalty)
+        except InputError as error:
+            found[model] = error.with_traceback(None)  # which would hold this frame, in a cycle
+    return found
 
 
 @shared(128)
@@ -161,15 +159,16 @@ def graded_inputs(model: Model) -> list[list[Item]]:
     return tasks.of(model).graded_inputs(model.tokenizer)
 
 
-def departure(
-    model: Model,
-    parts: tuple[str, ...],
-    beam: int,
-    penalty: float = 1.0,
-    edits: tuple[ModelEdit, ...] = (),
-) -> growing.Departure:
-    whole, *clauses = translations(model, [" ".join(parts), *parts], beam, penalty, edits)
-    return growing.departure(whole, clauses)
+def departures(
+    models: Mapping[Model, Edits], parts: tuple[str, ...], beam: int = 1, penalty: float = 1.0
+) -> dict[Model, growing.Departure]:
+    """How each model, under its edits, translates the whole of ``parts`` beside one at a time."""
+    texts, found = [" ".join(parts), *parts], {}
+    _translate_in_batches(models, texts, beam, penalty)
+    for model, edits in models.items():
+        whole, *clauses = translations(model, texts, beam, penalty, edits)
+        found[model] = growing.departure(whole, clauses)
+    return found
 
 
 @shared(96)

@@ -31,7 +31,7 @@ def decode_live(model: Model, asked: View, place: DeltaGenerator) -> Trace:
             due = monotonic() + BETWEEN_TOKENS
 
     try:
-        return results.trace_in_company(model, asked, watch)
+        return results.trace(model, asked, watch)
     finally:
         place.empty()
 
@@ -57,7 +57,7 @@ class Run:
             return self
         text = self.task.bare(self.view.text)
         other = replace(self.view.untouched(), model=model.name, text=text)
-        return Run(model, self.family, other, results.trace_in_company(model, other))
+        return Run(model, self.family, other, results.trace(model, other))
 
     def unedited(self) -> "Run":
         plain = replace(self.view, edits=())

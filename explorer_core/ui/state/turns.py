@@ -19,6 +19,10 @@ LONGEST_TURN = 0.6  # seconds; a slower run carries on, but beside those that fo
 BETWEEN_CHECKS = 0.05  # seconds of work, after which a run asks again whether it is still wanted
 
 
+def _never() -> bool:
+    return False
+
+
 class _Run:
     """One visitor's run, as the ``cooperative.Scheduler`` of its thread."""
 
@@ -27,6 +31,7 @@ class _Run:
         self.called = threading.Event()  # set when its turn comes
         self.started = False  # whether it has had a turn
         self.was_blocked = False
+        self.is_answered: Callable[[], bool] = _never  # whether others have done what it waits for
 
     def checkpoint(self) -> None:
         if (now := monotonic()) >= self._next_check:
@@ -77,14 +82,18 @@ class Turns:
         if (run := self._running.get()) and not run.started:
             self._wait(run)
 
-    def give_way(self) -> None:
-        """End this run's turn, if it has one, and wait for another at the back of the queue."""
-        if run := self._running.get():
-            self._wait(run)
+    def give_way(self, until: Callable[[], bool] = _never) -> None:
+        """End this run's turn, if it has one, and wait for another at the back of the queue.
 
-    def _wait(self, run: _Run) -> None:
+        It moves to the front once ``until`` holds, which means that another run has done its work.
+        """
+        if run := self._running.get():
+            self._wait(run, until)
+
+    def _wait(self, run: _Run, until: Callable[[], bool] = _never) -> None:
         with self._lock:
             run.called.clear()
+            run.is_answered = until
             self._queue.append(run)
             self._call_next(after=run)
         # Those who wait keep the time, since the holder may be deep in one long operation.
@@ -92,7 +101,7 @@ class Turns:
             cooperative.checkpoint()
             with self._lock:
                 self._call_next()
-        run.started = True
+        run.started, run.is_answered = True, _never
 
     def _leave(self, run: _Run) -> None:
         with self._lock:
@@ -106,8 +115,9 @@ class Turns:
             self._holder = None
         if self._holder or not self._queue:
             return
-        other_kind = (run for run in self._queue if run.was_blocked != self._last_was_blocked)
-        self._holder = run = next(other_kind, self._queue[0])
+        other_kind = [run for run in self._queue if run.was_blocked != self._last_was_blocked]
+        due = other_kind or self._queue
+        self._holder = run = next((run for run in due if run.is_answered()), due[0])
         self._queue.remove(run)
         self._expiry, self._last_was_blocked = monotonic() + LONGEST_TURN, run.was_blocked
         run.called.set()

@@ -25,15 +25,13 @@ def _card(model: Model, source: str, found: Departure, edited: bool) -> Html:
 
 
 def departures(run: Run, parts: tuple[str, ...], stacked: bool = False) -> None:
-    search, drawn = (run.view.beam, run.view.length_penalty), []
     try:
         edits = effects.fitting(run.model, run.view.edits, parts)
-        untouched = [model for model in run.family if model is not run.model or not edits]
-        results.translate_in_company(untouched, [" ".join(parts), *parts], run.view)
-        for model in run.family:
-            own = edits if model is run.model else ()
-            found = results.departure(model, parts, *search, own)
-            drawn.append(_card(model, " ".join(parts), found, bool(own)))
+        models = {model: edits if model is run.model else () for model in run.family}
+        found = results.departures(models, parts, run.view.beam, run.view.length_penalty)
+        drawn = [
+            _card(model, " ".join(parts), found[model], bool(own)) for model, own in models.items()
+        ]
     except InputError as error:
         markup.notices([str(error)])
         return

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 import streamlit as st
 
-from explorer_core import tasks
 from explorer_core.analysis import growing
 from explorer_core.analysis.findings import lengths, wording
 from explorer_core.analysis.progress import part_of
@@ -16,7 +15,6 @@ from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, controls, figures
 from explorer_core.ui.widgets.departures import departures
 
@@ -50,13 +48,6 @@ def _point_to_sentences(run: Run) -> None:
 
 def _added(source: str) -> int:
     return widgets.remembered("added", range(growing.MOST_ADDED + 1), growing.enough(source))
-
-
-def expect(model: Model, now: View) -> None:
-    source = model.tokenizer.normalize(now.text)
-    if source and tasks.of(model).grows and view.tab() in ("", "length") and not now.edits:
-        parts = growing.grown(source, _added(source))
-        results.expect_translations(library.family(model), [" ".join(parts), *parts], now)
 
 
 def show(run: Run) -> None:

@@ -10,7 +10,6 @@ from explorer_core.ui.screens.decoding import pretrained
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, controls, glosses
 
 LONG_OUTPUT = 40  # characters; past this the cards use smaller type
@@ -21,19 +20,17 @@ _MARKS = {
 }
 
 
-def expect(model: Model, now: View) -> None:
-    others = [other for other in library.family(model) if other is not model]
-    results.expect_translations(others, [now.text], now)
-
-
 def cards(run: Run) -> None:
     chosen = library.available()[0][run.model.name]
     shown = picker.beside(chosen)
     # A pretrained model takes seconds to open, so it runs only once it is chosen.
     models = {offer.name: offer.model for offer in shown} | {run.model.name: run.model}
     others = [model for model in models.values() if model and model is not run.model]
-    results.translate_in_company(others, [run.view.text], run.view)
-    texts = {name: _output(run, model) for name, model in models.items() if model}
+    outputs = results.outputs(others, run.view.text, run.view.beam, run.view.length_penalty)
+    texts = {run.model.name: run.trace.text} | {
+        model.name: f"({output})" if isinstance(output, InputError) else output
+        for model, output in outputs.items()
+    }
     size = "output long" if max(map(len, texts.values())) > LONG_OUTPUT else "output"
     drawn = (
         _card(run, model, texts[offer.name], size)
@@ -45,17 +42,6 @@ def cards(run: Run) -> None:
         components.live("cards", picker.row(chosen, drawn, "cards"), model=view.choose_model)
         if not run.task.trained_here:
             pretrained.show(run)
-
-
-def _output(run: Run, model: Model) -> str:
-    if model is run.model:
-        return run.trace.text
-    now = run.view
-    try:
-        (text,) = results.translations(model, [now.text], now.beam, now.length_penalty)
-    except InputError as error:  # its own tokenizer may make more tokens of the input
-        return f"({error})"
-    return text
 
 
 def _button(name: str, title: str, note: str, body: Html, colour: str, classes: str) -> Html:

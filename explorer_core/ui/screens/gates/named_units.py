@@ -4,18 +4,15 @@ from collections.abc import Callable, Iterable
 
 import streamlit as st
 
-from explorer_core import tasks
 from explorer_core.analysis.findings import units, wording
 from explorer_core.analysis.findings.store import NamedUnit
 from explorer_core.errors import InputError
-from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent, signed
 from explorer_core.ui import markup, widgets
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.gates import one_unit
 from explorer_core.ui.state import findings, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import components, contrast, controls, formulas
 
 MOST_RANKED = 8
@@ -52,15 +49,6 @@ def _offer_example(run: Run, unit: NamedUnit) -> None:
         button = controls.button(f"Try “{example}”", send="text", value=example)
         line = tag("div", hint, button, classes="line hint")
         components.live("unit-example", line, text=lambda text: view.change(text=text))
-
-
-def expect(model: Model, now: View) -> None:
-    named_units = findings.of(model).units
-    if named_units and view.tab() in ("", "named") and not now.edits:
-        feature = view.focus().get("feature", named_units[0].feature)
-        source = model.tokenizer.normalize(now.text)
-        other = contrast.other(tasks.of(model).contrasting(model.tokenizer, source, feature))
-        results.expect_trace(model, View(model.name, other))
 
 
 def named(run: Run) -> None:

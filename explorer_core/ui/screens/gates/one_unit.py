@@ -136,7 +136,7 @@ def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:
     except InputError as error:
         return _Inputs(run.model, [own], unit), [f"The other input cannot be shown. {error}"]
     second = replace(own, text=other, edits=edits)
-    trace = results.trace_in_company(run.model, second)
+    trace = results.trace(run.model, second)
     notices = [f"The other input: {text}" for text in trace.notices]
     return _Inputs(run.model, [own, second], unit), notices
 

@@ -14,8 +14,11 @@ SLOW_IMPORT = cooperative.Lock()
 
 
 @contextmanager
-def kept_for_good() -> Iterator[None]:
-    """For a program's start. Garbage collections would walk all of PyTorch, again and again."""
+def then_gc_freeze() -> Iterator[None]:
+    """Pause garbage collection, and then ``gc.freeze`` all that exists. For a program's start.
+
+    Otherwise every full collection would walk all of PyTorch's objects.
+    """
     gc.disable()
     try:
         yield

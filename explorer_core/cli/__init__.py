@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from explorer_core.errors import InputError
-from explorer_core.imports import kept_for_good
+from explorer_core.imports import then_gc_freeze
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,7 +41,7 @@ def _ctrl_c_ends_at_once() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    with _ctrl_c_ends_at_once(), kept_for_good():
+    with _ctrl_c_ends_at_once(), then_gc_freeze():
         from explorer_core.cli import decode, evaluate, inspect_model, mark, serve, train
 
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -14,7 +14,7 @@ import streamlit as st
 import torch
 from plotly.graph_objects import Figure, Heatmap
 
-from explorer_core.imports import kept_for_good
+from explorer_core.imports import then_gc_freeze
 from explorer_core.ui import screens
 from explorer_core.ui.state import hosting, library
 from explorer_core.ui.widgets import assets, files
@@ -39,7 +39,7 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
     yield
 
 
-@kept_for_good()
+@then_gc_freeze()
 def prepare() -> None:
     """Import all that the pages need, in one thread. ``explorer_core.imports`` guards the rest."""
     torch.set_num_threads(1)  # every visitor has a thread already, and more would fight over cores

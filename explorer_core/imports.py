@@ -7,10 +7,23 @@ handing one of them half a module.
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
 from explorer_core import cooperative
 
 SLOW_IMPORT = cooperative.Lock()
+
+
+@cache
+def imported(name: str) -> ModuleType:
+    """Import a module under the lock, and give it without the lock from then on.
+
+    For code that runs often, which would otherwise wait for seconds whenever a model is opened.
+    """
+    with SLOW_IMPORT:
+        return import_module(name)
 
 
 @contextmanager

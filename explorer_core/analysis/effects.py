@@ -12,7 +12,7 @@ from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
 from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import pair_of, replay
 from explorer_core.errors import InputError
-from explorer_core.imports import SLOW_IMPORT
+from explorer_core.imports import imported
 from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace
 
@@ -55,9 +55,7 @@ def row_shares(values: Array) -> Array:
 
 def rank_correlation(a: Array, b: Array) -> float | None:
     """Spearman's ρ of two [step, source] maps, row by row, averaged. None if no row has one."""
-    with SLOW_IMPORT:
-        from scipy.stats import rankdata
-
+    rankdata = imported("scipy.stats").rankdata
     ranks = [rankdata(values, axis=1) for values in (a, b)]
     x, y = (unit_vectors(r - r.mean(axis=1, keepdims=True)) for r in ranks)
     varies = x.any(axis=1) & y.any(axis=1)

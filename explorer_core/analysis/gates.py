@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from explorer_core.imports import SLOW_IMPORT
+from explorer_core.imports import imported
 from explorer_core.models.cells import Cell
 from explorer_core.trace import Array, Trace, recorded_under
 
@@ -20,9 +20,7 @@ def memory(cell: type[Cell], gates: Mapping[str, Array]) -> Array | None:
 def unit_order(cell: type[Cell], gates: Mapping[str, Array], by: str) -> list[int]:
     """Most "variance" first, longest "memory" first, or side by side by "similarity"."""
     if by == "similarity":
-        with SLOW_IMPORT:
-            from scipy.cluster import hierarchy
-
+        hierarchy = imported("scipy.cluster.hierarchy")
         order = hierarchy.leaves_list(hierarchy.linkage(gates["state"].T, "average"))
     else:
         lasts = memory(cell, gates) if by == "memory" else None

@@ -12,6 +12,7 @@ import torch
 
 import explorer_core as ex
 from explorer_core import cooperative
+from explorer_core.catalog.hub import store
 from explorer_core.decoding.batch import Batch
 from explorer_core.imports import SLOW_IMPORT
 from explorer_core.probe import PASS_THROUGH
@@ -133,6 +134,12 @@ def test_a_wait_for_a_slow_import_gives_up_the_turn_and_ends_with_the_tab(queue)
         assert visitor(queue).result(NEVER)
         left.set()
         assert isinstance(importer.exception(NEVER), Left)
+
+
+def test_finding_a_model_on_disk_does_not_wait_while_another_is_opened(queue):
+    folder = store.on_disk(store.T5)
+    with SLOW_IMPORT:
+        assert visitor(queue, partial(store.on_disk, store.T5)).result(NEVER) == folder
 
 
 def test_no_cache_of_a_visitors_run_waits_where_the_queue_cannot_see_it():

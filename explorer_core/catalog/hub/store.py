@@ -8,7 +8,7 @@ from pathlib import Path
 
 from explorer_core.catalog.hub import failures, kinds
 from explorer_core.errors import InputError
-from explorer_core.imports import SLOW_IMPORT
+from explorer_core.imports import SLOW_IMPORT, imported
 
 HUB_VARIABLE = "SEQ2SEQ_EXPLORER_HUB"
 T5 = "google-t5/t5-small"
@@ -60,8 +60,7 @@ def _cache(name: str) -> Path:
 
 
 def _snapshot(name: str) -> Path | None:
-    with SLOW_IMPORT:
-        from huggingface_hub import try_to_load_from_cache
+    try_to_load_from_cache = imported("huggingface_hub.file_download").try_to_load_from_cache
 
     config = try_to_load_from_cache(name, "config.json")
     return Path(config).parent if isinstance(config, str) else None

@@ -48,7 +48,7 @@ def main() -> None:
         for heading, group in PAGES.items()
     }
     page = st.navigation(groups, position="top")
-    with turns.SERVER.run(_stop_if_unwanted):
+    with server.trimming_heap(), turns.SERVER.run(_stop_if_unwanted):
         name = page.url_path or HOME
         frame.show(name, PURPOSES)
         turns.SERVER.take()

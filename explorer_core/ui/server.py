@@ -6,9 +6,10 @@ import platform
 import sys
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from importlib import import_module
+from time import thread_time
 
 import streamlit as st
 import torch
@@ -26,8 +27,7 @@ FILES_OF_OUR_OWN = 16
 # Plotly, Altair and Streamlit take these from ``sys.modules`` without waiting for their import to
 # end. If one visitor's thread were still importing one, another's chart would meet half a module.
 _PEEKED_AT = ("pandas", "pyarrow", "PIL.Image")
-# glibc's M_ARENA_MAX, M_MMAP_THRESHOLD and M_TRIM_THRESHOLD
-_HEAP_SETTINGS = {-8: 1, -3: 1 << 20, -1: 16 << 20}
+SLOW_RUN = 0.5  # seconds of CPU, in which a run may have filled and freed much of the heap
 
 
 @asynccontextmanager
@@ -45,7 +45,6 @@ def prepare() -> None:
     torch.set_num_threads(1)  # every visitor has a thread already, and more would fight over cores
     # oneDNN's set-up outlasts a small model's operations.
     torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
-    _share_one_heap()
     for name in _PEEKED_AT:
         import_module(name)
     for module in pkgutil.walk_packages(screens.__path__, f"{screens.__name__}."):
@@ -54,11 +53,19 @@ def prepare() -> None:
     library.available()
 
 
-def _share_one_heap() -> None:
-    """Otherwise each visitor's thread grows a heap of its own, and keeps handing it back."""
-    if platform.libc_ver()[0] == "glibc":
-        for setting, value in _HEAP_SETTINGS.items():
-            ctypes.CDLL(None).mallopt(setting, value)
+@contextmanager
+def trimming_heap() -> Iterator[None]:
+    """After a slow run, give the memory that it freed back to the system.
+
+    glibc keeps the holes in its heap for reuse, and a long decode leaves hundreds of megabytes.
+    """
+    began = thread_time()
+    try:
+        yield
+    finally:
+        if thread_time() - began >= SLOW_RUN and platform.libc_ver()[0] == "glibc":
+            # A moment later, since the traceback of a cancelled run still holds its tensors.
+            threading.Timer(0.2, ctypes.CDLL(None).malloc_trim, [0]).start()
 
 
 def allow_many_visitors() -> list[str]:

@@ -1,6 +1,8 @@
 """What a visitor leaves behind in the server: neither a trace, nor work that goes on."""
 
 import gc
+import math
+import platform
 import runpy
 from collections import deque
 from types import FunctionType, ModuleType, SimpleNamespace
@@ -16,7 +18,7 @@ from explorer_core.catalog.loading import ROOT
 from explorer_core.decoding.search import Search
 from explorer_core.models.model import Model
 from explorer_core.trace import Trace
-from explorer_core.ui import widgets
+from explorer_core.ui import server, widgets
 from explorer_core.ui.state import turns
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
@@ -95,3 +97,18 @@ def test_closing_the_tab_stops_work_that_reports_no_progress(visit, monkeypatch)
     assert any(
         "Is it the direction" in one.proto.body for one in visit("context", **link).get("html")
     )
+
+
+@pytest.mark.parametrize(("slow_run", "trims"), [(0, ["malloc_trim"]), (math.inf, [])])
+def test_the_heap_is_trimmed_after_a_slow_run_only(slow_run, trims, visit, monkeypatch):
+    if platform.libc_ver()[0] != "glibc":
+        pytest.skip("only glibc's heap needs it")
+    called = []
+
+    def timer(_, function, arguments):
+        return SimpleNamespace(start=lambda: called.append(function.__name__))
+
+    monkeypatch.setattr(server, "SLOW_RUN", slow_run)
+    monkeypatch.setattr(server, "threading", SimpleNamespace(Timer=timer))
+    visit("decoding", model="date-gru")
+    assert called == trims

@@ -32,6 +32,7 @@ def queue(monkeypatch):
     """The server's queue, in which no turn expires."""
     monkeypatch.setattr(turns, "LONGEST_TURN", 10 * NEVER)
     monkeypatch.setattr(turns, "BETWEEN_CHECKS", 0)
+    monkeypatch.setattr(turns, "LONG_WAIT", 0)
     monkeypatch.setattr(turns, "SERVER", turns.Turns())
     return turns.SERVER
 

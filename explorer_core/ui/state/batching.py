@@ -17,7 +17,7 @@ from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace
 from explorer_core.ui.state import turns
 
-MOST_TEXTS = 14
+MOST_TEXTS = 20
 MOST_TOKENS = 80  # a longer text would hold up the rest, and pad them all to its length
 _LOCK = threading.Lock()
 

@@ -16,6 +16,7 @@ from time import monotonic
 from explorer_core import cooperative
 
 LONGEST_TURN = 0.6  # seconds; a slower run carries on, but beside those that follow it
+LONG_WAIT = 0.5  # seconds on a lock, in which a crowd can gather behind it
 BETWEEN_CHECKS = 0.05  # seconds of work, after which a run asks again whether it is still wanted
 
 
@@ -30,7 +31,7 @@ class _Run:
         self._turns, self._stop_if_unwanted, self._next_check = turns, stop_if_unwanted, 0.0
         self.called = threading.Event()  # set when its turn comes
         self.started = False  # whether it has had a turn
-        self.was_blocked = False
+        self.was_blocked = False  # for a long wait
         self.is_answered: Callable[[], bool] = _never  # whether others have done what it waits for
 
     def checkpoint(self) -> None:
@@ -40,9 +41,10 @@ class _Run:
 
     @contextmanager
     def blocked(self) -> Iterator[None]:
-        self.was_blocked = True
+        began = monotonic()
         self._turns._leave(self)
         yield
+        self.was_blocked |= monotonic() - began >= LONG_WAIT
         if self.started:
             self._turns._wait(self)
 
@@ -50,7 +52,7 @@ class _Run:
 class Turns:
     """A first-come, first-served queue of runs. Outside ``run``, nothing waits.
 
-    Runs that were blocked alternate with the others. A slow result wakes its whole crowd at once,
+    Runs that were long blocked alternate with the others. A slow result wakes its crowd at once,
     and a newcomer would otherwise wait until every one of them had drawn it.
     """
 

@@ -5,16 +5,33 @@ handing one of them half a module.
 """
 
 import gc
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
-SLOW_IMPORT = threading.RLock()
+from explorer_core import cooperative
+
+SLOW_IMPORT = cooperative.Lock()
+
+
+@cache
+def imported(name: str) -> ModuleType:
+    """Import a module under the lock, and give it without the lock from then on.
+
+    For code that runs often, which would otherwise wait for seconds whenever a model is opened.
+    """
+    with SLOW_IMPORT:
+        return import_module(name)
 
 
 @contextmanager
-def kept_for_good() -> Iterator[None]:
-    """For a program's start. Garbage collections would walk all of PyTorch, again and again."""
+def then_gc_freeze() -> Iterator[None]:
+    """Pause garbage collection, and then ``gc.freeze`` all that exists. For a program's start.
+
+    Otherwise every full collection would walk all of PyTorch's objects.
+    """
     gc.disable()
     try:
         yield

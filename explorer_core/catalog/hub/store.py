@@ -9,7 +9,7 @@ from pathlib import Path
 
 from explorer_core.catalog.hub import failures, families, folders
 from explorer_core.errors import InputError
-from explorer_core.imports import SLOW_IMPORT
+from explorer_core.imports import SLOW_IMPORT, imported
 
 HUB_VARIABLE = "SEQ2SEQ_EXPLORER_HUB"
 T5 = "google-t5/t5-small"
@@ -61,8 +61,7 @@ def _cache(name: str) -> Path:
 
 
 def _snapshot(name: str) -> Path | None:
-    with SLOW_IMPORT:
-        from huggingface_hub import try_to_load_from_cache
+    try_to_load_from_cache = imported("huggingface_hub.file_download").try_to_load_from_cache
 
     found = (try_to_load_from_cache(name, one) for one in (folders.CONFIG, folders.ADAPTER_CONFIG))
     return next((Path(config).parent for config in found if isinstance(config, str)), None)

@@ -1,6 +1,5 @@
 """transformers' modules, opened safely, with only the most recently used kept in memory."""
 
-import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +7,11 @@ from typing import Any
 
 import torch
 import transformers
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 from safetensors.torch import load_file
 
 from explorer_core.catalog.hub import folders
+from explorer_core.cooperative import cached
 from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
@@ -80,6 +80,6 @@ def read_tokenizer(folder: Path) -> Any:
         )
 
 
-@cached(LRUCache(MOST_RESIDENT), condition=threading.Condition())
+@cached(LRUCache(MOST_RESIDENT))
 def resident(loader: Loader, files: Hashable) -> Any:
     return loader(files)

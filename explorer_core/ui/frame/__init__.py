@@ -1,7 +1,8 @@
 """What stands above every page: the shared input, the choice of model, and any active edit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
@@ -13,10 +14,9 @@ from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
 from explorer_core.ui.markup import Html
-from explorer_core.ui.state import actions, company, library, view
+from explorer_core.ui.state import actions, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
-from explorer_core.ui.state.view import View
 from explorer_core.ui.state.visitor import Visitor
 from explorer_core.ui.widgets import components, downloads
 
@@ -25,6 +25,8 @@ _SHEETS = (path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
 _STYLE = " ".join("".join(_SHEETS).split())  # Streamlit tidies every line, on every run
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _TOO_LONG = "This input is too long for a link, so the address bar holds only the model."
+# Not in the session's state, which would keep the trace for as long as it keeps the session.
+_current: ContextVar[tuple[Model, Run | None]] = ContextVar("current")
 
 
 def open_page(page: str, **changes: object) -> None:
@@ -33,13 +35,8 @@ def open_page(page: str, **changes: object) -> None:
     view.go_to(page)
 
 
-def show(
-    page: str, purposes: Mapping[str, str], expect: Callable[[Model, View], None] | None = None
-) -> None:
-    """``purposes`` has a line for every page. A page with an empty one brings its own input.
-
-    ``expect`` names what else the page will decode, which then queues along with the input.
-    """
+def show(page: str, purposes: Mapping[str, str]) -> None:
+    """``purposes`` has a line for every page. A page with an empty one brings its own input."""
     st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
     offers, damaged = library.available()
@@ -67,14 +64,12 @@ def show(
         _names_for_cards(page, offer)
         report(error)
         st.stop()
-    if expect and company.may_join(model, view.get().text):
-        expect(model, view.get())
     run = _decode(visitor, model, [*notes, *damaged], writing)
     with editing:
         editor.show(model, view.get(), run.trace if run else None)
     if run is None:
         _names_for_cards(page, offer)
-    st.session_state["current"] = (model, run)
+    _current.set((model, run))
 
 
 def _tell(visitor: Visitor, notes: list[str], above: str = "") -> None:
@@ -137,13 +132,13 @@ def messages_for_bad_input() -> Iterator[None]:
 
 def chosen() -> tuple[Model, list[Model]]:
     """The chosen model and its family, whatever the input."""
-    model, _ = st.session_state["current"]
+    model, _ = _current.get()
     return model, library.family(model)
 
 
 def current() -> Run:
     """The run to draw. With unusable input the frame has said why, and the page ends here."""
-    _, run = st.session_state["current"]
+    _, run = _current.get()
     if run is None:
         st.stop()
     return run

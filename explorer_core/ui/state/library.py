@@ -1,14 +1,14 @@
 """The models that this server offers, loaded once and shared by every visitor."""
 
-import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from cachetools import LRUCache, TTLCache, cached
+from cachetools import LRUCache, TTLCache
 
 from explorer_core import tasks
 from explorer_core.catalog import cards, half_weights, loading
 from explorer_core.catalog.hub import store
+from explorer_core.cooperative import cached
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.base import Trainable
 from explorer_core.models.model import Model
@@ -50,7 +50,7 @@ class Offer:
         raise store.NotDownloaded(self.name)
 
 
-@cached(LRUCache(16), condition=threading.Condition())
+@cached(LRUCache(16))
 def _pretrained(name: str, folder: Path) -> Model:
     return loading.load_pretrained(name, folder, evictable=True)
 
@@ -72,15 +72,19 @@ def _open(name: str, folder: Path) -> Model | str:
     return model
 
 
-@cached(LRUCache(1024), condition=threading.Condition())
+@cached(LRUCache(1024))
 def _without_samples(model: Model) -> Model:
     """Visitors share every model and cache, so a user's rows are hidden from all of them alike."""
     return model if tasks.of(model).bundled else replace(model, samples=tuple)
 
 
-@cached(TTLCache(1, ttl=2), key=lambda: hosting.is_shared(), condition=threading.Condition())
 def available() -> tuple[dict[str, Offer], list[str]]:
     """The offers by name, and a message for each damaged folder. A changed folder is reloaded."""
+    return _available(hosting.is_shared())
+
+
+@cached(TTLCache(2, ttl=2))
+def _available(is_shared: bool) -> tuple[dict[str, Offer], list[str]]:
     listed, offers, damaged = loading.listed(), {}, []
     for name in _loaded.keys() - listed.keys():
         del _loaded[name]
@@ -92,7 +96,7 @@ def available() -> tuple[dict[str, Offer], list[str]]:
         if name not in _loaded or _loaded[name][0] != stamp:
             _loaded[name] = stamp, _open(name, folder)
         if isinstance(result := _loaded[name][1], Model):
-            shown = _without_samples(result) if hosting.is_shared() else result
+            shown = _without_samples(result) if is_shared else result
             offers[name] = Offer(name, tasks.of(shown), shown)
         else:
             damaged.append(result)

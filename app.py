@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from explorer_core.ui import frame, server
-from explorer_core.ui.frame.address import HOME
+from explorer_core.ui.glue.address import HOME
 from explorer_core.ui.state import turns
 
 # Address -> title, and the line that says what it is for. A page with no line has its own input.

@@ -106,7 +106,7 @@ class Client:
         return next(part for part in parts if part.id.endswith(f"-{key}"))
 
     def typing(self, text: str) -> dict[str, str]:
-        """The widget's state that ``ui/web/log.js`` would send."""
+        """The widget's state that ``ui/glue/web/log.js`` would send."""
         self.actions += 1
         log, sender = self._component("log"), json.loads(self._component("bar").json)["sender"]
         action = sender | {"number": self.actions, "event": "text", "value": ["", text]}

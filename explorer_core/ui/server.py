@@ -17,8 +17,8 @@ from plotly.graph_objects import Figure, Heatmap
 
 from explorer_core.imports import then_gc_freeze
 from explorer_core.ui import screens
+from explorer_core.ui.glue import assets, files
 from explorer_core.ui.state import host_key, hosting, library
-from explorer_core.ui.widgets import assets, files
 
 ROUTES = [*assets.ROUTES, files.ROUTE, host_key.ROUTE]
 OPEN_FILES = 10_240  # the most that macOS grants

@@ -12,13 +12,14 @@ from explorer_core.catalog.hub.store import NotDownloaded
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.frame import address, bar, edit_bar, editor, picker
+from explorer_core.ui.frame import bar, edit_bar, editor, picker
+from explorer_core.ui.glue import address, components
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import actions, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
 from explorer_core.ui.state.visitor import Visitor
-from explorer_core.ui.widgets import components, downloads
+from explorer_core.ui.widgets import downloads
 
 _HERE = Path(__file__).parent
 _SHEETS = (path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))

@@ -1,10 +1,11 @@
 """The two rows above a page: what it is for, the task, the input, and the menus."""
 
 from explorer_core.ui.frame import picker, room, sharing
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, view
 from explorer_core.ui.state.actions import Offers, View
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.widgets import controls
 
 MOST_TASK_LETTERS = 45  # more than these are folded into a menu
 

@@ -23,11 +23,12 @@ from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
 from explorer_core.text.words import visible
 from explorer_core.trace import Trace, head_label
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import view
 from explorer_core.ui.state.view import View
 from explorer_core.ui.state.visitor import Handler
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.widgets import controls
 
 MOST_HEAD_BUTTONS = 8  # of one kind
 _KINDS = {"cross": "Cross", "encoder": "Encoder", "decoder": "Decoder"}

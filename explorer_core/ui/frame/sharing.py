@@ -7,10 +7,11 @@ from explorer_core.player import saving
 from explorer_core.player.page import standalone
 from explorer_core.trace import size_in_bytes
 from explorer_core.ui import widgets
+from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls, files, player
+from explorer_core.ui.widgets import controls, player
 
 LARGEST_JSON = 40_000_000  # bytes of trace; as text it takes about three times that
 _DOWNLOADS = {

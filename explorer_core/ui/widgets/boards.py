@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from explorer_core.charts import boards
-from explorer_core.ui.widgets import components
+from explorer_core.ui.glue import components
 
 
 def show(

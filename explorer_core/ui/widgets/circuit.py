@@ -3,7 +3,7 @@
 from explorer_core.player import circuits, packing, wording
 from explorer_core.text.tokenizer import START_LABEL
 from explorer_core.trace import Trace
-from explorer_core.ui.widgets import components
+from explorer_core.ui.glue import components
 
 DIGITS = 3
 

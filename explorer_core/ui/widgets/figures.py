@@ -7,7 +7,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from explorer_core.charts.chart import Chart
-from explorer_core.ui.widgets import assets, components
+from explorer_core.ui.glue import assets, components
 
 OnCell = Callable[[int, int], object]
 

@@ -18,10 +18,11 @@ from explorer_core.models.model import Model
 from explorer_core.player import packing, unrolling, wording
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import components, glosses
+from explorer_core.ui.widgets import glosses
 
 MEAN = "mean"
 

@@ -1,9 +1,10 @@
 """A page's own text fields. They send through the log, so a click never overtakes the typing."""
 
 from explorer_core.ui import widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import view
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.widgets import controls
 
 
 def line(label: str, key: str, default: str) -> str:

@@ -16,11 +16,12 @@ from explorer_core.text.numbers import percent, signed
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.attention.head_maps import head_name, with_attention
 from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls, figures, files, player
+from explorer_core.ui.widgets import controls, figures, player
 
 MOST_ROWS = 16
 # Title -> values [layer, head], how each is written, and the value that fills a bar.

@@ -14,11 +14,12 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import components, controls, differences, formulas
+from explorer_core.ui.widgets import controls, differences, formulas
 
 SCALES = tuple(step / 10 for step in range(-10, 31))
 LONG = 30  # characters of output, past which it is set smaller

@@ -12,10 +12,11 @@ from explorer_core.charts import curves
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls, figures
+from explorer_core.ui.widgets import controls, figures
 from explorer_core.ui.widgets.departures import departures
 
 UNTOUCHED = "These curves are of the untouched models."

@@ -5,12 +5,13 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui import frame
 from explorer_core.ui.frame import picker
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.decoding import pretrained
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls, glosses
+from explorer_core.ui.widgets import controls, glosses
 
 LONG_OUTPUT = 40  # characters; past this the cards use smaller type
 _MARKS = {

@@ -2,10 +2,11 @@
 
 from explorer_core.tasks.pretrained import MASK
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.widgets import controls
 
 MOST_WORDS = 40
 _DAMAGES = {"mask": "Mask", "delete": "Delete"}

@@ -9,11 +9,12 @@ from explorer_core.analysis.findings.store import NamedUnit
 from explorer_core.errors import InputError
 from explorer_core.text.numbers import percent, signed
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.gates import one_unit
 from explorer_core.ui.state import findings, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, contrast, controls, formulas
+from explorer_core.ui.widgets import contrast, controls, formulas
 
 MOST_RANKED = 8
 _COLUMNS = [11, 50]

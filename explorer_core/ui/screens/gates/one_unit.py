@@ -16,11 +16,12 @@ from explorer_core.models.model import Model
 from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Trace
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import circuit, components, contrast, controls, differences, painted
+from explorer_core.ui.widgets import circuit, contrast, controls, differences, painted
 
 MOST_RUNGS = 4
 SHORT_OUTPUT = 40  # characters; two such fit side by side

@@ -12,9 +12,10 @@ from explorer_core.player import circuits, packing
 from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Array
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.state import findings
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import circuit, components, formulas, worked
+from explorer_core.ui.widgets import circuit, formulas, worked
 
 ORDERS = {"variance": "Most varied", "memory": "Longest memory", "similarity": "Alike together"}
 

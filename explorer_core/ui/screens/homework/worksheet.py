@@ -17,12 +17,13 @@ from explorer_core.homework.exercise import (
 )
 from explorer_core.homework.marking import EXERCISES, HandIn
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.homework.sheet import Sheet, load
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import components, controls, files, player
+from explorer_core.ui.widgets import controls, player
 
 
 def _control(sheet: Sheet, name: str, at: int, blank: Blank) -> Html:

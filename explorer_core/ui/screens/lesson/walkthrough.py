@@ -7,12 +7,13 @@ import streamlit as st
 from explorer_core.errors import InputError
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.frame import sharing
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.lesson import attention_lesson, recurrent_lesson
 from explorer_core.ui.screens.lesson.step import Lesson, LessonStep, Scene, Settings, as_link
 from explorer_core.ui.state import library, links, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.widgets import controls
 
 LESSONS = (recurrent_lesson.LESSON, attention_lesson.LESSON)
 STEPS = {step.number: step for lesson in LESSONS for step in lesson.steps}

@@ -8,8 +8,8 @@ from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
 from explorer_core.player import wording
 from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.state import results, view
-from explorer_core.ui.widgets import components
 
 OPENING_WIDTH = 4  # greedy decoding has no tree to show
 

@@ -14,10 +14,11 @@ from explorer_core.decoding.scoring import score
 from explorer_core.errors import InputError
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.frame.edit_bar import token_figures
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, controls
+from explorer_core.ui.widgets import controls
 
 MOST_CANDIDATES = 20
 COLUMNS = ("Candidate", "Other system's score")

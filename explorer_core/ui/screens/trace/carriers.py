@@ -18,19 +18,13 @@ from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, head_label
 from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import findings, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import (
-    boards,
-    components,
-    controls,
-    differences,
-    figures,
-    upload_control,
-)
+from explorer_core.ui.widgets import boards, controls, differences, figures, upload_control
 
 _TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
 _SHARES = (-1.0, 1.0)

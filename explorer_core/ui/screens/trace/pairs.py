@@ -11,10 +11,11 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.tables.table import Table
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import components, contrast, controls, upload_control
+from explorer_core.ui.widgets import contrast, controls, upload_control
 from explorer_core.ui.widgets.upload import Purpose
 
 _NAMED = {"wanted": "The other input's token", "instead": "Your input's token", "after": "After"}

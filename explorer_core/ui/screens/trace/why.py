@@ -16,12 +16,13 @@ from explorer_core.text.numbers import percent, signed
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
 from explorer_core.ui import markup, widgets
+from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, components, controls
+from explorer_core.ui.widgets import boards, controls
 
 
 @results.shared(64, keyed=4)

@@ -10,10 +10,10 @@ import streamlit as st
 
 from explorer_core.charts.chart import CsvRow
 from explorer_core.player import scripts
+from explorer_core.ui.glue import assets, files
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import visitor
 from explorer_core.ui.state.visitor import Handler
-from explorer_core.ui.widgets import assets, files
 
 # With no top-level await, for the reason that ``player/scripts.py`` gives.
 _FETCHING = """const address = new URL("%s", location.href);

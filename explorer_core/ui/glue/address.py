@@ -8,10 +8,10 @@ from urllib.parse import parse_qs, urlencode
 import streamlit as st
 
 from explorer_core.models.model import Model
+from explorer_core.ui.glue import components
 from explorer_core.ui.state import actions, links, view
 from explorer_core.ui.state.actions import Offers, State, View
 from explorer_core.ui.state.visitor import Visitor, current
-from explorer_core.ui.widgets import components
 
 HOME = "decoding"
 # A page, or a page and its tab -> how well a model suits it. At 0 it has nothing to show there.

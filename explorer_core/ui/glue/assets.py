@@ -22,7 +22,7 @@ from starlette.routing import Route
 
 from explorer_core.player import scripts
 
-FRAME_WEB = Path(__file__).parents[1] / "web"
+FRAME_WEB = Path(__file__).with_name("web")
 PLOTLY = f"plotly-{get_plotlyjs_version()}.min.js"
 _STATIC = Path(streamlit.__file__).parent / "static" / "static"
 _TYPES = {"js": "text/javascript", "css": "text/css"}

@@ -1,0 +1,1 @@
+"""All that leans on Streamlit's internals: selectors, history, routes and the action log."""

@@ -15,7 +15,8 @@ from benchmarks.measuring import TWENTY_WORDS, by_turns, milliseconds, report, s
 from benchmarks.pages import first_token, visiting
 from benchmarks.serving import chromium, serving
 from explorer_core.catalog.hub import store
-from explorer_core.player import packing, scripts
+from explorer_core.figures import scripts
+from explorer_core.figures.player import packing
 from explorer_core.tasks.pretrained import T5_PREFIX
 
 
@@ -46,7 +47,7 @@ def main() -> None:
 
     def view() -> str:
         data = packing.pack(ex.decode(model, text), whole=False)
-        return json.dumps(data) + scripts.script("player") + scripts.STYLE
+        return json.dumps(data) + scripts.script(scripts.FILES["player"]) + scripts.STYLE
 
     ours, theirs, viewed, rival = by_turns(
         15, lambda: ex.decode(model, text), generate, view, bertviz

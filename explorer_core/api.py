@@ -16,8 +16,8 @@ from explorer_core.decoding import generation, notices, scoring
 from explorer_core.decoding.edits import ModelEdit
 from explorer_core.decoding.inputs import Forced, as_read, read_source
 from explorer_core.errors import InputError
+from explorer_core.figures.player import saving
 from explorer_core.models.model import Model
-from explorer_core.player import saving
 from explorer_core.trace import Array, Step, Trace
 
 _CALLER = 4  # frames up from a warning: _warn, the public function, its check, and the caller

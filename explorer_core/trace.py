@@ -113,7 +113,7 @@ class Trace:
 
     def _repr_html_(self) -> str:
         """In Jupyter, the player."""
-        from explorer_core.player.page import framed
+        from explorer_core.figures.player.page import framed
 
         return framed(self)
 

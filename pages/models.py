@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core import tasks
-from explorer_core.charts import diagram
+from explorer_core.figures import diagram
 from explorer_core.ui import frame, markup
 from explorer_core.ui.screens.models import model_card
 from explorer_core.ui.widgets import figures

@@ -27,9 +27,9 @@ from explorer_core.decoding.edit_syntax import parse_edit, usage
 from explorer_core.decoding.edits import EDITS
 from explorer_core.decoding.inputs import read_target
 from explorer_core.errors import InputError
+from explorer_core.figures.player import saving
 from explorer_core.limits import FILE_LIMITS
 from explorer_core.models.model import Model
-from explorer_core.player import saving
 from explorer_core.text.tables import files
 from explorer_core.text.tables.columns import Want
 from explorer_core.text.tables.spreadsheet import to_csv

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import explorer_core as ex
-from explorer_core.player.page import standalone
+from explorer_core.figures.player.page import standalone
 
 FULL = "[data-full-screen]"
 LEAST_TYPE = 18  # pixels on a screen of 720: a fortieth of its height

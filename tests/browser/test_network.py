@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 
 import explorer_core as ex
 from explorer_core.analysis import lens
-from explorer_core.charts.style import SIGNED_COLOURS
-from explorer_core.player import packing, unrolling, wording
-from explorer_core.player.page import standalone
+from explorer_core.figures.player import packing, unrolling, wording
+from explorer_core.figures.player.page import standalone
+from explorer_core.figures.style import SIGNED_COLOURS
 
 DATE = "4 May 1776"
 GATES = {"GRU": ("reset", "update"), "LSTM": ("input", "forget", "output"), "Elman": ()}

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from playwright.sync_api import expect
 
-from explorer_core.player import scripts
+from explorer_core.figures import scripts
 
 MODULES = {
     "a": 'const name = "a</script>";\nexport const first = () => name;',
@@ -17,7 +17,7 @@ MODULES = {
 def test_joined_scripts_keep_their_own_names_and_any_form_of_import(browser, tmp_path):
     for name, source in MODULES.items():
         (tmp_path / f"{name}.js").write_text(source)
-    joined = scripts.script("main", tmp_path)
+    joined = scripts.script(tmp_path / "main.js")
     (tmp_path / "page.html").write_text(
         f'<p></p><script type="module">{joined}document.body.innerText = mount()</script>'
     )
@@ -27,10 +27,10 @@ def test_joined_scripts_keep_their_own_names_and_any_form_of_import(browser, tmp
 
 
 def test_the_player_never_rounds_a_probability_to_certainty(browser, tmp_path):
-    (tmp_path / "dom.js").write_text((scripts.WEB / "dom.js").read_text("utf-8"), "utf-8")
+    (tmp_path / "dom.js").write_text(scripts.FILES["dom"].read_text("utf-8"), "utf-8")
     (tmp_path / "main.js").write_text('export { percent as default } from "./dom.js";')
     with browser.new_page() as page:
-        code = f"{scripts.script('main', tmp_path)}window.percent = mount"
+        code = f"{scripts.script(tmp_path / 'main.js')}window.percent = mount"
         page.add_script_tag(content=code, type="module")
         shown = page.wait_for_function("window.percent && [0.99949, 0.12449, 1e-5].map(percent)")
         assert shown.json_value() == ["> 99.9%", "12.4%", "< 0.1%"]

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from explorer_core.errors import InputError
-from explorer_core.player import saving
-from explorer_core.player.page import standalone
+from explorer_core.figures.player import saving
+from explorer_core.figures.player.page import standalone
 from explorer_core.trace import size_in_bytes
 from explorer_core.ui import widgets
 from explorer_core.ui.glue import components, files

@@ -20,7 +20,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from explorer_core.player import scripts
+from explorer_core.figures import scripts
 
 FRAME_WEB = Path(__file__).with_name("web")
 PLOTLY = f"plotly-{get_plotlyjs_version()}.min.js"
@@ -42,13 +42,13 @@ def has_own_styles(component: str) -> bool:
 
 def _module(path: Path) -> bytes:
     style = json.dumps(scripts.STYLE if has_own_styles(path.stem) else "")
-    return scripts.script(path.stem, path.parent, _THROUGH_THE_LOG % style).encode()
+    return scripts.script(path, _THROUGH_THE_LOG % style).encode()
 
 
 @cache
 def _components() -> dict[str, tuple[str, Path]]:
     """Name -> the name of its file on the server, and its script."""
-    paths = sorted([*FRAME_WEB.iterdir(), *scripts.WEB.iterdir()])
+    paths = sorted([*FRAME_WEB.iterdir(), *scripts.FILES.values(), *scripts.SHEETS])
     version = zlib.crc32(b"".join(path.read_bytes() for path in [*paths, Path(__file__)]))
     return {p.stem: (f"component-{p.stem}-{version:x}.js", p) for p in paths if p.suffix == ".js"}
 

@@ -8,14 +8,14 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from explorer_core.charts.chart import CsvRow
-from explorer_core.player import scripts
+from explorer_core.figures import scripts
+from explorer_core.figures.figure import CsvRow
 from explorer_core.ui.glue import assets, files
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import visitor
 from explorer_core.ui.state.visitor import Handler
 
-# With no top-level await, for the reason that ``player/scripts.py`` gives.
+# With no top-level await, for the reason that ``figures/scripts.py`` gives.
 _FETCHING = """const address = new URL("%s", location.href);
 export default async (part) => (await import(address)).default(part);"""
 
@@ -25,7 +25,7 @@ Numbers = Callable[[Any], Iterable[CsvRow]]  # from whatever the component sent 
 @cache
 def _component(name: str) -> Callable[..., Any]:
     if name == "log":  # the others wait for it
-        script = scripts.script(name, assets.FRAME_WEB)
+        script = scripts.script(assets.FRAME_WEB / "log.js")
     else:
         script = _FETCHING % assets.component_file(name)
     isolated = assets.has_own_styles(name)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from explorer_core.charts.chart import CsvRow
+from explorer_core.figures.figure import CsvRow
 from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.ui.state import visitor
 

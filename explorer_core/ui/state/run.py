@@ -7,8 +7,8 @@ from time import monotonic
 from streamlit.delta_generator import DeltaGenerator
 
 from explorer_core import tasks
+from explorer_core.figures.player import wording
 from explorer_core.models.model import Model
-from explorer_core.player import wording
 from explorer_core.text.words import joined
 from explorer_core.trace import Trace
 from explorer_core.ui import markup

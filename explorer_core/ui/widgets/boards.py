@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from explorer_core.charts import boards
+from explorer_core.figures import boards
 from explorer_core.ui.glue import components
 
 

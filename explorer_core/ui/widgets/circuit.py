@@ -1,6 +1,7 @@
 """A recurrent cell's circuit, with one unit's numbers on its wires."""
 
-from explorer_core.player import circuits, packing, wording
+from explorer_core.figures import circuits
+from explorer_core.figures.player import packing, wording
 from explorer_core.text.tokenizer import START_LABEL
 from explorer_core.trace import Trace
 from explorer_core.ui.glue import components

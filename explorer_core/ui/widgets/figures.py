@@ -6,7 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from explorer_core.charts.chart import Chart
+from explorer_core.figures.figure import Chart
 from explorer_core.ui.glue import assets, components
 
 OnCell = Callable[[int, int], object]

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from explorer_core.catalog import cards
+from explorer_core.figures.player import wording
 from explorer_core.models.model import Model
-from explorer_core.player import wording
 from explorer_core.text.glossary import ForSource, english_words, gloss
 from explorer_core.trace import Trace
 from explorer_core.ui import widgets

@@ -1,7 +1,7 @@
 """The gradient against distance, as the Gates page and the lesson both draw it."""
 
-from explorer_core.charts import curves
-from explorer_core.charts.chart import Chart
+from explorer_core.figures import curves
+from explorer_core.figures.figure import Chart
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.state import library, results

@@ -5,10 +5,10 @@ from typing import Any
 
 from explorer_core.analysis.cases import unshared
 from explorer_core.analysis.findings import shutting, states
-from explorer_core.charts import style
-from explorer_core.charts.boards import Block, Cell, Row
+from explorer_core.figures import style
+from explorer_core.figures.boards import Block, Cell, Row
+from explorer_core.figures.player.wording import changes as changes_in
 from explorer_core.models.model import Model
-from explorer_core.player.wording import changes as changes_in
 from explorer_core.text.numbers import signed
 from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Trace

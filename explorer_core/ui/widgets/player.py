@@ -10,12 +10,12 @@ import streamlit as st
 from explorer_core.analysis import lens
 from explorer_core.analysis.attention import Head, Maps, shrink
 from explorer_core.catalog import cards
-from explorer_core.charts.chart import CsvRow, cell_records
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
+from explorer_core.figures.figure import CsvRow, cell_records
+from explorer_core.figures.player import packing, unrolling, wording
 from explorer_core.models.model import Model
-from explorer_core.player import packing, unrolling, wording
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
 from explorer_core.ui.glue import components

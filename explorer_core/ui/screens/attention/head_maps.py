@@ -9,9 +9,9 @@ from explorer_core.analysis import attention
 from explorer_core.analysis.findings.head_labels import MEANINGS
 from explorer_core.analysis.findings.store import HeadLabel
 from explorer_core.catalog import cards
-from explorer_core.charts import heatmaps, style
-from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
+from explorer_core.figures import heatmaps, style
+from explorer_core.figures.heatmaps import AXES
 from explorer_core.models.sites import Sites
 from explorer_core.text.glossary import gloss
 from explorer_core.text.numbers import percent

@@ -9,9 +9,9 @@ import streamlit as st
 
 from explorer_core.analysis import attention, effects
 from explorer_core.catalog import cards
-from explorer_core.charts import heatmaps
-from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
+from explorer_core.figures import heatmaps
+from explorer_core.figures.heatmaps import AXES
 from explorer_core.text.numbers import percent, signed
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of

@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from explorer_core.analysis import steering
-from explorer_core.charts import style
 from explorer_core.decoding.edits import ShiftContext
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
+from explorer_core.figures import style
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.ui import markup, widgets

@@ -9,7 +9,7 @@ import streamlit as st
 from explorer_core.analysis.findings import lengths
 from explorer_core.analysis.findings.store import Reach
 from explorer_core.analysis.progress import part_of
-from explorer_core.charts import curves
+from explorer_core.figures import curves
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.screens.context.bottleneck import NO_SAMPLES, UNTOUCHED, comparable

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from explorer_core.analysis import context, effects
-from explorer_core.charts import curves, heatmaps
-from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
+from explorer_core.figures import curves, heatmaps
+from explorer_core.figures.boards import Block, Cell, Row, heading
 from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
 from explorer_core.text.numbers import percent

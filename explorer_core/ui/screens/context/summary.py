@@ -5,8 +5,8 @@ import streamlit as st
 from explorer_core.analysis import context, effects, steering
 from explorer_core.analysis.findings import states, wording
 from explorer_core.analysis.findings.store import Findings, Guess
-from explorer_core.charts import heatmaps
-from explorer_core.charts.boards import Block, Cell, Row, heading
+from explorer_core.figures import heatmaps
+from explorer_core.figures.boards import Block, Cell, Row, heading
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import narrow
 from explorer_core.ui import markup

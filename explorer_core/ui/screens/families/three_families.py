@@ -7,7 +7,7 @@ import streamlit as st
 
 from explorer_core.analysis import attention, families
 from explorer_core.catalog.hub import store
-from explorer_core.charts import curves, heatmaps, style
+from explorer_core.figures import curves, heatmaps, style
 from explorer_core.imports import SLOW_IMPORT
 from explorer_core.models.cho import Cho
 from explorer_core.models.transformer import Transformer

@@ -6,9 +6,9 @@ import streamlit as st
 
 from explorer_core.analysis import attention, gates
 from explorer_core.analysis.findings import states
-from explorer_core.charts import style
-from explorer_core.charts.chart import cell_records
-from explorer_core.player import circuits, packing
+from explorer_core.figures import circuits, style
+from explorer_core.figures.figure import cell_records
+from explorer_core.figures.player import packing
 from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Array
 from explorer_core.ui import markup, widgets

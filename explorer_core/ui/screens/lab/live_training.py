@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from explorer_core.charts import curves, heatmaps
-from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.generation import decode
+from explorer_core.figures import curves, heatmaps
+from explorer_core.figures.heatmaps import AXES
 from explorer_core.models.transformer import Transformer
 from explorer_core.text.dates.reading import read_date
 from explorer_core.trace import attention

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from explorer_core.analysis.families import mask
-from explorer_core.charts import heatmaps
+from explorer_core.figures import heatmaps
 from explorer_core.text.tokenizer import PAD_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Trace

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from explorer_core.analysis.attention import maps
-from explorer_core.charts import heatmaps, style
-from explorer_core.charts.heatmaps import AXES
+from explorer_core.figures import heatmaps, style
+from explorer_core.figures.heatmaps import AXES
 from explorer_core.text.glossary import gloss
 from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.trace import head_label, recorded

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from explorer_core.charts.boards import Block, Cell, Row, heading
+from explorer_core.figures.boards import Block, Cell, Row, heading
 from explorer_core.text.numbers import signed
 from explorer_core.text.words import narrow
 from explorer_core.trace import Array

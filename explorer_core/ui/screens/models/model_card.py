@@ -7,8 +7,8 @@ import streamlit as st
 
 from explorer_core import tasks
 from explorer_core.catalog import cards, commands
-from explorer_core.charts import curves
 from explorer_core.decoding.edits import KIND_NAMES
+from explorer_core.figures import curves
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import out_of_100
 from explorer_core.ui import markup

@@ -4,8 +4,8 @@ from dataclasses import asdict, replace
 
 import streamlit as st
 
+from explorer_core.figures.player import wording
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
-from explorer_core.player import wording
 from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.ui import frame, markup, widgets
 from explorer_core.ui.glue import components

@@ -9,10 +9,10 @@ from explorer_core.analysis import attention, cases, patching
 from explorer_core.analysis.cases import Case
 from explorer_core.analysis.patching import Head
 from explorer_core.analysis.progress import Progress, part_of
-from explorer_core.charts import heatmaps
-from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.decoding.edits import KIND_NAMES, AblateHead
 from explorer_core.decoding.inputs import read_source
+from explorer_core.figures import heatmaps
+from explorer_core.figures.boards import Block, Cell, Row, heading
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible

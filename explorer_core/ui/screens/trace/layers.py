@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from explorer_core.analysis import lens
-from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.decoding.edits import StopEncoder
 from explorer_core.decoding.generation import translate
+from explorer_core.figures.boards import Block, Cell, Row, heading
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible

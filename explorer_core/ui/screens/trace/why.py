@@ -8,9 +8,9 @@ import numpy as np
 
 from explorer_core.analysis import attribution, typed_tokens
 from explorer_core.analysis.progress import Progress
-from explorer_core.charts.boards import Block, Cell, Row
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.errors import InputError
+from explorer_core.figures.boards import Block, Cell, Row
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent, signed
 from explorer_core.text.words import visible

@@ -1,0 +1,173 @@
+"""Altair charts of a quantity against length, position or training time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from explorer_core.figures import style
+from explorer_core.figures.curves.templates import template
+from explorer_core.figures.figure import Chart, CsvRow
+from explorer_core.trace import Array
+
+Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
+MOST_DOTS = 50
+
+
+def _rule(x: alt.X, is_early: bool) -> alt.LayerChart:
+    at = alt.Chart(alt.NamedData("limit")).encode(x)
+    label = at.mark_text(
+        align="left" if is_early else "right",
+        dx=5 if is_early else -5,
+        dy=-8,
+        fontSize=13,
+        color=style.BASELINE,
+    )
+    return at.mark_rule(strokeDash=[4, 4], color=style.BASELINE) + label.encode(
+        y=alt.value(alt.expr("0.6 * height")), text="label:N"
+    )
+
+
+@template
+def _lines(
+    *,
+    layers: tuple[str, ...],
+    colours: tuple[tuple[str, str], ...],
+    titles: tuple[str, str],
+    spread: tuple[str, ...],
+    domain: tuple[float, float] | None,
+    reach: float | None,
+    legend: bool,
+    log: bool,
+    dotted: bool,
+    limit_is_early: bool,
+) -> alt.LayerChart:
+    x = alt.X("x:Q", title=titles[0]).axis(tickCount=8, grid=False)
+    x = x.scale(domain=[0, reach]) if reach else x
+    y = (
+        alt.Y("y:Q", title=titles[1])
+        .scale(type="log" if log else "linear", domain=list(domain) if domain else alt.Undefined)
+        .axis(tickCount=5, format=".0e" if log else alt.Undefined)
+    )
+    colour = alt.Color(
+        "series:N", legend=alt.Legend(orient="top", title=None, symbolOpacity=1) if legend else None
+    ).scale(domain=[name for name, _ in colours], range=[shade for _, shade in colours])
+    tips = [
+        alt.Tooltip("series:N", title="curve"),
+        alt.Tooltip("x:Q", title=titles[0], format=".3~f"),
+        alt.Tooltip("y:Q", title=titles[1], format=".2e" if log else ".3~f"),
+    ]
+
+    def of(name: str) -> alt.Chart:
+        return alt.Chart(alt.NamedData(name)).encode(x, y, colour, tooltip=tips)
+
+    drawn: list[Any] = []
+    if "dashed line" in layers:
+        drawn.append(of("dashed line").mark_line(strokeDash=[5, 4], strokeWidth=1.5))
+    if "low" in spread:
+        band = alt.Chart(alt.NamedData("line")).mark_area(opacity=0.16)
+        drawn.append(band.encode(x, alt.Y("low:Q", title=titles[1]), alt.Y2("high"), colour))
+    if "line" in layers:
+        fully = [*tips, *(alt.Tooltip(f"{name}:Q", format=".3~f") for name in spread)]
+        drawn.append(of("line").mark_line(point=dotted, strokeWidth=2.5).encode(tooltip=fully))
+    if "limit" in layers:
+        drawn.append(_rule(x, limit_is_early))
+    if "your input" in layers:
+        diamonds = of("your input").mark_point(
+            shape="diamond", size=220, filled=True, opacity=1, stroke=style.HIGHLIGHT, strokeWidth=2
+        )
+        drawn.append(diamonds)
+    return alt.LayerChart(layer=drawn)
+
+
+def lines(
+    points: Sequence[Point],
+    colours: Mapping[str, str],
+    titles: tuple[str, str],
+    height: int,
+    *,
+    own: Sequence[Point] = (),
+    limit: tuple[float, str] | None = None,
+    domain: tuple[float, float] | None = None,
+    legend: bool = True,
+    log: bool = False,
+    reach: float | None = None,
+) -> Chart:
+    """A line for each series. ``own`` points are diamonds, and ``limit`` is a labelled rule.
+
+    ``domain`` fixes the y axis, and ``reach`` the end of the x axis.
+    """
+    curves = {
+        "line": [point for point in points if not point.get("baseline")],
+        "dashed line": [point for point in points if point.get("baseline")],
+        "your input": own,
+    }
+    rule = [{"x": limit[0], "label": limit[1]}] if limit else []
+    data = {name: some for name, some in {**curves, "limit": rule}.items() if some}
+    spread = tuple(name for name in ("low", "high", "count") if any(name in one for one in points))
+    end = reach or max((point["x"] for point in points), default=0)
+    figure = _lines(
+        data,
+        height,
+        layers=tuple(data),
+        colours=tuple(colours.items()),
+        titles=titles,
+        spread=spread,
+        domain=domain,
+        reach=reach,
+        legend=legend,
+        log=log,
+        dotted=len(curves["line"]) <= MOST_DOTS * len(colours),
+        limit_is_early=bool(limit and limit[0] < end / 4),
+    )
+
+    def numbers() -> Iterator[CsvRow]:
+        for kind, some in curves.items():
+            for point in some:
+                named = {"series": point["series"], "drawn as": kind}
+                named |= {titles[0]: point["x"], titles[1]: point["y"]}
+                yield named | {name: point.get(name) for name in spread}
+
+    return Chart(figure, numbers)
+
+
+def _label_offsets(points: Array, pixels: int) -> Array:
+    """[n, 2] -> for each label, the side of its point that is clearest of points and labels."""
+    on_screen = points / np.maximum(np.ptp(points, axis=0), 1e-9) * [pixels, -pixels]
+    angles = np.arange(8) * np.pi / 4
+    sides = 16 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    taken = on_screen
+    for point in on_screen:
+        clearance = np.linalg.norm((point + sides)[:, None] - taken, axis=-1).min(axis=1)
+        taken = np.vstack([taken, point + sides[clearance.round().argmax()]])
+    return taken[len(points) :] - on_screen
+
+
+@template
+def _scatter(*, unit: str) -> alt.LayerChart:
+    placed = alt.Chart(alt.NamedData("points")).encode(
+        alt.X("x:Q", title="first principal component").scale(padding=22),
+        alt.Y("y:Q", title="second principal component").scale(padding=22),
+        tooltip=["number:Q", "text:N", alt.Tooltip("length:Q", title=unit)],
+    )
+    dots = placed.mark_circle(size=170, opacity=0.9, stroke=style.BASELINE).encode(
+        alt.Color("length:Q", title=unit).scale(range=list(style.WEIGHT_COLOURS))
+    )
+    labels = placed.mark_text(
+        fontSize=14,
+        fontWeight="bold",
+        color=style.BASELINE,
+        dx=alt.expr("datum.dx"),
+        dy=alt.expr("datum.dy"),
+    )
+    return dots + labels.encode(text="number:Q")
+
+
+def scatter(points: Sequence[Point], unit: str, height: int) -> Chart:
+    """Numbered points (x, y, number, text, length), coloured by length."""
+    offsets = _label_offsets(np.array([(one["x"], one["y"]) for one in points]), height - 100)
+    placed = [
+        {**one, "dx": dx, "dy": dy} for one, (dx, dy) in zip(points, offsets.tolist(), strict=True)
+    ]
+    return Chart(_scatter({"points": placed}, height, unit=unit), lambda: points)

@@ -1,0 +1,52 @@
+import { el, patch } from "../common/dom.js";
+import { insideCell } from "./inside_cell.js";
+import { insideStep } from "./inside_step.js";
+
+// What takes the place of the maps while someone looks inside a cell, or a Transformer's step.
+export class Inside {
+  // `choice` says whether it is `open`, and on which `row` and `unit`.
+  constructor(network, send, choice, onToggle) {
+    const { cell, circuit, lines } = network.data.network;
+    Object.assign(this, { network, send, onToggle, isCell: Boolean(cell) });
+    this.exists = Boolean(cell ? circuit : lines.decoder.length);
+    this.choice = this.exists ? choice : {};
+    this.element = el("section", { class: `panel inside ${cell ? "of-cell" : "of-step"}` });
+    const onclick = () => this.change({ open: !this.choice.open });
+    this.button = this.exists && el("button", { class: "look", onclick });
+    this.label();
+  }
+
+  label() {
+    if (!this.exists) return;
+    this.button.textContent = this.choice.open ? "Close" : "Look inside";
+    this.button.ariaExpanded = Boolean(this.choice.open);
+  }
+
+  change(choice) {
+    if (!this.exists) return;
+    this.choice = { ...this.choice, ...choice };
+    this.label();
+    this.onToggle();
+  }
+
+  draw() {
+    if (!this.choice.open) return;
+    if (this.isCell) this.drawCell();
+    else this.drawStep();
+  }
+
+  drawCell() {
+    const parts = insideCell(this.network, this.choice, (choice) => this.change(choice));
+    if (!this.element.firstChild) return this.element.append(...parts);
+    // They keep their shape from step to step, and patching them is quicker than replacing them.
+    for (const [index, part] of parts.entries()) patch(this.element.children[index], part);
+  }
+
+  drawStep() {
+    const { data, scene } = this.network;
+    // The lens takes a pass through the model, so it is worked out only when someone looks.
+    if (!data.lens && !this.showStep) this.send?.("lens", data.id);
+    this.showStep ??= insideStep(this.element, scene, Boolean(this.send));
+    this.showStep(Math.max(scene.moment, 0));
+  }
+}

@@ -1,0 +1,93 @@
+"""The numbers that the unrolled network draws, chosen by the wiring that the model declared."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from explorer_core.analysis.lens import Stream
+from explorer_core.figures import circuits
+from explorer_core.figures.circuits import whole_numbers
+from explorer_core.trace import Array, Trace
+
+SHOWN_UNITS = 16
+FAINTEST_LINE = 0.03
+MOST_LINES = {"encoder": 3, "decoder": 8, "cross": 3}  # to one query
+
+
+def shown_units(count: int) -> list[int]:
+    """Evenly spaced, so that they are the same for every input and flatter none."""
+    return np.linspace(0, count, min(count, SHOWN_UNITS), endpoint=False, dtype=int).tolist()
+
+
+def _cell(trace: Trace, side: str, index: int, terms: bool) -> dict[str, Any]:
+    gates = trace.encoder_gates if side == "encoder" else trace.decoder_gates
+    name, count = trace.wiring.cells[side][index], gates["state"].shape[-1]
+    circuit, units = circuits.CIRCUITS.get(trace.wiring.cell), shown_units(count)
+    wires = circuits.on_wires(trace, side, index, units, terms)
+    return {
+        "name": name,
+        "backward": name.startswith("backward"),
+        "stacked": name[-1].isdigit(),
+        "input": circuits.input_label(trace, side, index),
+        "size": count,
+        "units": units,
+        "liveliest": int(wires["state"].var(axis=0).argmax()),
+        "wires": {wire: whole_numbers(values) for wire, values in wires.items()},
+        "openings": {
+            gate: whole_numbers(gates[gate][index].mean(axis=-1))
+            for gate in (circuit.gates if circuit else ())
+        },
+    }
+
+
+def _recurrent(trace: Trace, terms: bool) -> dict[str, Any]:
+    wiring = trace.wiring
+    cells = {
+        side: [_cell(trace, side, index, terms) for index in range(len(names))]
+        for side, names in wiring.cells.items()
+    }
+    # c is the encoder cells' states, one after another.
+    read = trace.contexts if wiring.context == "attention" else trace.contexts[:1]
+    shares = np.split(read, len(cells["encoder"]), axis=1)
+    return {
+        "cells": cells,
+        "circuit": circuits.drawing(wiring.cell),
+        "c": [whole_numbers(share[:, cells["encoder"][0]["units"]]) for share in shares],
+        "cSize": trace.contexts.shape[1],
+    }
+
+
+def _lines(weights: Array, most: int) -> list[list[list[tuple[int, int]]]]:
+    """[layer, head, query, key] -> by layer and query, the strongest keys of the heads' mean."""
+    mean = weights.mean(axis=1)
+    keys = np.argsort(-mean, axis=-1, stable=True)[..., :most]
+    strengths = whole_numbers(np.take_along_axis(mean, keys, axis=-1))
+    return [
+        [
+            [line for line in zip(*query, strict=True) if line[1] >= 100 * FAINTEST_LINE]
+            for query in zip(*layer, strict=True)
+        ]
+        for layer in zip(keys.tolist(), strengths, strict=True)
+    ]
+
+
+def network(trace: Trace, terms: bool) -> dict[str, Any]:
+    edits = [
+        {"label": label, **asdict(place)}
+        for label, place in zip(trace.edits, trace.edit_places, strict=False)
+    ]
+    common = asdict(trace.wiring) | {"edits": edits}
+    if trace.wiring.cell:
+        return common | _recurrent(trace, terms)
+    kinds = {kind: getattr(trace, f"{kind}_attention") for kind in MOST_LINES}
+    lines = {
+        kind: [] if weights is None else _lines(weights, MOST_LINES[kind])
+        for kind, weights in kinds.items()
+    }
+    return common | {"lines": lines}
+
+
+def lens(stream: Stream) -> list[list[tuple[str, float]]]:
+    """By step and stage, the token that the model would write if it stopped there."""
+    return [[guesses[0] for guesses in step] for step in zip(*stream.guesses, strict=True)]

@@ -1,0 +1,178 @@
+// A cell's gates side by side. Each is a map of units by tokens, under the curves of the picked
+// unit and of the mean. Plotly takes three times as long to draw so many panels.
+import { clamp, decimal, el, quoted, range, short, show, svg } from "../common/dom.js";
+import { sheetBar } from "../common/exports.js";
+import { Grid } from "../common/grids.js";
+import { text } from "../common/shapes.js";
+
+const [LEFT, GAP, NARROWEST] = [44, 30, 150];
+const [CURVE_TOP, CURVE, MAP_TOP, MAP] = [42, 44, 94, 154];
+const ZOOMED = { rows: 14, columns: 24 };
+const LEAST_PITCH = 11; // of token labels, which thin out below it
+const zoomed = new WeakSet();
+
+const turned = (x, y, content, classes) =>
+  svg("text", { transform: `translate(${x} ${y}) rotate(-90)`, class: classes }, content);
+
+// The page of `size` indices that holds `at`, so that a click within it does not move it.
+function page(count, at, size) {
+  const first = clamp(at - (at % size), 0, Math.max(count - size, 0));
+  return range(Math.min(size, count)).map((index) => first + index);
+}
+
+function heading({ title, meaning, grid }, width) {
+  const ramp = grid.stops.map((fill, index) =>
+    svg("rect", {
+      x: width - 10 - 5 * (grid.stops.length - index),
+      y: 7,
+      width: 5,
+      height: 9,
+      fill,
+    }),
+  );
+  return [
+    text(0, 12, title, "title"),
+    text(0, 30, meaning),
+    text(width - 13 - 5 * ramp.length, 12, decimal(grid.low, 0), "small end"),
+    ramp,
+    text(width - 7, 12, grid.high, "small"),
+  ];
+}
+
+function curves({ grid, mean }, row, columns, pitch) {
+  const y = (value) => CURVE_TOP + (CURVE * (grid.high - value)) / (grid.high - grid.low);
+  const line = (name, valueAt) =>
+    svg("polyline", {
+      class: name,
+      points: columns.map((at, index) => `${(index + 0.5) * pitch},${y(valueAt(at))}`).join(" "),
+    });
+  const rule = (value) => [
+    svg("path", { d: `M0 ${y(value)}h${pitch * columns.length}`, class: "rule" }),
+    text(-3, y(value), decimal(value, 0), "small end"),
+  ];
+  return [
+    [grid.low, grid.high].map(rule),
+    line("average", (at) => mean[at] / 100),
+    line("own", (at) => grid.value(grid.row(row)[at])),
+  ];
+}
+
+function labels(tokens, columns, pitch) {
+  const every = Math.ceil((isSpelt(tokens) ? 6.5 : LEAST_PITCH) / pitch);
+  const level = isSpelt(tokens) || columns.every((at) => 6.5 * tokens[at].trim().length < pitch);
+  return columns.map((at, index) => {
+    const [x, label] = [(index + 0.5) * pitch, short(tokens[at], 8)];
+    if (index % every) return null;
+    return level
+      ? text(x, MAP_TOP + MAP + 10, label, "label middle")
+      : turned(x, MAP_TOP + MAP + 3, label, "label end");
+  });
+}
+
+const isSpelt = (tokens) => tokens.every((token) => [...token].length === 1);
+
+function map(gate, { units, tokens, picked }, { rows, columns }, width, { say, pick }) {
+  const { grid } = gate;
+  const levels = rows.flatMap((row) => [...grid.row(row).subarray(columns[0], columns.at(-1) + 1)]);
+  const [across, down] = [width / columns.length, MAP / rows.length];
+  const image = svg("image", {
+    y: MAP_TOP,
+    width,
+    height: MAP,
+    preserveAspectRatio: "none",
+    style: "image-rendering: pixelated",
+    href: grid.paint(undefined, levels, columns.length).toDataURL(),
+  });
+  function cellAt({ clientX, clientY }) {
+    const box = image.getBoundingClientRect();
+    const among = (some, share) => some[clamp(Math.floor(share * some.length), 0, some.length - 1)];
+    return [
+      among(rows, (clientY - box.y) / box.height),
+      among(columns, (clientX - box.x) / box.width),
+    ];
+  }
+  image.onclick = (event) => pick(...cellAt(event));
+  image.onpointermove = (event) => {
+    const [row, at] = cellAt(event);
+    const value = decimal(grid.value(grid.row(row)[at]));
+    say(`Unit ${units[row]} at ${quoted(tokens[at])}: ${gate.title} is ${value}.`);
+  };
+  const thick = Math.max(down, 4);
+  const y = MAP_TOP + (picked.row - rows[0] + 0.5) * down - thick / 2;
+  const x = (picked.token - columns[0]) * across;
+  return [
+    heading(gate, width),
+    curves(gate, picked.row, columns, across),
+    image,
+    svg("rect", { y, width, height: thick, class: "picked" }),
+    svg("rect", { x, y: MAP_TOP, width: across, height: MAP, class: "picked" }),
+    labels(tokens, columns, across),
+  ];
+}
+
+function draw(data, gates, room, isZoomed, handlers) {
+  const { units, tokens, picked, axes } = data;
+  const shown = {
+    rows: page(units.length, picked.row, isZoomed ? ZOOMED.rows : units.length),
+    columns: page(tokens.length, picked.token, isZoomed ? ZOOMED.columns : tokens.length),
+  };
+  const pitch = Math.max((room - LEFT + GAP - 2) / gates.length, NARROWEST + GAP);
+  const height = MAP_TOP + MAP + (isSpelt(tokens) ? 20 : 50);
+  const panels = gates.map((gate, index) =>
+    svg(
+      "g",
+      { transform: `translate(${LEFT + index * pitch})` },
+      map(gate, data, shown, pitch - GAP, handlers),
+    ),
+  );
+  const numbers = shown.rows.map((row, index) =>
+    text(
+      LEFT - 3,
+      MAP_TOP + ((index + 0.5) * MAP) / shown.rows.length,
+      `${units[row]}`,
+      "small end",
+    ),
+  );
+  return svg(
+    "svg",
+    { width: LEFT + gates.length * pitch - GAP + 2, height, role: "img", "aria-label": data.title },
+    panels,
+    turned(8, MAP_TOP + MAP / 2, axes.rows, "middle"),
+    turned(8, CURVE_TOP + CURVE / 2 - 4, `unit ${units[picked.row]}`, "middle own"),
+    shown.rows.length <= ZOOMED.rows && numbers,
+  );
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const gates = data.gates.map((gate) => ({ ...gate, grid: new Grid(gate.grid, data.scales) }));
+  const usual = `Across: ${data.axes.columns}.`;
+  const [sheet, readout] = [el("div", { class: "board-sheet" }), el("span", {}, usual)];
+  const handlers = {
+    say: (sentence) => readout.replaceChildren(sentence),
+    pick: (row, token) => setTriggerValue("cell", [data.units[row], token]),
+  };
+  sheet.onpointerleave = () => handlers.say(usual);
+  let room;
+  function redraw() {
+    room = sheet.clientWidth;
+    zoom.textContent = zoomed.has(parentElement) ? "Zoom out" : "Zoom in";
+    sheet.replaceChildren(draw(data, gates, room, zoomed.has(parentElement), handlers));
+  }
+  const toggle = () => {
+    if (!zoomed.delete(parentElement)) zoomed.add(parentElement);
+    redraw();
+  };
+  const zoom = el("button", { class: "mean", onclick: toggle });
+  const bar = sheetBar(data, data.title, sheet, setTriggerValue);
+  const key = [
+    el("span", {}, el("i", { class: "own" }), `unit ${data.units[data.picked.row]}`),
+    el("span", {}, el("i", { class: "average" }), "mean of all units"),
+  ];
+  const left = parentElement.querySelector(".board-sheet")?.scrollLeft;
+  const foot = el("footer", {}, key, readout, zoom, bar);
+  show(parentElement, el("div", { class: "unit-maps" }, sheet, foot));
+  redraw();
+  if (left) sheet.scrollLeft = left;
+  const refit = () => sheet.isConnected && room !== sheet.clientWidth && redraw();
+  new ResizeObserver(() => requestAnimationFrame(refit)).observe(sheet);
+}

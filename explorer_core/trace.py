@@ -113,9 +113,9 @@ class Trace:
 
     def _repr_html_(self) -> str:
         """In Jupyter, the player."""
-        from explorer_core.figures.player.page import framed
+        from explorer_core.figures.player import figure
 
-        return framed(self)
+        return figure(self)._repr_html_()
 
 
 def recorded(trace: Trace, site: str) -> Array:

@@ -17,7 +17,7 @@ with about:
     markup.caption(f"{model.name}: {network.title} ({network.paper}).", size)
     elsewhere = not tasks.of(model).trained_here  # with no curves, its diagram gets their room
     chart = diagram.flow(network.diagram(), network.colour, upright=elsewhere)
-    figures.show(chart, "diagram", "The data flow", height=440 if elsewhere else 130)
+    figures.show(chart, "diagram")
     model_card.training_curves(family)
     model_card.training(model)
     model_card.departures(model)

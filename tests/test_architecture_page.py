@@ -5,7 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "explorer_core"
-BASES = (PACKAGE, PACKAGE / "ui" / "screens", PACKAGE / "figures", PACKAGE / "figures" / "player")
+BASES = (PACKAGE, PACKAGE / "ui" / "screens", PACKAGE / "figures")
 PAGE = (ROOT / "docs" / "architecture.md").read_text("utf-8")
 NAMED = set(re.findall(r"`([\w./]+(?:\.py|\.js|\.toml|/))`", PAGE))
 

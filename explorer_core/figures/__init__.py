@@ -1,1 +1,1 @@
-"""Numbers in, a Plotly heatmap, an Altair chart or a Graphviz diagram out."""
+"""A folder for each figure: its Python, its script and its style. Each gives a ``Figure``."""

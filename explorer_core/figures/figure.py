@@ -1,27 +1,82 @@
-"""A figure together with the numbers that it draws."""
+"""A figure: one value that the app, a notebook, an offline file and a download all draw."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from html import escape
+from string import Template
 from typing import Any
 
 import numpy as np
+from plotly.offline import get_plotlyjs
 
+from explorer_core.figures import scripts, style
+from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.trace import Array
 
 CsvRow = Mapping[str, object]
 Spec = dict[str, Any]
+_PAGE = Template((scripts.FIGURES / "page.html").read_text("utf-8"))
 
 
-@dataclass(frozen=True)
-class Chart:
-    figure: Any  # Plotly's, a Vega-Lite specification, or Graphviz source
-    numbers: Callable[[], Iterable[CsvRow]]  # worked out only if someone downloads them
+@dataclass(frozen=True, repr=False)
+class Figure:
+    script: str  # the name of the script that draws it
+    data: Spec  # what that script is given
+    # Worked out only on request. A figure that has several views is told which one shows.
+    numbers: Callable[[Any], Iterable[CsvRow]]
+    description: str
+    height: int  # in pixels, about
+    name: str = "figure"  # of its downloads
+    changes: str = ""  # the edits of the run that it shows, which every export names
+    notices: Sequence[str] = ()
+
+    def payload(self) -> Spec:
+        """Gather all that the script needs."""
+        about = {"name": self.name, "description": self.description, "changes": self.changes}
+        return self.data | about | {"height": self.height, "scales": style.SCALES}
+
+    def csv(self, view: object = None) -> str:
+        """Write its numbers as CSV."""
+        return csv_text(self.numbers(view), self.changes)
+
+    def html(self) -> str:
+        """Write it as one HTML file that needs no server and no network."""
+        edited = [f"Edited: {self.changes}."] if self.changes else []
+        # The player has a CSV for each of its maps, which together would outweigh the file.
+        csv = None if self.script == "player" else self.csv()
+        return _PAGE.substitute(
+            description=escape(self.description),
+            notices=escape(" ".join([*edited, *self.notices])),
+            style=scripts.STYLE,
+            library=get_plotlyjs() if self.script == "plot" else "",
+            script=scripts.script(scripts.FILES[self.script]),
+            data=scripts.for_script(self.payload() | {"csv": csv}),
+        )
+
+    def _repr_html_(self) -> str:
+        """Draw it in a notebook, in a frame that keeps its styles and its keys to itself.
+
+        A notebook that is not trusted drops the frame, and shows only the line above it.
+        """
+        return (
+            # MathJax would take the text between two dollar signs for a formula.
+            f'<p class="tex2jax_ignore mathjax_ignore"><code>{escape(self.description)}</code> '
+            "<small>If no figure shows below, trust this notebook or run the cell.</small></p>"
+            f'<iframe srcdoc="{escape(self.html())}" title="{escape(self.description)}" '
+            'sandbox="allow-scripts allow-downloads" allowfullscreen '
+            f'style="width: 100%; height: {self.height + 100}px; border: 0"></iframe>'
+        )
+
+
+def csv_text(rows: Iterable[CsvRow], changes: str) -> str:
+    """Write rows as CSV, with a column for an edited run's ``changes``."""
+    return to_csv([{**row, "changes": changes} if changes else row for row in rows])
 
 
 def cell_records(
     rows: Sequence[str], columns: Sequence[str], quantities: Mapping[str, Array]
 ) -> Iterator[CsvRow]:
-    """A record for each cell of arrays [row, column]. Labels repeat, so positions come too."""
+    """Give a record for each cell of arrays [row, column]. Labels repeat, so positions come too."""
     values = {name: array.astype(float).round(7).tolist() for name, array in quantities.items()}
     for row, column in np.ndindex(len(rows), len(columns)):
         place = {"row": row, "row label": rows[row], "column": column}

@@ -14,21 +14,22 @@ WEIGHT_COLOURS = (  # viridis
     "#28ae80", "#5ec962", "#addc30", "#fde725",
 )  # fmt: skip
 SIGNED_COLOURS = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
+SCALES = {"weight": WEIGHT_COLOURS, "signed": SIGNED_COLOURS}
 
 
 def limits(values: Array, signed: bool = False) -> tuple[float, float]:
-    """A colour scale's ends: 0 to 1 for a gate, and whole numbers around 0 for what has a sign."""
+    """Choose a colour scale's ends: 0 to 1 for a gate, and whole numbers around 0 if signed."""
     high = max(math.ceil(np.abs(values).max()), 1)
     return -high if signed or values.min() < 0 else 0, high
 
 
 def up_to_peak(weights: Array) -> tuple[float, float]:
-    """For weights that never come near 1, as a mean over many heads does not."""
+    """Choose a scale that ends at the largest weight, for a mean that never comes near 1."""
     return 0, max(math.ceil(10 * float(weights.max())) / 10, 0.1)
 
 
 def shade(value: float, ends: tuple[float, float]) -> tuple[str, str]:
-    """The colour of ``value`` on the scale with those ends, and one for text on top of it."""
+    """Give the colour of ``value`` on the scale with those ends, and one for text on top of it."""
     colours = SIGNED_COLOURS if ends[0] < 0 else WEIGHT_COLOURS
     place = min(max((value - ends[0]) / (ends[1] - ends[0]), 0), 1) * (len(colours) - 1)
     below = min(int(place), len(colours) - 2)

@@ -18,7 +18,7 @@ def downloaded_rows(page, place):
 
 def test_dates_point_to_sentences_where_the_diamond_and_the_cards_grow(visit, load):
     def own_lengths():
-        rows = downloaded_rows(page, ".st-key-plot-similarity")
+        rows = downloaded_rows(page, ".st-key-curves-similarity")
         return {row["source length in words"] for row in rows if row["drawn as"] == "your input"}
 
     user = visit()

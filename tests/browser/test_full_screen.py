@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import explorer_core as ex
-from explorer_core.figures.player.page import standalone
+from explorer_core.figures import player
 
 FULL = "[data-full-screen]"
 LEAST_TYPE = 18  # pixels on a screen of 720: a fortieth of its height
@@ -81,7 +81,7 @@ def test_a_heatmap_picks_the_cell_that_is_clicked_and_goes_back_to_its_size(visi
 @pytest.mark.parametrize(
     ("path", "figures"),
     [
-        ("context", {".st-key-plot-quality": ".role-axis-title text"}),
+        ("context", {".st-key-curves-quality": ".role-axis-title text"}),
         ("gates", {".board": ".name", ".lone-circuit": ".number"}),
     ],
 )
@@ -97,7 +97,7 @@ def test_charts_painted_text_and_circuits_are_whole_and_large(visit, path, figur
 
 def test_a_downloaded_player_goes_full_screen_too(visit, load, tmp_path):
     file = tmp_path / "run.html"
-    file.write_text(standalone(ex.decode(load("date-gru"), "4 May 1776")), "utf-8")
+    file.write_text(player.figure(ex.decode(load("date-gru"), "4 May 1776")).html(), "utf-8")
     page = visit(tmp_path.as_uri()).page
     page.goto(file.as_uri())
     from_the_menu(page, "Show the network full screen")

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 
 import explorer_core as ex
 from explorer_core.analysis import lens
+from explorer_core.figures import player
 from explorer_core.figures.player import packing, unrolling, wording
-from explorer_core.figures.player.page import standalone
 from explorer_core.figures.style import SIGNED_COLOURS
 
 DATE = "4 May 1776"
@@ -28,7 +28,7 @@ def play(visit, tmp_path):
 
     def play(trace, width=1600, motion="reduce", **more):
         data = packing.pack(trace, (0, 0), terms=bool(trace._sites)) | more
-        (tmp_path / "run.html").write_text(standalone(trace, data), "utf-8")
+        (tmp_path / "run.html").write_text(player.figure(trace, data).html(), "utf-8")
         page = visit(tmp_path.as_uri(), motion).page
         page.set_viewport_size({"width": width, "height": 720})
         page.goto((tmp_path / "run.html").as_uri())

@@ -59,8 +59,8 @@ def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
         ("attention", {}, ".gallery", "L1 H3"),
         ("attention", {}, ".st-key-plot-head", "source token"),
         ("search", {}, ".transport", "⟨end⟩"),
-        ("models", {}, ".st-key-plot-diagram", "softmax"),
-        ("models", {}, ".st-key-plot-learning", "Transformer"),
+        ("models", {}, ".st-key-diagram-diagram", "softmax"),
+        ("models", {}, ".st-key-curves-learning", "Transformer"),
     ],
 )
 def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, label):
@@ -181,6 +181,6 @@ def test_nothing_overflows_a_phone(visit):
     for path in ("", "lesson", "attention", "models"):
         main = user.open(path).get_by_test_id("stMain")
         assert main.evaluate("node => node.scrollWidth") <= 390
-    chart = main.locator(".st-key-plot-learning")
+    chart = main.locator(".st-key-curves-learning")
     drawn, buttons = (chart.locator(part).bounding_box() for part in ("svg.marks", ".exports"))
     assert buttons["y"] >= drawn["y"] + drawn["height"] - 1  # clear of the axis's title

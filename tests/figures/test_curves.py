@@ -23,12 +23,12 @@ def lines(points, **options):
     ],
 )
 def test_a_chart_fits_the_vega_lite_schema(chart):
-    alt.LayerChart.validate(chart().figure)
+    alt.LayerChart.validate(chart().data["spec"])
 
 
 def test_new_data_goes_into_the_chart_that_was_built_before(monkeypatch):
-    first = lines(POINTS[:1]).figure
+    first = lines(POINTS[:1]).data["spec"]
     first["layer"].clear()
     monkeypatch.setattr(alt.LayerChart, "to_dict", lambda *_, **__: pytest.fail("built again"))
-    second = lines([POINTS[0] | {"y": 0.9}]).figure
+    second = lines([POINTS[0] | {"y": 0.9}]).data["spec"]
     assert second["layer"] and second["datasets"]["line"][0]["y"] == 0.9

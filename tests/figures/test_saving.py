@@ -14,7 +14,6 @@ import explorer_core as ex
 from explorer_core.cli import main
 from explorer_core.figures import heatmaps
 from explorer_core.figures.player import packing
-from explorer_core.text.tables.spreadsheet import to_csv
 
 
 def test_a_trace_comes_back_whole(tiny, tmp_path):
@@ -83,7 +82,7 @@ def test_a_maps_numbers_keep_repeated_labels_apart_and_formulas_inert():
     chart = heatmaps.token_map(
         np.array([[0.25, -0.5]]), ["=1+1"], ["@a", "@a"], ("", ""), (400, 400)
     )
-    _, *rows = csv.reader(io.StringIO(to_csv(list(chart.numbers()))))
+    _, *rows = csv.reader(io.StringIO(chart.csv()))
     assert rows == [["0", "'=1+1", "0", "'@a", "0.25"], ["0", "'=1+1", "1", "'@a", "-0.5"]]
 
 

@@ -1,6 +1,6 @@
 """Boards: rows of large labelled cells, for text with numbers painted over it.
 
-``player/web/board.js`` lays one out. A heatmap suits many cells; a board, cells that must be read.
+A heatmap suits many cells; a board, cells that must be read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from explorer_core.figures import style
-from explorer_core.figures.figure import Chart, CsvRow, Spec
+from explorer_core.figures.figure import CsvRow, Figure, Spec
 
 
 @dataclass(frozen=True)
@@ -50,25 +50,13 @@ def _drawn(cell: Cell, limits: tuple[float, float]) -> Spec:
     return drawn
 
 
-def board(blocks: Sequence[Block], widest: int = 90) -> Chart:
-    """Columns share the room, up to ``widest`` pixels each, and scroll if their text needs more."""
-    drawn = [
-        {
-            "title": block.title,
-            "rows": [
-                {
-                    "label": row.label,
-                    "size": row.size,
-                    "height": row.height,
-                    "cells": [_drawn(cell, row.limits) for cell in row.cells],
-                }
-                for row in block.rows
-            ],
-        }
-        for block in blocks
-    ]
+def board(blocks: Sequence[Block], widest: int = 90) -> Figure:
+    """Draw blocks whose columns share the room, up to ``widest`` pixels each, or else scroll."""
 
-    def numbers() -> Iterator[CsvRow]:
+    def drawn(row: Row) -> Spec:
+        return vars(row) | {"cells": [_drawn(cell, row.limits) for cell in row.cells]}
+
+    def numbers(_: object) -> Iterator[CsvRow]:
         for block in blocks:
             for row in block.rows:
                 for column, cell in enumerate(row.cells):
@@ -76,4 +64,7 @@ def board(blocks: Sequence[Block], widest: int = 90) -> Chart:
                     place = {"part": block.title, "row": row.label, "column": column}
                     yield place | {"text": cell.text, "value": value}
 
-    return Chart({"blocks": drawn, "widest": widest}, numbers)
+    data = [{"title": block.title, "rows": list(map(drawn, block.rows))} for block in blocks]
+    height = sum(max(row.height, 2 * row.size + 8) for block in blocks for row in block.rows)
+    about = ", ".join(row.label for row in blocks[0].rows if row.label)
+    return Figure("board", {"blocks": data, "widest": widest}, numbers, about, height + 40)

@@ -1,18 +1,9 @@
-// Rows of labelled cells as one SVG. `charts/boards.py` gives the text and the colours.
-import { el, show } from "../common/dom.js";
-import { sheetBar } from "../common/exports.js";
+// Rows of labelled cells as one SVG. Python gives the text and the colours.
+import { el, fitWidth, show, textWidth } from "../common/dom.js";
+import { exportBar } from "../common/exports.js";
 
 const [GAP, TITLE, SMALL] = [2, 24, 13];
-const pen = document.createElement("canvas").getContext("2d");
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-
-function measurer(near) {
-  const family = getComputedStyle(near).fontFamily;
-  return (text, size) => {
-    pen.font = `600 ${size}px ${family}`;
-    return pen.measureText(text ?? "").width;
-  };
-}
 
 // Blocks with as many columns as each other line up. Narrow columns grow first.
 function columnWidths(block, data, room, measure) {
@@ -31,7 +22,7 @@ function columnWidths(block, data, room, measure) {
 function drawCell(cell, { x, y, width, height }, size, send) {
   const text = (content, at, fontSize) =>
     el("svg:text", { x: x + width / 2, y: at, "font-size": fontSize, fill: cell.ink }, content);
-  const press = () => send("cell", cell.send);
+  const press = () => send?.("cell", cell.send);
   const control = "send" in cell && {
     role: "button",
     tabindex: 0,
@@ -88,25 +79,22 @@ function draw(data, room, measure, send) {
   return el("svg:svg", { ...size, ...about }, el("svg:g", {}, cells), el("svg:g", {}, names));
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function (part) {
+  const { data, parentElement, setTriggerValue } = part;
   const old = parentElement.querySelector(".board");
   const focused = [...(old?.querySelectorAll(".cell") ?? [])].indexOf(parentElement.activeElement);
   const [left, sheet] = [old?.firstChild.scrollLeft, el("div", { class: "board-sheet" })];
-  const bar = sheetBar(data, data.description, sheet, setTriggerValue);
+  const bar = exportBar(part, () => [sheet.firstChild]);
   const titled = data.blocks[0].title ? "titled" : "";
   show(parentElement, el("div", { class: `board ${titled}` }, sheet, bar));
-  // The rows' names stay in view while their cells scroll.
-  sheet.onscroll = () =>
-    sheet.firstChild.lastChild.setAttribute("transform", `translate(${sheet.scrollLeft})`);
-  let room;
-  function fit() {
-    if (room === sheet.clientWidth) return;
-    room = sheet.clientWidth;
-    sheet.replaceChildren(draw(data, room, measurer(sheet), setTriggerValue));
+  // The rows' names stay in view while their cells scroll. A download has all of the cells.
+  sheet.onscroll = () => (sheet.firstChild.lastChild.style.translate = `${sheet.scrollLeft}px`);
+  const { fontFamily } = getComputedStyle(sheet);
+  const measure = (text, size) => textWidth(text ?? "", `600 ${size}px ${fontFamily}`);
+  fitWidth(sheet, (room) => {
+    sheet.replaceChildren(draw(data, room, measure, setTriggerValue));
     const marked = sheet.querySelector(".picked, .held, .over")?.getBBox();
     sheet.scrollLeft = left ?? (marked && marked.x > room - 60 ? marked.x - room / 2 : 0);
-  }
-  fit();
+  });
   sheet.querySelectorAll(".cell")[focused]?.focus({ preventScroll: true });
-  new ResizeObserver(() => sheet.isConnected && requestAnimationFrame(fit)).observe(sheet);
 }

@@ -6,9 +6,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from explorer_core.figures.common import fixed_point
+from explorer_core.figures.figure import Figure
+from explorer_core.text.tokenizer import START_LABEL
 from explorer_core.trace import Array, Trace, recorded_under
 
 Values = Mapping[str, Array]  # name -> [time, unit]
+DIGITS = 3
 
 
 class Part(NamedTuple):
@@ -161,7 +165,7 @@ CIRCUITS = {"GRU": GRU, "LSTM": LSTM, "Elman": PLAIN}
 
 
 def drawing(cell: str) -> dict[str, Any] | None:
-    """For the browser. A cell of a new kind has none until it is added to ``CIRCUITS``."""
+    """Pack a cell's circuit. One of a new kind has none until it is added to ``CIRCUITS``."""
     if (circuit := CIRCUITS.get(cell)) is None:
         return None
     wires = [
@@ -174,14 +178,14 @@ def drawing(cell: str) -> dict[str, Any] | None:
 
 
 def input_label(trace: Trace, side: str, index: int) -> str:
-    """What a cell reads. Braces stand for the token."""
+    """Name what a cell reads. Braces stand for the token."""
     if index and trace.wiring.cells[side][index][-1].isdigit():
         return f"layer {index - 1}'s h"
     return "“{}”, c" if side == "decoder" and trace.wiring.context != "first step" else "“{}”"
 
 
 def on_wires(trace: Trace, side: str, index: int, units: Sequence[int], terms: bool) -> Values:
-    """One cell's wires [time, unit]. A plain cell's two ``terms`` are not in a saved trace."""
+    """Compute one cell's wires [time, unit]. A saved trace lacks a plain cell's two ``terms``."""
     name, circuit = trace.wiring.cells[side][index], CIRCUITS.get(trace.wiring.cell)
     gates = trace.encoder_gates if side == "encoder" else trace.decoder_gates
     values = {gate: every[index][:, units] for gate, every in gates.items()}
@@ -203,9 +207,30 @@ def on_wires(trace: Trace, side: str, index: int, units: Sequence[int], terms: b
     return values | dict(circuit.products(values))
 
 
-def whole_numbers(values: Array, digits: int = 2) -> Any:
-    """In hundredths, say, so that they are rounded once and travel light. NaN becomes None."""
-    scaled = np.rint(values.astype(np.float64) * 10**digits)
-    if np.isfinite(scaled).all():
-        return scaled.astype(int).tolist()
-    return np.where(np.isnan(scaled), np.array(None), np.nan_to_num(scaled).astype(int)).tolist()
+def one_unit(trace: Trace, side: str, index: int, token: int, unit: int) -> Figure:
+    """Draw the circuit of a side's cell ``index``, with one unit's numbers at one token."""
+    cell = trace.wiring.cells[side][index]
+    read = trace.source_tokens if side == "encoder" else [START_LABEL, *trace.output_tokens]
+    wires = on_wires(trace, side, index, [unit], terms=True)
+    data = {
+        "circuit": drawing(trace.wiring.cell),
+        "wires": {name: fixed_point(values[token], DIGITS) for name, values in wires.items()},
+        "picked": 0,
+        "digits": DIGITS,
+        "input": input_label(trace, side, index),
+        "token": read[token],
+        "held": held_gates(trace, side, cell, token),
+    }
+    records = [{"wire": name, "value": round(on[token].item(), 7)} for name, on in wires.items()]
+    about = f"Inside the {side}'s {trace.wiring.cell} cell: unit {unit}, at token {token}"
+    return Figure("circuit", data, lambda _: records, about, 300)
+
+
+def held_gates(trace: Trace, side: str, cell: str, token: int) -> list[str]:
+    """List the gates of a cell that an edit clamps at ``token``."""
+    return [
+        place.gate
+        for place in trace.edit_places
+        if (place.part, place.cell or cell) == (side, cell)
+        and (place.tokens is None or token in place.tokens)
+    ]

@@ -1,5 +1,5 @@
 import { decimal, el, short, show, svg } from "../common/dom.js";
-import { exportBar, snapshot } from "../common/exports.js";
+import { exportBar } from "../common/exports.js";
 import { signedColour } from "../common/grids.js";
 import { arrow, box, mosaic, text } from "../common/shapes.js";
 
@@ -89,8 +89,8 @@ export function circuit(
 }
 
 // On its own, for one unit.
-export default function ({ data, parentElement }) {
-  const { element } = circuit(data.circuit, data, data.scales);
-  const bar = exportBar(data, () => snapshot(element, bar), null, "", { title: data.title });
-  show(parentElement, el("div", { class: "lone-circuit" }, element, bar));
+export default function (part) {
+  const { element } = circuit(part.data.circuit, part.data, part.data.scales);
+  const bar = exportBar(part, () => [element]);
+  show(part.parentElement, el("div", { class: "lone-circuit" }, element, bar));
 }

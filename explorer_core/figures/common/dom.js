@@ -73,4 +73,22 @@ export function show(parent, content) {
   controls(content)[focused]?.focus({ preventScroll: true });
 }
 
+// Call `draw(width)` now, and again whenever the width of `node` changes.
+export function fitWidth(node, draw) {
+  let width = node.clientWidth;
+  function refit() {
+    if (!node.isConnected || width === node.clientWidth) return;
+    width = node.clientWidth;
+    draw(width);
+  }
+  new ResizeObserver(() => requestAnimationFrame(refit)).observe(node);
+  return draw(width);
+}
+
+const ruler = el("canvas").getContext("2d");
+export function textWidth(text, font) {
+  ruler.font = font;
+  return ruler.measureText(text).width;
+}
+
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;

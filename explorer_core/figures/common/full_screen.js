@@ -20,11 +20,8 @@ body { visibility: hidden; }
 [data-full-screen][data-title]::before { content: attr(data-title); font-size: 16px; font-weight: 600; line-height: 1.2; margin-bottom: 8px; }
 .leave-full-screen { top: 8px; right: 6px; width: 34px; height: 34px; border: 1px solid #8888; border-radius: 18px; font: 20px/1 sans-serif; cursor: pointer; }`;
 
-// What holds the figure that `node` is part of: a chart with its buttons, or a whole component.
-export function figureOf(node) {
-  const { host } = node.getRootNode();
-  return host ? (host.closest('[class*="st-key-plot-"]') ?? host) : node.closest("main");
-}
+// What holds the figure that `node` is part of.
+export const figureOf = (node) => node.getRootNode().host ?? node.closest(".component").parentNode;
 
 // An element's place and size as it was laid out, before any magnifying.
 export function laidOut(node) {

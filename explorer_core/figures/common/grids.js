@@ -1,14 +1,21 @@
-import { clamp, el } from "./dom.js";
+import { clamp, el, range, svg } from "./dom.js";
 
-// A matrix as Python packs it: a byte a cell, from `low` to `high`.
+const unpacked = new WeakMap();
+
+// A matrix as Python packs it: a byte a cell, from `low` to `high`. Every heatmap but Plotly's is
+// painted by one of these, and so is its legend.
 export class Grid {
+  static of(packed, scales) {
+    if (!unpacked.has(packed)) unpacked.set(packed, new Grid(packed, scales));
+    return unpacked.get(packed);
+  }
+
   constructor(packed, scales) {
     Object.assign(this, packed);
     const text = atob(packed.bytes);
     this.levels = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) this.levels[i] = text.charCodeAt(i);
-    this.stops = packed.low < 0 ? scales.signed : scales.weight;
-    this.colours = palette(this.stops);
+    this.colours = palette(packed.low < 0 ? scales.signed : scales.weight);
   }
 
   row(index) {
@@ -37,16 +44,26 @@ export class Grid {
     return canvas;
   }
 
-  legend() {
-    const ramp = el("i", { style: `background: linear-gradient(90deg, ${this.stops})` });
-    return el(
-      "span",
-      { class: "legend" },
-      String(this.low).replace("-", "−"),
-      ramp,
-      String(this.high),
-    );
+  ramp() {
+    return this.paint(undefined, range(256), 256);
   }
+
+  legend() {
+    const [low, high] = [this.low, this.high].map((end) => String(end).replace("-", "−"));
+    return el("span", { class: "legend" }, low, this.ramp(), high);
+  }
+}
+
+// A canvas as an SVG image. It is scaled up here, because many programs would blur its cells.
+export function canvasImage(small, place) {
+  const [width, height] = ["width", "height"].map(
+    (side) => small[side] * clamp(Math.ceil(place[side] / small[side]), 1, 2400 / small[side]),
+  );
+  const large = el("canvas", { width, height });
+  const pen = Object.assign(large.getContext("2d"), { imageSmoothingEnabled: false });
+  pen.drawImage(small, 0, 0, large.width, large.height);
+  const looks = { preserveAspectRatio: "none", style: "image-rendering: pixelated" };
+  return svg("image", { ...place, ...looks, href: large.toDataURL() });
 }
 
 const palettes = new WeakMap();

@@ -4,10 +4,14 @@ import { laidOut } from "./full_screen.js";
 const ROWS_AHEAD = 2;
 const LETTER = 6.6; // pixels, about
 
-const background = (grid) => `url(${grid.paint().toDataURL()})`;
+export const picture = (...layers) => el("div", { class: "picture" }, ...layers);
 
-export const picture = (grid, ...layers) =>
-  el("div", { class: "picture", style: `background-image: ${background(grid)}` }, ...layers);
+// The row and the column under the pointer, where `node` shows that many of each.
+export function cellAt(node, { clientX, clientY }, rows, columns) {
+  const { x, y, width, height } = node.getBoundingClientRect();
+  const index = (share, count) => clamp(Math.floor(share * count), 0, count - 1);
+  return [index((clientY - y) / height, rows), index((clientX - x) / width, columns)];
+}
 
 function outline({ name, rows, columns }, grid) {
   const share = (value, of) => `${(100 * value) / of}%`;
@@ -34,7 +38,7 @@ function labelColumns(tokens) {
 
 // The large map: a row for each token, of the output or the source, and maybe named `columns`.
 // Cells never shrink below a readable size; the map scrolls instead.
-export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [], onCell }) {
+export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [] }, onCell) {
   const rowLabels = rows.map((token, at) =>
     el("span", { class: "row-label", [`data-${rowsAre}`]: at }, visible(token)),
   );
@@ -43,7 +47,7 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
     el("div", { class: name }),
   );
   const [curtain, current, across, down] = layers;
-  const map = picture(grid, ...fields.map((field) => outline(field, grid)), ...layers);
+  const map = picture(el("canvas"), ...fields.map((field) => outline(field, grid)), ...layers);
   // By transforms, which need no new layout.
   const shift = (layer, axis, by) =>
     (layer.style.transform = by === undefined ? "scale(0)" : `translate${axis}(${100 * by}%)`);
@@ -59,12 +63,7 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
     });
   }
   map.onpointermove = (event) => {
-    const box = map.getBoundingClientRect();
-    const index = (offset, size, count) => clamp(Math.floor((offset / size) * count), 0, count - 1);
-    onCell(
-      index(event.clientY - box.top, box.height, grid.rows),
-      index(event.clientX - box.left, box.width, grid.columns),
-    );
+    onCell(...cellAt(map, event, grid.rows, grid.columns));
   };
   const tracks = columns ? `repeat(${columns.length}, minmax(15px, 1fr))` : "1fr";
   const style = `--rows: ${grid.rows}; --columns: ${grid.columns};
@@ -94,10 +93,11 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
       element.scrollLeft += offset - element.clientWidth / 2;
   }
 
-  // Other numbers of the same shape, under the same labels.
-  function repaint(other) {
-    grid = other;
-    map.style.backgroundImage = background(grid);
+  // Fill it with numbers of the shape that it was built for.
+  function paint(numbers) {
+    grid = numbers;
+    grid.paint(map.firstChild);
+    return this;
   }
-  return { element, cover, follow, repaint };
+  return { element, cover, follow, paint };
 }

@@ -1,7 +1,7 @@
-import { CHIP } from "../player/tokens.js";
 import { svg } from "./dom.js";
 import { signedColour } from "./grids.js";
 
+export const CHIP = 24; // a token's height
 const ACROSS = 4;
 
 export const text = (x, y, content, classes = "") => svg("text", { x, y, class: classes }, content);

@@ -8,7 +8,7 @@ import numpy as np
 
 from explorer_core.figures import style
 from explorer_core.figures.curves.templates import template
-from explorer_core.figures.figure import Chart, CsvRow
+from explorer_core.figures.figure import CsvRow, Figure
 from explorer_core.trace import Array
 
 Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
@@ -93,8 +93,8 @@ def lines(
     legend: bool = True,
     log: bool = False,
     reach: float | None = None,
-) -> Chart:
-    """A line for each series. ``own`` points are diamonds, and ``limit`` is a labelled rule.
+) -> Figure:
+    """Draw a line for each series. ``own`` points are diamonds, and ``limit`` is a labelled rule.
 
     ``domain`` fixes the y axis, and ``reach`` the end of the x axis.
     """
@@ -107,9 +107,8 @@ def lines(
     data = {name: some for name, some in {**curves, "limit": rule}.items() if some}
     spread = tuple(name for name in ("low", "high", "count") if any(name in one for one in points))
     end = reach or max((point["x"] for point in points), default=0)
-    figure = _lines(
+    spec = _lines(
         data,
-        height,
         layers=tuple(data),
         colours=tuple(colours.items()),
         titles=titles,
@@ -122,18 +121,18 @@ def lines(
         limit_is_early=bool(limit and limit[0] < end / 4),
     )
 
-    def numbers() -> Iterator[CsvRow]:
+    def numbers(_: object) -> Iterator[CsvRow]:
         for kind, some in curves.items():
             for point in some:
                 named = {"series": point["series"], "drawn as": kind}
                 named |= {titles[0]: point["x"], titles[1]: point["y"]}
                 yield named | {name: point.get(name) for name in spread}
 
-    return Chart(figure, numbers)
+    return Figure("curves", {"spec": spec}, numbers, f"{titles[1]}, by {titles[0]}", height)
 
 
 def _label_offsets(points: Array, pixels: int) -> Array:
-    """[n, 2] -> for each label, the side of its point that is clearest of points and labels."""
+    """Place the label of each of ``points`` [n, 2] on the side that is clearest of the others."""
     on_screen = points / np.maximum(np.ptp(points, axis=0), 1e-9) * [pixels, -pixels]
     angles = np.arange(8) * np.pi / 4
     sides = 16 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
@@ -164,10 +163,11 @@ def _scatter(*, unit: str) -> alt.LayerChart:
     return dots + labels.encode(text="number:Q")
 
 
-def scatter(points: Sequence[Point], unit: str, height: int) -> Chart:
-    """Numbered points (x, y, number, text, length), coloured by length."""
+def scatter(points: Sequence[Point], unit: str, height: int) -> Figure:
+    """Draw numbered points (x, y, number, text, length), coloured by length."""
     offsets = _label_offsets(np.array([(one["x"], one["y"]) for one in points]), height - 100)
     placed = [
         {**one, "dx": dx, "dy": dy} for one, (dx, dy) in zip(points, offsets.tolist(), strict=True)
     ]
-    return Chart(_scatter({"points": placed}, height, unit=unit), lambda: points)
+    data = {"spec": _scatter({"points": placed}, unit=unit)}
+    return Figure("curves", data, lambda _: points, "The first two principal components", height)

@@ -1,28 +1,22 @@
 import { el, show } from "../common/dom.js";
-import { drawTiles } from "../common/drawings.js";
 import { exportBar } from "../common/exports.js";
+import { Grid } from "../common/grids.js";
 import { MOST_CAPTIONED, sign, thumbnails } from "./thumbnails.js";
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function (part) {
+  const { data, parentElement, setTriggerValue } = part;
+  const send = !data.fixed && setTriggerValue;
   const choose = (index) => {
-    if (data.fixed) return;
+    if (!send) return;
     tiles.mark(index);
-    setTriggerValue("choose", index);
+    send("choose", index);
   };
-  const tiles = thumbnails(
-    data,
-    data.scales,
-    choose,
-    !data.fixed && ((index) => setTriggerValue("switch", index)),
-  );
+  const tiles = thumbnails(data, data.scales, choose, send && ((index) => send("switch", index)));
   tiles.mark(data.chosen);
-  const bar = exportBar(
-    data,
-    () => drawTiles(bar, data, data.scales),
-    () => setTriggerValue("csv", true),
-  );
+  const bar = exportBar(part, () => [tiles.element, foot]);
   const signed = data.tiles.length > MOST_CAPTIONED ? new Set(data.labels.filter(Boolean)) : [];
   const key = [...signed].map((label) => el("span", {}, el("b", {}, sign(label)), ` ${label}`));
-  const foot = el("div", { class: "tile-key" }, key, bar);
+  const legend = Grid.of(data.tiles[0].grid, data.scales).legend();
+  const foot = el("div", { class: "tile-key" }, legend, key, bar);
   show(parentElement, el("div", { class: "gallery" }, tiles.element, foot));
 }

@@ -35,7 +35,7 @@ export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSw
       "figure",
       { class: off ? "tile off" : "tile" },
       el("figcaption", {}, !dense && (off ? `${name} off` : name), onSwitch ? power : null),
-      el("button", choose, picture(new Grid(grid, scales))),
+      el("button", choose, picture(Grid.of(grid, scales).paint())),
       labels.some(Boolean) && el("small", {}, dense ? sign(labels[index]) : labels[index]),
     );
   });

@@ -1,15 +1,17 @@
 """Zoomable Plotly heatmaps and curves with tokens on their axes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
 from typing import Any
 
 import numpy as np
-from plotly.graph_objects import Figure
+from plotly.graph_objects import Figure as PlotlyFigure
+from plotly.offline import get_plotlyjs_version
 
 from explorer_core.figures import style
-from explorer_core.figures.figure import Chart, Spec, cell_records
+from explorer_core.figures.figure import CsvRow, Figure, Spec, cell_records
 from explorer_core.text.tokenizer import END_LABEL, START_LABEL
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
@@ -19,13 +21,14 @@ AXES = {
     "encoder": ("source token (query)", "source token (key)"),
     "decoder": ("output token being written", "token already read"),
 }
+PLOTLY = f"plotly-{get_plotlyjs_version()}.min.js"  # its address, beside the app's pages
 WINDOW = 40  # tokens in view at first; a longer axis pans
 MOST_HOVERED = 2500  # cells up to which each can carry a tooltip of its own
 MOST_NUMBERS = 110  # cells up to which each shows its value
 
 
 def plain(text: str, longest: int = 16) -> str:
-    """Plotly reads tags, entities and %{...} in a label, and TeX between dollars."""
+    """Shorten and escape a label, in which Plotly would read tags, entities, %{...} and TeX."""
     short = text if len(text) <= longest else f"{text[: longest - 1]}…"
     return escape(short, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
@@ -37,7 +40,7 @@ def _names(indices: Iterable[int]) -> list[str]:
 def token_axis(
     labels: Sequence[str], title: str, room: float, around: int = 0, rows: bool = False
 ) -> Spec:
-    """Categories are positions, and labels only their aliases, so equal tokens never merge.
+    """Build an axis of positions, whose labels are only aliases, so equal tokens never merge.
 
     ``room`` is about how many pixels the axis has.
     """
@@ -94,7 +97,7 @@ def cells(values: Array, low: float, high: float, hover: str) -> Spec:
 def curve(
     values: Mapping[int, Any], name: str, colour: str, width: float, dashed: bool = False
 ) -> Spec:
-    """A line through ``values``, by position on a token axis."""
+    """Build a line through ``values``, by position on a token axis."""
     return {
         "type": "scatter",
         "mode": "lines+markers",
@@ -108,13 +111,13 @@ def curve(
 
 
 def box(columns: Sequence[float], rows: Sequence[float], **line: object) -> Spec:
-    """An outline around the cells from the first index up to the second."""
+    """Build an outline around the cells from the first index up to the second."""
     corners = zip(("x0", "x1", "y0", "y1"), (*columns, *rows), strict=True)
     return {"type": "rect", "line": line} | {name: index - 0.5 for name, index in corners}
 
 
 def _least_width(layout: Spec) -> int:
-    """Any narrower, and the labels of its columns would collide: a small screen scrolls instead."""
+    """Find the width below which column labels would collide, so that a small screen scrolls."""
     across = [axis for name, axis in layout.items() if name.startswith("xaxis")]
     columns = 0.0
     for axis in (axis for axis in across if "labelalias" in axis):
@@ -124,7 +127,9 @@ def _least_width(layout: Spec) -> int:
     return round(columns + 140)
 
 
-def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
+def _figure(
+    data: list[Spec], layout: Spec, height: int, numbers: Callable[[], Iterable[CsvRow]], about: str
+) -> Figure:
     axes = [axis for axis in layout.values() if isinstance(axis, dict) and "labelalias" in axis]
     windowed = any("dtick" not in axis for axis in axes)
     common = {
@@ -137,7 +142,9 @@ def figure(data: list[Spec], layout: Spec, height: int) -> Figure:
         "dragmode": "pan" if windowed else "zoom",
     }
     # Validating a long axis's aliases takes longer than everything else on a page.
-    return Figure({"data": data, "layout": common | layout}, _validate=False)
+    plot = PlotlyFigure({"data": data, "layout": common | layout}, _validate=False)
+    drawn = {"figure": json.loads(plot.to_json(validate=False)), "library": PLOTLY}
+    return Figure("plot", drawn, lambda _: numbers(), about, height)
 
 
 def token_map(
@@ -154,8 +161,8 @@ def token_map(
     label_room: int = 0,
     numbered: bool = True,
     hovered: tuple[Sequence[str], Sequence[str]] | None = None,
-) -> Chart:
-    """``values`` [row, column], with the axes' ``titles``, at about ``size`` (width, height).
+) -> Figure:
+    """Draw ``values`` [row, column], with the axes' ``titles``, at about ``size`` (width, height).
 
     ``hovered`` holds fuller names of the rows and the columns, for the tooltip.
     """
@@ -183,11 +190,11 @@ def token_map(
     }
     # A copy, since a view of one head would keep all the others alive for as long as the chart is.
     numbers = partial(cell_records, rows, columns, {quantity: values.copy()})
-    return Chart(figure([trace], layout, height), numbers)
+    return _figure([trace], layout, height, numbers, f"{quantity}, by {titles[0]} and {titles[1]}")
 
 
-def mask(allowed: Array, titles: tuple[str, str], colour: str, height: int) -> Chart:
-    """``allowed`` [query, key] is 1, in ``colour``, or 0. ``titles`` name the two sequences."""
+def mask(allowed: Array, titles: tuple[str, str], colour: str, height: int) -> Figure:
+    """Draw ``allowed`` [query, key], with each 1 in ``colour``. ``titles`` name the sequences."""
     trace = cells(allowed, 0, 1, "query %{y}, key %{x}: %{z}") | {"showscale": False}
     trace |= {"xgap": 1, "ygap": 1, "colorscale": colour_scale([style.WEIGHT_COLOURS[0], colour])}
     axis = {"type": "category", "showticklabels": False, "showgrid": False, "fixedrange": True}
@@ -203,7 +210,7 @@ def mask(allowed: Array, titles: tuple[str, str], colour: str, height: int) -> C
     }
     rows, columns = (_names(range(size)) for size in allowed.shape)
     numbers = partial(cell_records, rows, columns, {"allowed": allowed})
-    return Chart(figure([trace], layout, height), numbers)
+    return _figure([trace], layout, height, numbers, "The keys that each query may see")
 
 
 def token_curves(
@@ -211,8 +218,8 @@ def token_curves(
     tokens: Sequence[str],
     titles: tuple[str, str],
     height: int,
-) -> Chart:
-    """Name -> values by position, a colour, and whether the line is dashed."""
+) -> Figure:
+    """Draw ``curves``: name -> values by position, a colour, and whether the line is dashed."""
     data = [
         curve(values, name, colour, 3, dashed) for name, (values, colour, dashed) in curves.items()
     ]
@@ -229,4 +236,4 @@ def token_curves(
         for name, (values, *_) in curves.items()
         for at, value in values.items()
     ]
-    return Chart(figure(data, layout, height), lambda: records)
+    return _figure(data, layout, height, lambda: records, f"{titles[1]}, by {titles[0]}")

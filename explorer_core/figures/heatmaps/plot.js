@@ -1,4 +1,6 @@
 import { clamp, el } from "../common/dom.js";
+import { exportBar } from "../common/exports.js";
+import { svgFile } from "../common/snapshot.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -10,7 +12,8 @@ const AXIS = { gridcolor: "rgba(136,136,136,0.25)", zeroline: false };
 const FAILED = "This chart could not be drawn, because Plotly did not load. Reload the page.";
 
 // Once for all of a page's charts. After a failure, the next chart tries again.
-function loadPlotly(src) {
+async function loadPlotly(src) {
+  if (window.Plotly) return; // a file carries its own
   window.seq2seqPlotly ??= new Promise((onload, onerror) => {
     document.head.append(el("script", { src, onload, onerror }));
   }).catch((error) => {
@@ -85,21 +88,40 @@ function draw(plot, figure) {
   if (!before) watch(plot);
 }
 
-// A Plotly figure, updated in place. Streamlit's own element draws each new figure from nothing,
-// twice, and forgets the zoom.
+// Plotly's own picture of what it shows, since its layers lie in several <svg> elements.
+async function picture(plot) {
+  await plot.ready;
+  const theme = getComputedStyle(plot);
+  const font = { color: theme.color, family: "sans-serif" };
+  const layout = { ...plot.layout, font, paper_bgcolor: CLEAR };
+  const { width, height } = layout;
+  const options = { format: "svg", imageDataOnly: true, width, height };
+  const file = await window.Plotly.toImage({ data: plot.data, layout }, options);
+  const drawn = new DOMParser().parseFromString(file, "image/svg+xml").documentElement;
+  return svgFile(plot, width, height, drawn);
+}
+
+// A Plotly figure, updated in place, so that it keeps its zoom.
 export default function ({ data, parentElement, setTriggerValue }) {
-  const { figure, description, clickable, script } = data;
+  const { figure, description, library, changes } = data;
   let plot = parentElement.querySelector(".plot");
   if (!plot) {
     plot = el("div", { class: "plot", role: "figure" });
-    parentElement.append(el("div", { class: "plot-scroller" }, plot));
+    const scroller = el("div", { class: "plot-scroller" }, plot);
+    parentElement.append(el("div", { class: "component chart" }, scroller, el("span")));
   }
-  plot.ariaLabel = description;
+  plot.send = setTriggerValue;
+  if (plot.ariaLabel !== description || plot.changes !== changes) {
+    const part = { data, setTriggerValue: plot.send && ((...event) => plot.send(...event)) };
+    plot.parentNode.nextSibling.replaceWith(exportBar(part, () => picture(plot)));
+  }
+  Object.assign(plot, { ariaLabel: description, changes });
   plot.style.setProperty("--height", `${figure.layout.height}px`);
   plot.style.setProperty("--least-height", `${leastHeight(figure.layout)}px`);
   plot.style.setProperty("--least-width", `${figure.layout.meta?.leastWidth ?? 0}px`);
-  plot.pick = ({ event }) => clickable && setTriggerValue("cell", cellAt(plot, event));
-  plot.ready = loadPlotly(script).then(
+  plot.pick = ({ event }) =>
+    data.events?.includes("cell") && plot.send("cell", cellAt(plot, event));
+  plot.ready = loadPlotly(library).then(
     () => draw(plot, figure),
     () => plot.replaceChildren(el("div", { class: "problem", role: "alert" }, FAILED)),
   );

@@ -1,26 +1,56 @@
+// The large map and the thumbnails that choose its head. What the map shows at a moment is a
+// view, from which its picture, its sentence and its CSV all come.
 import { decimal, el, quoted, write } from "../common/dom.js";
-import { drawMap } from "../common/drawings.js";
 import { Grid } from "../common/grids.js";
 import { heatmap } from "../common/heatmap.js";
 import { MOST_CAPTIONED, thumbnails, tileCover } from "../gallery/thumbnails.js";
-import { encoderMap } from "./encoder_map.js";
 import { glossAt, panel } from "./panels.js";
 
 const TITLES = {
-  attention: ["Cross-attention"],
+  attention: ["Cross-attention", ""],
   "every step": ["Context vector c", ", the same at every step"],
   "first step": ["The decoder's state", ", top layer"],
 };
 
-// The large map, of a head or else of what carries the source, and the thumbnails that choose
-// the head. Heads are numbered layer after layer, and their mean comes last.
+function encoderStates({ source, gates, network }, picture, moment) {
+  const cell = network.cells.encoder.at(-1);
+  const now = picture.where(moment).tokens.at(-1);
+  return {
+    id: ["encoder", 0],
+    name: "The encoder's state",
+    note: network.cells.encoder.length > 1 ? `, ${picture.nameOf(cell)}` : "",
+    packed: gates.find(({ name }) => name === "state").encoder,
+    axes: { rows: source, rowsAre: "source", corner: "read ↓ unit →" },
+    filled: cell.backward ? [now, source.length - 1] : [0, now],
+    now,
+    usual: `All ${cell.size} numbers, after each token.`,
+    say: (row, unit, value) => `After ${quoted(source[row])}, unit ${unit} is ${value}.`,
+  };
+}
+
+function selfAttention({ source, encoderMaps }, picture) {
+  const layer = Math.min(Math.max(picture.layer(), 0), picture.lastLayer);
+  return {
+    id: ["encoder", layer],
+    name: `Encoder self-attention L${layer}`,
+    note: ", mean of its heads",
+    packed: encoderMaps[layer],
+    axes: { rows: source, rowsAre: "source", columns: source, corner: "query ↓ key →" },
+    filled: [0, picture.layer() < 0 ? -1 : source.length - 1],
+    usual: "All rows at once.",
+    say: (row, key, value) => `${quoted(source[row])} gave ${value} to ${quoted(source[key])}.`,
+  };
+}
+
+// Heads are numbered layer after layer, and their mean comes last.
 export class Maps {
   constructor(data, send, picture, { onHead, onChoice, onCell }) {
-    Object.assign(this, { data, send, onHead, onChoice, onCell });
-    this.encoderMap = encoderMap(data, picture);
-    this.main = el("div", { class: "main" });
-    this.readout = el("footer");
-    this.elements = [this.main, data.attention?.tiles.length > 1 && this.headsPanel()];
+    Object.assign(this, { data, send, picture, onHead, onChoice, onCell, sheets: {} });
+    [this.name, this.note, this.readout] = [el("b"), el("span"), el("footer")];
+    const title = el("span", {}, this.name, this.note);
+    this.panel = panel("map", title, this.readout, el("span"), el("div"));
+    const main = el("div", { class: "main" }, this.panel);
+    this.elements = [main, data.attention?.tiles.length > 1 && this.headsPanel()];
   }
 
   headsPanel() {
@@ -28,17 +58,11 @@ export class Maps {
     const onSwitch = this.send && ((index) => this.send("switch", index));
     this.tiles = thumbnails(attention, scales, (index) => this.choose(index), onSwitch);
     this.coverTiles = tileCover(this.tiles.element, output.length, source.length);
-    this.mean = el(
-      "button",
-      { class: "mean", onclick: () => this.choose(attention.tiles.length) },
-      "Mean of all",
-    );
+    const onclick = () => this.choose(attention.tiles.length);
+    this.mean = el("button", { class: "mean", onclick }, "Mean of all");
     const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
-    return panel(
-      attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads",
-      title,
-      this.tiles.element,
-    );
+    const name = attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads";
+    return panel(name, title, this.tiles.element);
   }
 
   // The chosen head's name and place. The mean has no place.
@@ -57,67 +81,87 @@ export class Maps {
   }
 
   enlarge(index) {
-    const { attention, context, scales, output, source, fields, network } = this.data;
+    const { attention, context, scales } = this.data;
     if (attention && !attention.maps[index]) {
       this.awaited = index;
       return this.send("need", index);
     }
-    this.index = index;
     const packed = attention ? attention.maps[index] : context;
-    this.grid = new Grid(packed === "tile" ? attention.tiles[index].grid : packed, scales);
-    const axes = attention
-      ? { columns: source, corner: "output ↓ source →", fields }
-      : { corner: "output ↓ unit →" };
-    this.map = heatmap(this.grid, { rows: output, rowsAre: "step", ...axes, onCell: this.onCell });
-    const name = attention?.tiles.length > 1 ? ` ${this.head.name}` : "";
-    const [kind, usual] = TITLES[network.context];
-    this.title = kind + name;
-    const note = this.head?.off ? " (switched off)" : usual;
-    const title = el("span", {}, el("b", {}, this.title), note);
-    this.panel = panel("map", title, this.readout, this.grid.legend(), this.map.element);
+    this.index = index;
+    this.packed = packed === "tile" ? attention.tiles[index].grid : packed;
+    this.grid = Grid.of(this.packed, scales);
     this.tiles?.mark(index);
     this.mean?.classList.toggle("chosen", index === attention.tiles.length);
     this.onHead();
   }
 
-  picture(near) {
-    const { model, output, attention, source } = this.data;
-    return drawMap(near, `${model}: ${this.title}`, this.grid, output, attention && source);
+  // The encoder's until the decoder starts, unless the source is too long to have one.
+  viewAt(moment) {
+    const { attention, output, source, fields, network } = this.data;
+    const encoder = network.cell ? encoderStates : selfAttention;
+    const view = moment < 0 && encoder(this.data, this.picture, moment);
+    if (view?.packed) return view;
+    const [kind, note] = TITLES[network.context];
+    const columns = attention && { columns: source, corner: "output ↓ source →", fields };
+    return {
+      id: ["decoder", this.index ?? 0],
+      name: attention?.tiles.length > 1 ? `${kind} ${this.head.name}` : kind,
+      note: this.head?.off ? " (switched off)" : note,
+      packed: this.packed,
+      axes: { rows: output, rowsAre: "step", corner: "output ↓ unit →", ...columns },
+      filled: [0, Math.max(moment, -1)],
+      now: moment < 0 ? undefined : moment,
+      usual: this.reading(moment),
+    };
   }
 
   // Returns a function that scrolls the map to the moment, once the page is laid out.
   draw(moment, hovered) {
-    const { element, follow } = (moment < 0 && this.encoderMap(moment)) || {
-      element: this.panel,
-      follow: () => this.map.follow(Math.max(moment, 0)),
-    };
-    if (this.main.firstChild !== element) this.main.replaceChildren(element);
+    const [before, view] = [this.view, this.viewAt(moment)];
+    this.view = view;
+    if (view.packed !== before?.packed) {
+      const grid = Grid.of(view.packed, this.data.scales);
+      this.sheets[view.id[0]] ??= heatmap(grid, view.axes, (...cell) => this.hoverCell(...cell));
+      this.map = this.sheets[view.id[0]].paint(grid);
+      this.panel.children[2].replaceWith(grid.legend());
+      if (!this.map.element.isConnected) this.panel.lastChild.replaceWith(this.map.element);
+    }
+    write(this.name, view.name);
+    write(this.note, view.note);
     this.cover(moment, hovered);
-    this.describe(moment);
-    return follow;
+    this.say(view.usual);
+    return () => this.map.follow(view.now ?? 0, view.filled[0] > 0);
   }
 
-  cover(step, hovered) {
-    this.map.cover([0, Math.max(step, -1)], step < 0 ? undefined : step, hovered);
-    this.coverTiles?.(Math.max(step, -1), hovered);
+  cover(moment, hovered) {
+    this.map?.cover(this.view.filled, this.view.now, this.view.say ? {} : hovered);
+    this.coverTiles?.(Math.max(moment, -1), hovered);
   }
 
-  // The sentence by the map: about the hovered cell, or else the step's largest weight.
+  // The decoder's map is tied to the rest of the player. The encoder's answers for itself.
+  hoverCell(row, column) {
+    const { say, filled, packed } = this.view;
+    if (!say) return this.onCell(row, column);
+    const grid = Grid.of(packed, this.data.scales);
+    if (filled[0] <= row && row <= filled[1])
+      this.say(say(row, column, decimal(grid.value(grid.row(row)[column]))));
+  }
+
   describe(step, column) {
-    write(
-      this.readout,
-      step < 0 ? "A row for each token that is written." : this.reading(step, column),
-    );
-    this.readout.title = this.readout.textContent;
+    if (!this.view?.say) this.say(this.reading(step, column));
   }
 
+  say(sentence) {
+    write(this.readout, sentence);
+    this.readout.title = sentence;
+  }
+
+  // The sentence by the decoder's map: about the hovered cell, or else the step's largest weight.
   reading(step, column) {
-    const { attention, source, output, network } = this.data;
+    if (step < 0) return "A row for each token that is written.";
+    const { attention, source, output, network, glosses } = this.data;
     const [row, at] = [this.grid.row(step), column ?? this.grid.peak(step)];
-    const [value, gloss] = [
-      decimal(this.grid.value(row[at])),
-      this.data.glosses && glossAt(this.data, step),
-    ];
+    const [value, gloss] = [decimal(this.grid.value(row[at])), glosses && glossAt(this.data, step)];
     const written = `${quoted(output[step])}${gloss ? ` (${gloss})` : ""}`;
     if (attention)
       return `For ${written}, ${value} went to ${quoted(source[at])} (source token ${at}).`;

@@ -1,9 +1,10 @@
 import { el, quoted, svg } from "../common/dom.js";
+import { CHIP } from "../common/shapes.js";
 import { BRIDGES } from "./bridges.js";
 import { Lane } from "./lane.js";
 import { Recurrent } from "./recurrent.js";
 import { Stacks } from "./stacks.js";
-import { CHIP, GLOSS, outputTokens, sourceTokens } from "./tokens.js";
+import { GLOSS, outputTokens, sourceTokens } from "./tokens.js";
 
 const LEAST_BRIDGE = { "every step": 58, "first step": 42, attention: 66 };
 const MIXED = 14; // more, where c stands on the bridge too

@@ -56,8 +56,8 @@ export function gatesPanel(data, picture) {
       el("span", { class: "average" }, el("span", {}, "mean "), "0"),
     ];
     const grids = {
-      encoder: new Grid(sides.encoder, data.scales),
-      decoder: new Grid(sides.decoder, data.scales),
+      encoder: Grid.of(sides.encoder, data.scales),
+      decoder: Grid.of(sides.decoder, data.scales),
     };
     const caption = el("figcaption", {}, el("b", {}, name), mean);
     return {

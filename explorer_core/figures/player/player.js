@@ -1,6 +1,7 @@
 import { clamp, el, prefersStillness, show, write } from "../common/dom.js";
-import { exportBar, pageSnapshot } from "../common/exports.js";
+import { exportBar } from "../common/exports.js";
 import { figureOf } from "../common/full_screen.js";
+import { isShown, snapshot } from "../common/snapshot.js";
 import { Transport } from "../common/transport.js";
 import { Inside } from "./inside.js";
 import { Maps } from "./maps.js";
@@ -25,9 +26,9 @@ class Player {
     });
     const { picture } = this.network;
     const sameModel = previous?.data.model === data.model;
-    const choice = sameModel
-      ? previous.inside.choice
-      : { open: previous?.inside.choice.open ?? data.inside };
+    const [row, unit] = data.look ? data.look.split(".").map(Number) : [];
+    const open = previous?.inside.choice.open ?? Boolean(data.look);
+    const choice = sameModel ? previous.inside.choice : { open, row, unit };
     this.inside = new Inside(this.network, send, choice, () => this.draw(this.transport.step));
     this.transport = new Transport(data.output.length, (moment) => this.draw(moment), {
       speed: stood?.speed,
@@ -61,32 +62,21 @@ class Player {
   build() {
     const { data, send, maps, transport, inside } = this;
     [this.narration, this.key] = [el("div", { class: "narration" }), el("div", { class: "key" })];
-    transport.menu.before(
-      ...[el("div", { class: "captions" }, this.narration, this.key), inside.button].filter(
-        Boolean,
-      ),
-    );
-    const drawn = () =>
-      pageSnapshot(this.element, [this.network.element, this.narration, inside.element]);
+    const captions = el("div", { class: "captions" }, this.narration, this.key);
+    transport.menu.before(...[captions, inside.button].filter(Boolean));
     const onchange = ({ target }) => this.showGlosses(target.checked);
     const glosses = el("input", { type: "checkbox", checked: data.glosses, onchange });
     if (data.words.some(({ gloss }) => gloss)) transport.offer("English glosses", glosses);
-    const enlarged = (view) => ({ size: FULL_SCREEN.size, view });
-    transport.offer(
-      "The network",
-      exportBar({ ...data, name: "network" }, drawn, null, "the network ", enlarged("network")),
-    );
-    if (!data.alone)
-      transport.offer(
-        "The map",
-        exportBar(
-          { ...data, name: "decoding" },
-          () => maps.picture(this.element),
-          send && (() => send("csv", maps.index ?? 0)),
-          "",
-          enlarged("maps"),
-        ),
-      );
+    const offer = (title, view, name, parts, options) => {
+      const part = { data: { ...data, name }, setTriggerValue: send };
+      const enlarged = { size: FULL_SCREEN.size, view };
+      const picture = () => this.picture(view, parts);
+      transport.offer(title, exportBar(part, picture, { enlarged, ...options }));
+    };
+    const network = [this.network.element, captions, inside.element];
+    offer("The network", "network", "network", network, { what: "the network ", view: null });
+    const shown = () => maps.viewAt(transport.step).id;
+    if (!data.alone) offer("The map", "maps", data.name, [maps.panel], { view: shown });
     this.panels = el(
       "div",
       { class: "panels" },
@@ -104,9 +94,25 @@ class Player {
     return el("div", attributes, this.network.element, transport.element, this.panels);
   }
 
-  start() {
+  // An SVG file of a view's `parts`. One that is out of sight is brought forward for that instant.
+  picture(view, parts) {
+    const before = this.view;
+    if (view === "maps" ? isShown(parts[0]) : before !== "maps") return snapshot(parts);
+    this.bringForward(view);
+    this.draw(this.transport.step);
+    const file = snapshot(parts);
+    this.bringForward(before);
+    this.draw(this.transport.step);
+    return file;
+  }
+
+  bringForward(view) {
+    this.view = view;
+    this.element.classList.toggle("of-maps", view === "maps");
+  }
+
+  start(page) {
     const { step, forced, output } = this.data;
-    const page = this.element.getRootNode().host?.closest(".block-container") ?? document.body;
     this.fit(page);
     this.maps.enlarge(this.opening);
     const linked = Number.isInteger(step) ? { step, playing: false } : null;
@@ -130,12 +136,13 @@ class Player {
     const figure = figureOf(this.element);
     const view = figure.dataset.fullScreen;
     this.element.classList.toggle("full", Boolean(view));
-    this.element.classList.toggle("of-maps", view === "maps");
+    const moved = view !== this.view;
+    this.bringForward(view);
     const [height, spare] = view ? this.shareScreen(figure) : this.sharePage(page);
     const before = this.room;
     this.room = height;
     this.element.style.setProperty("--room", `${height}px`);
-    return this.network.layOut(spare) || before !== height;
+    return this.network.layOut(spare) || before !== height || moved;
   }
 
   // The panels' height, and what the network may add to its least. Here they take turns.
@@ -162,11 +169,16 @@ class Player {
     return this.transport.dispose();
   }
 
-  // As a link writes it. While the encoder reads there is no step, and a link plays from the start.
+  // As a link writes it, with null for what the link should leave out.
   standing() {
-    const [{ step }, { head }] = [this.transport, this.maps];
+    const [{ step, playing }, { head }] = [this.transport, this.maps];
+    const { open, row = 0, unit } = this.inside.choice;
     const named = head && (head.layer === undefined ? "mean" : `${head.layer}.${head.head}`);
-    return { ...(step >= 0 && { step }), ...(head && { head: named, kind: "cross" }) };
+    return {
+      step: playing && step < 0 ? null : step,
+      look: open ? [row, unit].filter(Number.isInteger).join(".") : null,
+      ...(head && { head: named, kind: "cross" }),
+    };
   }
 
   onKey(event) {
@@ -199,7 +211,7 @@ class Player {
   }
 
   draw(moment) {
-    const open = Boolean(this.inside.choice.open);
+    const open = Boolean(this.inside.choice.open) && this.view !== "maps";
     this.element.classList.toggle("playing", this.transport.playing);
     this.element.style.setProperty("--speed", this.transport.speed);
     this.element.classList.toggle("looking", open);
@@ -242,13 +254,13 @@ class Player {
   }
 }
 
-export default function mountPlayer({ data, parentElement, setTriggerValue }) {
+export default function mountPlayer({ data, parentElement, setTriggerValue, page }) {
   const family = getComputedStyle(parentElement.host ?? parentElement).getPropertyValue(
     "--st-font",
   );
   const player = new Player(data, setTriggerValue, family, players.get(parentElement));
   players.set(parentElement, player);
   show(parentElement, player.element);
-  player.start();
+  player.start(page ?? document.body);
   return () => player.dispose();
 }

@@ -1,6 +1,5 @@
 import { decimal, el, quoted, svg } from "../common/dom.js";
-import { across, box, down, fedBack, mosaic, timed, travelling } from "../common/shapes.js";
-import { CHIP } from "./tokens.js";
+import { across, box, CHIP, down, fedBack, mosaic, timed, travelling } from "../common/shapes.js";
 
 const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [6, 9, 11, 18];
 const READING_MILLISECONDS = 4000;

@@ -36,7 +36,7 @@ def read_places(content: Mapping[str, Any]) -> tuple[Place, ...]:
 
 
 def _wiring_of_first_release(content: Mapping[str, Any]) -> Wiring:
-    """Those files declare none, but they come from few enough models to tell them apart."""
+    """Infer the wiring of a file that declares none, from the few models that wrote such files."""
     gates = content["encoder_gates"]
     if not gates:
         return UNDECLARED

@@ -11,7 +11,7 @@ import numpy as np
 
 from explorer_core.catalog.loading import read_json, reading, replace_file
 from explorer_core.errors import InputError
-from explorer_core.figures.player.page import standalone
+from explorer_core.figures.player import figure
 from explorer_core.figures.player.saved_setup import read_places, read_wiring
 from explorer_core.trace import Array, Trace
 
@@ -29,11 +29,11 @@ def _plain(value: Any) -> Any:
 
 
 def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
-    """To a ``.json`` file, which ``load_trace`` opens, or an ``.html`` file, which plays."""
+    """Save a ``.json`` file, which ``load_trace`` opens, or an ``.html`` file, which plays."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".json", ".html"):
         raise InputError(f"Name the file .json or .html, not {path.name}.")
-    replace_file(path, as_json(trace) if path.suffix.lower() == ".json" else standalone(trace))
+    replace_file(path, as_json(trace) if path.suffix.lower() == ".json" else figure(trace).html())
 
 
 def load_trace(path: str | os.PathLike[str]) -> Trace:
@@ -43,7 +43,7 @@ def load_trace(path: str | os.PathLike[str]) -> Trace:
 
 
 def _array(name: str, values: Any, *shape: int | None) -> Array:
-    """None in ``shape`` allows any size."""
+    """Read a read-only array of ``shape``, in which None allows any size."""
     array = np.array(values, np.float32)
     sizes = zip(array.shape, shape, strict=False)
     if array.ndim != len(shape) or any(wanted not in (size, None) for size, wanted in sizes):

@@ -1,6 +1,7 @@
 import { clamp, el, range, svg } from "../common/dom.js";
 import {
   box,
+  CHIP,
   down,
   fedBack,
   phaseOf,
@@ -10,7 +11,6 @@ import {
   travelling,
   weighted,
 } from "../common/shapes.js";
-import { CHIP } from "./tokens.js";
 
 const [LAYERS, KEYS, WIDTH, BLOCK, ABOVE_TOKEN] = [66, 17, 36, 34, 27];
 const BATCH = 48; // columns whose lines are drawn together, so that few scrolls draw any

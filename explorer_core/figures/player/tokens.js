@@ -1,14 +1,9 @@
-import { el, percent, quoted, visible } from "../common/dom.js";
+import { el, percent, quoted, textWidth, visible } from "../common/dom.js";
+import { CHIP } from "../common/shapes.js";
 
-export const CHIP = 24;
 export const GLOSS = 14;
 export const START = "⟨start⟩";
-const ruler = el("canvas").getContext("2d");
-
-function measure(text, font) {
-  ruler.font = font;
-  return Math.ceil(ruler.measureText(text).width);
-}
+const measure = (text, font) => Math.ceil(textWidth(text, font));
 
 // A row of chips for a lane. Under a word, which may span several, stands its gloss.
 function row(chips, words, { top, gap, family }) {

@@ -7,7 +7,7 @@ import numpy as np
 
 from explorer_core.analysis.lens import Stream
 from explorer_core.figures import circuits
-from explorer_core.figures.circuits import whole_numbers
+from explorer_core.figures.common import fixed_point
 from explorer_core.trace import Array, Trace
 
 SHOWN_UNITS = 16
@@ -16,7 +16,7 @@ MOST_LINES = {"encoder": 3, "decoder": 8, "cross": 3}  # to one query
 
 
 def shown_units(count: int) -> list[int]:
-    """Evenly spaced, so that they are the same for every input and flatter none."""
+    """Pick evenly spaced units, so that they are the same for every input and flatter none."""
     return np.linspace(0, count, min(count, SHOWN_UNITS), endpoint=False, dtype=int).tolist()
 
 
@@ -33,9 +33,9 @@ def _cell(trace: Trace, side: str, index: int, terms: bool) -> dict[str, Any]:
         "size": count,
         "units": units,
         "liveliest": int(wires["state"].var(axis=0).argmax()),
-        "wires": {wire: whole_numbers(values) for wire, values in wires.items()},
+        "wires": {wire: fixed_point(values) for wire, values in wires.items()},
         "openings": {
-            gate: whole_numbers(gates[gate][index].mean(axis=-1))
+            gate: fixed_point(gates[gate][index].mean(axis=-1))
             for gate in (circuit.gates if circuit else ())
         },
     }
@@ -53,16 +53,16 @@ def _recurrent(trace: Trace, terms: bool) -> dict[str, Any]:
     return {
         "cells": cells,
         "circuit": circuits.drawing(wiring.cell),
-        "c": [whole_numbers(share[:, cells["encoder"][0]["units"]]) for share in shares],
+        "c": [fixed_point(share[:, cells["encoder"][0]["units"]]) for share in shares],
         "cSize": trace.contexts.shape[1],
     }
 
 
 def _lines(weights: Array, most: int) -> list[list[list[tuple[int, int]]]]:
-    """[layer, head, query, key] -> by layer and query, the strongest keys of the heads' mean."""
+    """List each layer and query's strongest keys, in the mean of [layer, head, query, key]."""
     mean = weights.mean(axis=1)
     keys = np.argsort(-mean, axis=-1, stable=True)[..., :most]
-    strengths = whole_numbers(np.take_along_axis(mean, keys, axis=-1))
+    strengths = fixed_point(np.take_along_axis(mean, keys, axis=-1))
     return [
         [
             [line for line in zip(*query, strict=True) if line[1] >= 100 * FAINTEST_LINE]
@@ -89,5 +89,5 @@ def network(trace: Trace, terms: bool) -> dict[str, Any]:
 
 
 def lens(stream: Stream) -> list[list[tuple[str, float]]]:
-    """By step and stage, the token that the model would write if it stopped there."""
+    """List, by step and stage, the token that the model would write if it stopped there."""
     return [[guesses[0] for guesses in step] for step in zip(*stream.guesses, strict=True)]

@@ -20,7 +20,7 @@ class Word:
 
 
 def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[Word]:
-    """A word is unsure when the product of its pieces' probabilities is below ``threshold``."""
+    """Split the output into words. One whose probability is below ``threshold`` is unsure."""
     found = []
     for group in word_groups(trace.output_tokens):
         text = joined(trace.output_tokens[group.start : group.stop])
@@ -31,12 +31,12 @@ def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[W
 
 
 def changes(trace: Trace) -> str:
-    """The run's edits and forced start, which every export names. Empty if it is untouched."""
+    """Name the run's edits and forced start, for every export. Empty if it is untouched."""
     start = joined(trace.output_tokens[: trace.forced]).strip()
     return "; ".join([*trace.edits, *([f"forced start “{start}”"] if trace.forced else [])])
 
 
 def candidates(trace: Trace, glossary: Mapping[str, str]) -> dict[str, str]:
-    """The gloss of each candidate that opens a word, if taken as the whole of that word."""
+    """Gloss each candidate that opens a word, as if it were the whole of that word."""
     tokens = {token for step in trace.candidates for token, _ in step if token.startswith(" ")}
     return {token: english for token in sorted(tokens) if (english := gloss(glossary, token))}

@@ -1,11 +1,10 @@
-import { el, show, visible } from "../common/dom.js";
-import { exportBar, snapshot } from "../common/exports.js";
+import { decimal, el, show, visible } from "../common/dom.js";
+import { exportBar } from "../common/exports.js";
 import { Transport } from "../common/transport.js";
 
 const [GAP, ROW, BOX, MARGIN] = [26, 36, 30, 8];
 const trees = new WeakMap();
-const figure = (value, digits = 1) =>
-  (Math.abs(value) < 0.5 * 10 ** -digits ? 0 : value).toFixed(digits).replace("-", "−");
+const figure = (value, digits = 1) => decimal(value, digits);
 
 function layOut(columns) {
   let x = MARGIN;
@@ -67,14 +66,15 @@ function pathTo({ tokens, place }, columns) {
   return places;
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function (part) {
+  const { data, parentElement, setTriggerValue } = part;
   const { columns, endings } = data;
   const places = layOut(columns);
   const open = (step, place) => {
     const rank = endings.findIndex(
       (ending) => ending.tokens.length === step + 1 && ending.place === place,
     );
-    if (rank >= 0) setTriggerValue("open", rank);
+    if (rank >= 0) setTriggerValue?.("open", rank);
   };
   const groups = columns.map((nodes, step) =>
     drawColumn(nodes, step, places, pathTo(endings[0], columns), open),
@@ -85,7 +85,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const rows = endings.map((ending, rank) =>
     el(
       "button",
-      { class: "ending", onclick: () => setTriggerValue("open", rank) },
+      { class: "ending", onclick: () => setTriggerValue?.("open", rank) },
       el("span", {}, ending.text || "(nothing)"),
       el("span", {}, figure(ending.total, 2)),
       el("b", {}, figure(ending.score, 3)),
@@ -116,14 +116,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     { speed: stood?.speed ?? 2 },
   );
   trees.set(parentElement, { transport, id: data.id });
-  transport.offer(
-    "The tree",
-    exportBar(
-      data,
-      () => snapshot(canvas.firstChild, canvas),
-      () => setTriggerValue("csv", true),
-    ),
-  );
+  const bar = exportBar(part, () => [canvas.firstChild]);
+  transport.offer("The tree", bar);
   const content = [transport.element, canvas, el("div", { class: "endings" }, head, rows)];
   show(parentElement, el("div", { class: "tree", style: `--model: ${data.colour}` }, content));
   transport.begin(0, previous?.id === data.id ? stood : null);

@@ -1,8 +1,9 @@
 // A cell's gates side by side. Each is a map of units by tokens, under the curves of the picked
 // unit and of the mean. Plotly takes three times as long to draw so many panels.
-import { clamp, decimal, el, quoted, range, short, show, svg } from "../common/dom.js";
-import { sheetBar } from "../common/exports.js";
-import { Grid } from "../common/grids.js";
+import { clamp, decimal, el, fitWidth, quoted, range, short, show, svg } from "../common/dom.js";
+import { exportBar } from "../common/exports.js";
+import { canvasImage, Grid } from "../common/grids.js";
+import { cellAt } from "../common/heatmap.js";
 import { text } from "../common/shapes.js";
 
 const [LEFT, GAP, NARROWEST] = [44, 30, 150];
@@ -21,20 +22,11 @@ function page(count, at, size) {
 }
 
 function heading({ title, meaning, grid }, width) {
-  const ramp = grid.stops.map((fill, index) =>
-    svg("rect", {
-      x: width - 10 - 5 * (grid.stops.length - index),
-      y: 7,
-      width: 5,
-      height: 9,
-      fill,
-    }),
-  );
   return [
     text(0, 12, title, "title"),
     text(0, 30, meaning),
-    text(width - 13 - 5 * ramp.length, 12, decimal(grid.low, 0), "small end"),
-    ramp,
+    text(width - 53, 12, decimal(grid.low, 0), "small end"),
+    canvasImage(grid.ramp(), { x: width - 50, y: 7, width: 40, height: 9 }),
     text(width - 7, 12, grid.high, "small"),
   ];
 }
@@ -75,25 +67,15 @@ function map(gate, { units, tokens, picked }, { rows, columns }, width, { say, p
   const { grid } = gate;
   const levels = rows.flatMap((row) => [...grid.row(row).subarray(columns[0], columns.at(-1) + 1)]);
   const [across, down] = [width / columns.length, MAP / rows.length];
-  const image = svg("image", {
-    y: MAP_TOP,
-    width,
-    height: MAP,
-    preserveAspectRatio: "none",
-    style: "image-rendering: pixelated",
-    href: grid.paint(undefined, levels, columns.length).toDataURL(),
-  });
-  function cellAt({ clientX, clientY }) {
-    const box = image.getBoundingClientRect();
-    const among = (some, share) => some[clamp(Math.floor(share * some.length), 0, some.length - 1)];
-    return [
-      among(rows, (clientY - box.y) / box.height),
-      among(columns, (clientX - box.x) / box.width),
-    ];
+  const cells = grid.paint(undefined, levels, columns.length);
+  const image = canvasImage(cells, { y: MAP_TOP, width, height: MAP });
+  function pointed(event) {
+    const [row, column] = cellAt(image, event, rows.length, columns.length);
+    return [rows[row], columns[column]];
   }
-  image.onclick = (event) => pick(...cellAt(event));
+  image.onclick = (event) => pick(...pointed(event));
   image.onpointermove = (event) => {
-    const [row, at] = cellAt(event);
+    const [row, at] = pointed(event);
     const value = decimal(grid.value(grid.row(row)[at]));
     say(`Unit ${units[row]} at ${quoted(tokens[at])}: ${gate.title} is ${value}.`);
   };
@@ -135,7 +117,12 @@ function draw(data, gates, room, isZoomed, handlers) {
   );
   return svg(
     "svg",
-    { width: LEFT + gates.length * pitch - GAP + 2, height, role: "img", "aria-label": data.title },
+    {
+      width: LEFT + gates.length * pitch - GAP + 2,
+      height,
+      role: "img",
+      "aria-label": data.description,
+    },
     panels,
     turned(8, MAP_TOP + MAP / 2, axes.rows, "middle"),
     turned(8, CURVE_TOP + CURVE / 2 - 4, `unit ${units[picked.row]}`, "middle own"),
@@ -143,27 +130,28 @@ function draw(data, gates, room, isZoomed, handlers) {
   );
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
-  const gates = data.gates.map((gate) => ({ ...gate, grid: new Grid(gate.grid, data.scales) }));
+export default function (part) {
+  const { data, parentElement, setTriggerValue } = part;
+  const gates = data.gates.map((gate) => ({ ...gate, grid: Grid.of(gate.grid, data.scales) }));
   const usual = `Across: ${data.axes.columns}.`;
   const [sheet, readout] = [el("div", { class: "board-sheet" }), el("span", {}, usual)];
   const handlers = {
     say: (sentence) => readout.replaceChildren(sentence),
-    pick: (row, token) => setTriggerValue("cell", [data.units[row], token]),
+    pick: (row, token) => setTriggerValue?.("cell", [data.units[row], token]),
   };
   sheet.onpointerleave = () => handlers.say(usual);
-  let room;
   function redraw() {
-    room = sheet.clientWidth;
     zoom.textContent = zoomed.has(parentElement) ? "Zoom out" : "Zoom in";
-    sheet.replaceChildren(draw(data, gates, room, zoomed.has(parentElement), handlers));
+    sheet.replaceChildren(
+      draw(data, gates, sheet.clientWidth, zoomed.has(parentElement), handlers),
+    );
   }
   const toggle = () => {
     if (!zoomed.delete(parentElement)) zoomed.add(parentElement);
     redraw();
   };
-  const zoom = el("button", { class: "mean", onclick: toggle });
-  const bar = sheetBar(data, data.title, sheet, setTriggerValue);
+  const zoom = el("button", { class: "mean zoom", onclick: toggle });
+  const bar = exportBar(part, () => [sheet.firstChild, foot]);
   const key = [
     el("span", {}, el("i", { class: "own" }), `unit ${data.units[data.picked.row]}`),
     el("span", {}, el("i", { class: "average" }), "mean of all units"),
@@ -171,8 +159,6 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const left = parentElement.querySelector(".board-sheet")?.scrollLeft;
   const foot = el("footer", {}, key, readout, zoom, bar);
   show(parentElement, el("div", { class: "unit-maps" }, sheet, foot));
-  redraw();
+  fitWidth(sheet, redraw);
   if (left) sheet.scrollLeft = left;
-  const refit = () => sheet.isConnected && room !== sheet.clientWidth && redraw();
-  new ResizeObserver(() => requestAnimationFrame(refit)).observe(sheet);
 }

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 
 from explorer_core.errors import InputError
 from explorer_core.figures.player import saving
-from explorer_core.figures.player.page import standalone
 from explorer_core.trace import size_in_bytes
-from explorer_core.ui import widgets
 from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, results, view
@@ -51,7 +49,8 @@ def download(kind: str, standing: Mapping[str, object]) -> None:
         model = library.model(now.model)
         run = Run(model, [model], now, results.trace(model, now))
         name = f"{model.name.rpartition('/')[2]}.{kind}"
-        files.save(name, (_json(run) if kind == "json" else _html(run, standing)).encode())
+        content = _json(run) if kind == "json" else player.offline(run, standing).html()
+        files.save(name, content.encode())
     except InputError as error:
         view.notify(f"Nothing was downloaded. {error}")
 
@@ -62,10 +61,3 @@ def _json(run: Run) -> str:
             f"This trace is over {LARGEST_JSON // 10**6} MB: use ex.save_trace in Python."
         )
     return saving.as_json(run.trace)
-
-
-def _html(run: Run, standing: Mapping[str, object]) -> str:
-    if "head" in standing:
-        widgets.remember("head", standing["head"])
-    head = player.chosen_head(run, quietly=True)
-    return standalone(run.trace, player.packed(run, head, whole=True))

@@ -14,25 +14,28 @@ from pathlib import Path
 
 import streamlit
 from cachetools import cached
-from plotly.offline import get_plotlyjs, get_plotlyjs_version
+from plotly.offline import get_plotlyjs
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
 from explorer_core.figures import scripts
+from explorer_core.figures.heatmaps import PLOTLY
 
 FRAME_WEB = Path(__file__).with_name("web")
-PLOTLY = f"plotly-{get_plotlyjs_version()}.min.js"
 _STATIC = Path(streamlit.__file__).parent / "static" / "static"
 _TYPES = {"js": "text/javascript", "css": "text/css"}
 _FOREVER = {"Cache-Control": "public, max-age=31536000, immutable", "Vary": "Accept-Encoding"}
 _ready: dict[tuple[str, ...], bytes] = {}
 # ``web/log.js`` calls a component, and takes the place of its ``setTriggerValue``.
+# ``page`` is the column of the page, from whose top a figure measures its way to the fold.
 _THROUGH_THE_LOG = """async (part) => {
   if (!window.seq2seqLog) await new Promise((ready) => addEventListener("seq2seq-log", ready));
-  return window.seq2seqLog.draw(mount, part, %s);
+  const page = part.parentElement.host?.closest(".block-container");
+  return window.seq2seqLog.draw(mount, { ...part, page }, %s);
 }"""
+_IN_THE_HEAD = 'document.head.appendChild(document.createElement("style")).append(%s);'
 
 
 def has_own_styles(component: str) -> bool:
@@ -42,7 +45,11 @@ def has_own_styles(component: str) -> bool:
 
 def _module(path: Path) -> bytes:
     style = json.dumps(scripts.STYLE if has_own_styles(path.stem) else "")
-    return scripts.script(path, _THROUGH_THE_LOG % style).encode()
+    module = scripts.script(path, _THROUGH_THE_LOG % style)
+    if path.stem == "plot":
+        sheets = (sheet for sheet in scripts.SHEETS if sheet.stem in ("exports", "plot"))
+        module += _IN_THE_HEAD % json.dumps("".join(sheet.read_text("utf-8") for sheet in sheets))
+    return module.encode()
 
 
 @cache

@@ -10,8 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from explorer_core.figures.figure import CsvRow
-from explorer_core.text.tables.spreadsheet import to_csv
+from explorer_core.figures.figure import CsvRow, csv_text
 from explorer_core.ui.state import visitor
 
 MOST_BYTES = 400_000_000
@@ -33,9 +32,8 @@ def save(name: str, content: bytes) -> None:
 
 def save_csv(name: str, rows: Iterable[CsvRow], changes: str = "") -> None:
     """An edited run's ``changes`` get a column, and the file's name says so."""
-    if changes:
-        name, rows = f"{name}-edited", ({**row, "changes": changes} for row in rows)
-    save(f"{name}.csv", to_csv(list(rows)).encode("utf-8-sig"))
+    name = f"{name}-edited" if changes else name
+    save(f"{name}.csv", csv_text(rows, changes).encode("utf-8-sig"))
 
 
 def _serve(request: Request) -> Response:

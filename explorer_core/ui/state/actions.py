@@ -21,7 +21,7 @@ FOCUS = {
     **dict.fromkeys(("head", "cell", "unit", "rank", "patch"), ("model",)),
     **dict.fromkeys(("shut", "inside", "foil"), ("model", "text")),
     **dict.fromkeys(("feature", "start", "scale", "pairs", "sort", *TYPED), ()),
-    **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
+    **dict.fromkeys(("step", "look", "column"), ("model", "text", "prefix", "beam")),
     **dict.fromkeys(("token", "target", "added"), ("text",)),
     **dict.fromkeys(
         ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()

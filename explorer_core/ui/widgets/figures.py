@@ -1,47 +1,27 @@
-"""Every chart goes on a page through here, and so can be downloaded and go full screen."""
+"""Every figure goes on a page through here."""
 
-import json
-from collections.abc import Callable
-
-import streamlit as st
-from plotly.graph_objects import Figure
-
-from explorer_core.figures.figure import Chart
-from explorer_core.ui.glue import assets, components
-
-OnCell = Callable[[int, int], object]
-
-
-def _plotly(figure: Figure, name: str, description: str, on_cell: OnCell | None) -> None:
-    drawn = json.loads(figure.to_json(validate=False))
-    data = {
-        "figure": drawn,
-        "description": description,
-        "clickable": bool(on_cell),
-        "script": assets.PLOTLY,
-    }
-    components.mount("plot", f"chart-{name}", data, cell=lambda at: on_cell and on_cell(*at))
+from explorer_core.figures import circuits
+from explorer_core.figures.figure import Figure
+from explorer_core.figures.player import wording
+from explorer_core.trace import Trace
+from explorer_core.ui.glue import components
+from explorer_core.ui.state.visitor import Handler
 
 
 def show(
-    chart: Chart,
-    name: str,
-    description: str,
-    on_cell: OnCell | None = None,
-    height: int = 130,
-    changes: str = "",
+    figure: Figure, name: str, description: str = "", changes: str = "", **handlers: Handler
 ) -> None:
-    """``name`` names the files. ``on_cell`` gets the row and column of a click on a heatmap.
+    """Draw a figure. ``name`` names its files, and ``changes`` are the edits of the run it shows.
 
-    ``height`` is a diagram's; other charts know their own. ``changes`` are the drawn run's.
+    Each handler gets the event that it is named after: ``cell`` gets what a clicked cell sends.
     """
-    figure = chart.figure
-    with st.container(key=f"plot-{name}", gap=None):
-        if isinstance(figure, Figure):
-            _plotly(figure, name, description, on_cell)
-        elif isinstance(figure, str):
-            st.graphviz_chart(figure, width="stretch", height=height)
-        else:
-            st.vega_lite_chart(spec=figure, width="stretch", alt=description)
-        data = {"name": name, "title": description, "changes": changes}
-        components.mount("figure", f"tools-{name}", data, lambda _: chart.numbers())
+    about = {"description": description or figure.description, "changes": changes or figure.changes}
+    data = figure.payload() | about | {"name": name, "events": list(handlers)}
+    components.mount(figure.script, f"{figure.script}-{name}", data, figure.numbers, **handlers)
+
+
+def circuit(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
+    """Draw a cell's circuit with one unit's numbers, if that kind of cell has one."""
+    if trace.wiring.cell in circuits.CIRCUITS:
+        figure = circuits.one_unit(trace, side, index, token, unit)
+        show(figure, "circuit", changes=wording.changes(trace))

@@ -1,7 +1,7 @@
 """The gradient against distance, as the Gates page and the lesson both draw it."""
 
 from explorer_core.figures import curves
-from explorer_core.figures.figure import Chart
+from explorer_core.figures.figure import Figure
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
 from explorer_core.ui.state import library, results
@@ -17,7 +17,7 @@ def chart(
     height: int,
     domain: tuple[float, float] | None = None,
     shut: float = 1.0,
-) -> Chart:
+) -> Figure:
     points = [
         {"series": library.title(model), "x": distance, "y": norm}
         for model in models

@@ -6,27 +6,20 @@ from typing import Any
 from explorer_core.analysis.cases import unshared
 from explorer_core.analysis.findings import shutting, states
 from explorer_core.figures import style
-from explorer_core.figures.boards import Block, Cell, Row
+from explorer_core.figures.boards import Block, Cell, Row, board
+from explorer_core.figures.circuits import held_gates
 from explorer_core.figures.player.wording import changes as changes_in
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import signed
 from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Trace
-from explorer_core.ui.widgets import boards
+from explorer_core.ui.widgets import figures
 
 MOST_TITLE_LETTERS = 90
 
 
 def _short(text: str) -> str:
     return text if len(text) <= MOST_TITLE_LETTERS else f"{text[: MOST_TITLE_LETTERS - 1]}…"
-
-
-def _is_held(trace: Trace, cell: str, gate: str, token: int) -> bool:
-    return any(
-        (place.part, place.gate, place.cell or cell) == ("encoder", gate, cell)
-        and (place.tokens is None or token in place.tokens)
-        for place in trace.edit_places
-    )
 
 
 def _block(
@@ -65,7 +58,7 @@ def _block(
                 value,
                 hint=f"The {gate} gate at token {at}, “{tokens[at]}”, of {name}",
                 send=[gate, which, at] if is_live else None,
-                mark="held" if _is_held(trace, cell, gate, at) else "",
+                mark="held" if gate in held_gates(trace, "encoder", cell, at) else "",
             )
             for at, value in enumerate(values[gate])
         ]
@@ -88,6 +81,5 @@ def show(
         for which in range(len(traces))
     ]
     changes = "; ".join(dict.fromkeys(filter(None, map(changes_in, traces))))
-    boards.show(
-        blocks, "painted", "One unit's state and gates at each token", on_cell, 110, changes
-    )
+    about = "One unit's state and gates at each token"
+    figures.show(board(blocks, 110), "painted", about, changes, cell=on_cell or (lambda _: None))

@@ -1,30 +1,33 @@
 """The player and the head gallery on a page, and what their clicks do."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from explorer_core.analysis import lens
-from explorer_core.analysis.attention import Head, Maps, shrink
+from explorer_core.analysis.attention import Head, Maps
 from explorer_core.catalog import cards
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
-from explorer_core.figures.figure import CsvRow, cell_records
+from explorer_core.figures import player
+from explorer_core.figures.figure import Figure
+from explorer_core.figures.gallery import heads
 from explorer_core.figures.player import packing, unrolling, wording
 from explorer_core.models.model import Model
-from explorer_core.trace import Trace, head_label
 from explorer_core.ui import widgets
-from explorer_core.ui.glue import components
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import glosses
+from explorer_core.ui.widgets import figures, glosses
 
 MEAN = "mean"
+MOST_ENCODER_MOMENTS = 2048  # they count down from -1, and the player knows how many there are
+# Look inside, as a link spells it: a row of cells, and maybe one of the units that are shown.
+LOOKS = [f"{row}{unit}" for row in range(8) for unit in ("", *(f".{at}" for at in range(16)))]
 
 
 def date_fields(run: Run) -> list[dict[str, Any]]:
@@ -94,36 +97,46 @@ def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) ->
     }
 
 
-def _enlarged_numbers(trace: Trace, index: int) -> Iterator[CsvRow]:
-    if trace.cross_attention is None:
-        name, carried = packing.carrier(trace)
-        units = [f"unit {unit}" for unit in range(carried.shape[1])]
-        return cell_records(trace.output_tokens, units, {name: carried})
-    each = trace.cross_attention.reshape(-1, *trace.cross_attention.shape[2:])
-    weights = each[index] if index < len(each) else each.mean(axis=0)
-    return cell_records(trace.output_tokens, trace.source_tokens, {"weight": weights})
+def offline(run: Run, standing: Mapping[str, object]) -> Figure:
+    """Build the player for a file, at the head, step and Look inside where the browser's stands."""
+    head = chosen_head(run, quietly=True)
+    if "head" in standing:
+        layer, _, index = str(standing["head"]).partition(".")
+        head = None if layer == MEAN else (int(layer), int(index))
+    place = {part: standing.get(part) for part in ("step", "look")}
+    return player.figure(run.trace, packed(run, head, whole=True) | place)
+
+
+def _show(run: Run, name: str, data: dict[str, Any], **handlers: Callable[[Any], object]) -> None:
+    model, asked = run.model, run.view  # handlers outlive their drawing, so they hold no trace
+    figure = replace(
+        player.figure(run.trace, data),
+        numbers=lambda shown: player.map_numbers(results.trace(model, asked), shown),
+    )
+    figures.show(figure, name, "", "", glosses=glosses.show, **handlers)
 
 
 def embed(run: Run, key: str, inside: bool = False, step: int | None = None) -> None:
-    """The network without the maps. ``inside`` opens its circuit or layers; ``step`` pauses it."""
+    """Show the network without the maps. ``inside`` opens Look inside, and ``step`` pauses it.
+
+    What the visitor then does to it lasts for as long as ``key`` stays the same.
+    """
     data = packed(run, chosen_head(run, quietly=True), whole=False, with_lens=True)
-    data |= {"alone": True, "inside": inside, "step": step}
-    components.mount("player", key, data, glosses=glosses.show)
+    _show(run, key, data | {"alone": True, "look": "0" if inside else None, "step": step})
 
 
 def show(run: Run) -> None:
-    steps: list[int | None] = [*range(len(run.trace.output_tokens))]
+    steps: list[int | None] = [*range(-MOST_ENCODER_MOMENTS, len(run.trace.output_tokens))]
     step = widgets.remembered("step", steps, None)
-    model, asked = run.model, run.view  # handlers outlive their drawing, so they hold no trace
-    components.mount(
-        "player",
-        "player",
-        packed(run, chosen_head(run), whole=False) | {"name": "decoding", "step": step},
-        lambda index: _enlarged_numbers(results.trace(model, asked), index),
+    look = widgets.remembered("look", LOOKS, "")
+    model, asked = run.model, run.view
+    _show(
+        run,
+        "decoding",
+        packed(run, chosen_head(run), False, bool(look)) | {"step": step, "look": look},
         force=lambda at: _force(model, asked, *at),
         switch=_switch_off(model, asked, "cross"),
         lens=lambda id_: st.session_state.update({"lens of": id_}),
-        glosses=glosses.show,
         need=_with_head(model, "cross", lambda head: widgets.remember("head", head)),
     )
 
@@ -137,30 +150,8 @@ def gallery(
     fixed: bool = False,
     labels: Mapping[Head, str] | None = None,
 ) -> None:
-    """Every head at a glance. To ``brighten`` is to scale each to its own largest weight."""
-    weights = shrink(maps.weights, packing.THUMBNAIL)
-    shown = weights / weights.max(axis=(2, 3), keepdims=True).clip(1e-6) if brighten else weights
-    data = (
-        packing.thumbnails(shown, packing.switched_off(run.trace, kind))
-        | {
-            "name": "heads",
-            "changes": run.changes,
-            "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
-            "scales": packing.SCALES,
-            "fixed": fixed,  # only to look at
-            "labels": [(labels or {}).get((a, b), "") for a, b in np.ndindex(weights.shape[:2])],
-        }
-    )
-
-    rows, columns = (  # a thumbnail's cell is named after the first token of its block
-        axis.labels[:: -(-len(axis.groups) // packing.THUMBNAIL)]
-        for axis in (maps.rows, maps.columns)
-    )
-    heads = {head_label(*head): weights[head].copy() for head in np.ndindex(weights.shape[:2])}
-
-    def numbers(_: object) -> Iterator[CsvRow]:
-        return cell_records(rows, columns, heads)
-
+    """Show every head as a thumbnail that chooses it or switches it off, unless ``fixed``."""
+    figure = heads(maps, chosen, packing.switched_off(run.trace, kind), brighten, labels, fixed)
     choose = _with_head(run.model, kind, lambda head: widgets.remember("head", head))
     switch = _switch_off(run.model, run.view, kind)
-    components.mount("gallery", "gallery", data, numbers, choose=choose, switch=switch)
+    figures.show(figure, "heads", changes=run.changes, choose=choose, switch=switch)

@@ -1,4 +1,4 @@
-// The server knows the whole view but for the player's head and step, which are added here.
+// The server knows the whole view but for the player's head, step and Look inside, added here.
 export function standing() {
   const [log, player] = [window.seq2seqLog, window.seq2seqPlayer];
   return player?.data.sender.view === log.link?.view ? (player?.standing() ?? {}) : {};
@@ -11,7 +11,9 @@ export async function copyLink(result) {
   if (log.link.query === null)
     return result.replaceChildren("This input is too long for a link. Download the run instead.");
   const link = new URL(`?${log.link.query}`, location.href);
-  for (const [name, value] of Object.entries(standing())) link.searchParams.set(name, value);
+  for (const [name, value] of Object.entries(standing()))
+    if (value === null) link.searchParams.delete(name);
+    else link.searchParams.set(name, value);
   const field = document.createElement("input");
   Object.assign(field, { readOnly: true, value: link.href, ariaLabel: "Link to this view" });
   result.replaceChildren(field);

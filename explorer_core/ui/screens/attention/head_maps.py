@@ -65,7 +65,8 @@ def _picked_cell(maps: attention.Maps, shown: Array) -> tuple[int, int]:
     return row, maps.columns.holding(key, int(shown[row].argmax()))
 
 
-def _pick_cell(rows: attention.Axis, columns: attention.Axis, row: int, column: int) -> None:
+def _pick_cell(rows: attention.Axis, columns: attention.Axis, cell: list[int]) -> None:
+    row, column = cell
     widgets.remember("step", rows.groups[row].start)
     widgets.remember("column", columns.groups[column].start)
 
@@ -159,7 +160,7 @@ def heads(asked: Run) -> None:
             figure,
             "head",
             f"Attention weights of {name}",
-            partial(_pick_cell, maps.rows, maps.columns),
+            cell=partial(_pick_cell, maps.rows, maps.columns),
             changes=run.changes,
         )
     with formula:

@@ -6,14 +6,14 @@ from explorer_core.analysis import context, effects
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
 from explorer_core.figures import curves, heatmaps
-from explorer_core.figures.boards import Block, Cell, Row, heading
+from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
 from explorer_core.text.numbers import percent
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import boards, figures, typed
+from explorer_core.ui.widgets import figures, typed
 
 MOST_LINES = 40
 MOST_WITH_VALUES = 12
@@ -56,13 +56,8 @@ def _matrix(lines: dict[int, str], similarity: Array, changes: str) -> None:
         number, _, line = label.partition(" ")
         short = line if len(line) <= LABEL_LETTERS else f"{line[: LABEL_LETTERS - 1]}…"
         rows.append(Row(f"{short}  {number}", cells, limits, 14, 340 // max(len(lines), 7)))
-    boards.show(
-        [Block([heading("line", numbers), *rows])],
-        "matrix",
-        description,
-        widest=60,
-        changes=changes,
-    )
+    figure = board([Block([heading("line", numbers), *rows])], widest=60)
+    figures.show(figure, "matrix", description, changes=changes)
 
 
 def _plane(run: Run, lines: dict[int, str], vectors: Array, changes: str) -> None:

@@ -6,14 +6,14 @@ from explorer_core.analysis import context, effects, steering
 from explorer_core.analysis.findings import states, wording
 from explorer_core.analysis.findings.store import Findings, Guess
 from explorer_core.figures import heatmaps
-from explorer_core.figures.boards import Block, Cell, Row, heading
+from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import narrow
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import boards, differences, figures
+from explorer_core.ui.widgets import differences, figures
 
 UNSURE = 0.5  # below this, a read-out's symbol is drawn as a dot
 
@@ -40,8 +40,8 @@ def _read_outs(run: Run, found: Findings) -> None:
         for field, by_token in found.read(run.trace).items()
     ]
     block = Block([heading("after reading", tokens, 26), *rows])
-    boards.show(
-        [block],
+    figures.show(
+        board([block]),
         "read-outs",
         "Each field, as read from the state after each token",
         changes=run.changes,

@@ -21,7 +21,7 @@ from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import circuit, contrast, controls, differences, painted
+from explorer_core.ui.widgets import contrast, controls, differences, figures, painted
 
 MOST_RUNGS = 4
 SHORT_OUTPUT = 40  # characters; two such fit side by side
@@ -248,5 +248,5 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
         name, at = wording.unit_name(run.model, ranking[0]), traces[which].source_tokens[token]
         markup.caption(f"Inside {name} at “{visible(at)}”.", advice)
         cell, unit = states.locate(run.model, ranking[0])
-        circuit.show(traces[which], "encoder", cell, token, unit)
+        figures.circuit(traces[which], "encoder", cell, token, unit)
     markup.notices(notices)

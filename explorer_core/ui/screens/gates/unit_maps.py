@@ -1,21 +1,17 @@
 """A recurrent cell's gates: every unit at every token, and one of them worked through."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import streamlit as st
 
 from explorer_core.analysis import attention, gates
 from explorer_core.analysis.findings import states
-from explorer_core.figures import circuits, style
-from explorer_core.figures.figure import cell_records
-from explorer_core.figures.player import packing
-from explorer_core.text.words import narrow, visible
-from explorer_core.trace import Array
+from explorer_core.figures import unit_maps
+from explorer_core.text.words import visible
 from explorer_core.ui import markup, widgets
-from explorer_core.ui.glue import components
 from explorer_core.ui.state import findings
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import circuit, formulas, worked
+from explorer_core.ui.widgets import figures, formulas, worked
 
 ORDERS = {"variance": "Most varied", "memory": "Longest memory", "similarity": "Alike together"}
 
@@ -30,43 +26,6 @@ def _names(run: Run, cell: int) -> dict[int, str]:
 def _pick(cell: Sequence[int]) -> None:
     widgets.remember("unit", cell[0])
     widgets.remember("token", cell[1])
-
-
-def _maps(
-    run: Run,
-    values: Mapping[str, Array],
-    tokens: Sequence[str],
-    order: list[int],
-    picked: tuple[int, int],
-    axes: Mapping[str, str],
-) -> None:
-    """``values`` has each gate [token, unit]. ``picked`` is a unit and a token."""
-
-    def drawn(name: str) -> dict[str, object]:
-        gate = run.model.sites.gates[name]
-        limits = style.limits(values[name], signed=gate.bounds[0] < 0)
-        return {
-            "title": f"{name} {gate.formula.split()[0].rstrip('′')}",
-            "meaning": gate.meaning,
-            "grid": packing.grid(values[name].T[order], limits),
-            "mean": circuits.whole_numbers(values[name].mean(axis=1)),
-        }
-
-    data = {
-        "name": "gates",
-        "title": "Each gate, by unit and token",
-        "changes": run.changes,
-        "gates": list(map(drawn, values)),
-        "units": order,
-        "tokens": list(map(narrow, tokens)),
-        "picked": {"row": order.index(picked[0]), "token": picked[1]},
-        "axes": axes,
-        "scales": packing.SCALES,
-    }
-    units = [f"unit {unit}" for unit in range(len(order))]
-    components.mount(
-        "unit_maps", "unit-maps", data, lambda _: cell_records(tokens, units, values), cell=_pick
-    )
 
 
 def show(run: Run) -> None:
@@ -104,12 +63,13 @@ def show(run: Run) -> None:
         "rows": f"units, {ORDERS[by].lower()}",
         "columns": read if side == "encoder" else "the tokens being written",
     }
-    _maps(run, values, tokens, order, (unit, token), axes)
+    maps = unit_maps.gate_maps(run.model.sites, values, tokens, order, (unit, token), axes)
+    figures.show(maps, "gates", changes=run.changes, cell=_pick)
     drawing, equations = st.columns([5, 4])
     with equations:
         keeps = "" if lasts is None else f"It keeps a value for about {lasts[unit]:.1f} tokens."
         markup.caption(f"Unit {unit} at “{visible(tokens[token])}”.", keeps)
         worked.unit(kind, gates.work_unit(kind, trace, f"{side}.{cell}", token, unit))
     with drawing:
-        circuit.show(trace, side, index, token, unit)
+        figures.circuit(trace, side, index, token, unit)
     formulas.of_cell(run.model, "$Wx$ includes the bias, and any context that a decoder reads.")

@@ -97,7 +97,7 @@ def _heading(student: str, opened: str, solved: set[str] | None) -> None:
     )
 
 
-def _picture(exercise: Exercise, answer: Answer) -> None:
+def _picture(name: str, exercise: Exercise, answer: Answer) -> None:
     try:
         complete = exercise.is_complete(answer) and max(map(len, answer)) <= LONGEST_ANSWER
         attempt = exercise.attempt(answer) if complete else Attempt(exercise.text)
@@ -108,7 +108,7 @@ def _picture(exercise: Exercise, answer: Answer) -> None:
         trace = results.trace(exercise.model, asked)
     run = Run(exercise.model, [exercise.model], asked, trace)
     is_recurrent = bool(exercise.model.sites.cell)
-    player.embed(run, "homework-network", inside=is_recurrent)
+    player.embed(run, f"homework-{name}", inside=is_recurrent)
     if not is_recurrent:  # its layers would be too small to read in the room that is left
         markup.caption(
             "Where each head looks.",
@@ -139,7 +139,7 @@ def _work(sheet: Sheet, name: str) -> None:
         typed=_fill,
         exercise=partial(widgets.remember, "exercise"),
     )
-    _picture(exercise, sheet.answer(name))
+    _picture(name, exercise, sheet.answer(name))
 
 
 def _introduction() -> None:

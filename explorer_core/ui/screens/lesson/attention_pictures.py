@@ -45,7 +45,7 @@ def _map(run: Run, height: int, kind: str = "cross", words: bool = False) -> Non
 
 def attention(scene: Scene) -> None:
     trace = scene.run.trace
-    parts.network(scene.run, step=0 if scene.revealed else None)
+    parts.network(scene, step=0 if scene.revealed else None)
     parts.outputs(scene.run, [(trace.source, trace.text)])
 
 
@@ -56,7 +56,7 @@ def alignment(scene: Scene) -> None:
 
 def inside(scene: Scene) -> None:
     if not scene.revealed:
-        parts.network(scene.run, inside=True)
+        parts.network(scene, inside=True)
         return
     trace, (layer, head) = scene.run.trace, player.chosen_head(scene.run, quietly=True) or (0, 0)
     shown = {
@@ -70,7 +70,7 @@ def inside(scene: Scene) -> None:
 
 
 def positions(scene: Scene) -> None:
-    parts.network(scene.run)
+    parts.network(scene)
     parts.outputs_for(scene.run, ANAGRAMS)
 
 

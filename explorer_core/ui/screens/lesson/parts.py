@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from explorer_core.figures.boards import Block, Cell, Row, heading
+from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.text.numbers import signed
 from explorer_core.text.words import narrow
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
+from explorer_core.ui.screens.lesson.step import Scene
 from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import boards, player
+from explorer_core.ui.widgets import figures, player
 
 WIDTH = 840
 UNITS_SHOWN = 7
@@ -30,8 +31,8 @@ def outputs_for(run: Run, texts: Sequence[str]) -> None:
     outputs(run, zip(texts, translated, strict=True))
 
 
-def network(run: Run, inside: bool = False, step: int | None = None) -> None:
-    player.embed(run, "lesson-network", inside, step)
+def network(scene: Scene, inside: bool = False, step: int | None = None) -> None:
+    player.embed(scene.run, f"lesson-{scene.number}", inside, step)
 
 
 def vectors(values: Array, names: Sequence[str], titles: tuple[str, str], key: str) -> None:
@@ -47,7 +48,7 @@ def vectors(values: Array, names: Sequence[str], titles: tuple[str, str], key: s
         for index, row in enumerate(shown.tolist())
     ]
     block = Block([heading(across, list(map(narrow, names)), 16), *rows])
-    boards.show([block], key, f"{down.capitalize()}, by {across}")
+    figures.show(board([block]), key, f"{down.capitalize()}, by {across}")
 
 
 def on_text(run: Run, text: str) -> Run:

@@ -16,7 +16,7 @@ OTHER_MONTH = "25 February 2026"
 
 
 def reading(scene: Scene) -> None:
-    parts.network(scene.run)
+    parts.network(scene)
     _, tokens, units = (states := scene.run.trace.encoder_gates["state"]).shape
     size = f"Each of the {tokens} states has {units} numbers. " if scene.revealed else ""
     markup.caption("The state after each token.", f"{size}These are the first few.")
@@ -26,7 +26,7 @@ def reading(scene: Scene) -> None:
 
 def vector(scene: Scene) -> None:
     trace, titles = scene.run.trace, ("token being written", "c, unit")
-    parts.network(scene.run)
+    parts.network(scene)
     if not scene.revealed:
         parts.outputs(scene.run, [(trace.source, trace.text)])
         return
@@ -36,12 +36,12 @@ def vector(scene: Scene) -> None:
 
 def edited(scene: Scene) -> None:
     run = scene.run
-    parts.network(run)
+    parts.network(scene)
     parts.outputs(run, [("Untouched", run.unedited().trace.text), ("Now", run.trace.text)])
 
 
 def update_gate(scene: Scene) -> None:
-    parts.network(scene.run, inside=not scene.revealed)
+    parts.network(scene, inside=not scene.revealed)
     if scene.revealed:
         parts.outputs_for(scene.run, [scene.run.trace.source, *OTHER_DATES])
 
@@ -49,9 +49,9 @@ def update_gate(scene: Scene) -> None:
 def reset_gate(scene: Scene) -> None:
     trace = scene.run.trace
     if not scene.revealed:
-        parts.network(scene.run, inside=True)
+        parts.network(scene, inside=True)
         return
-    parts.network(scene.run)
+    parts.network(scene)
     twos = [at for at, token in enumerate(trace.source_tokens) if token == "2"]
     markup.caption("The candidate at each 2.", "These are its first few numbers.")
     names, titles = [f"token {at}" for at in twos], ("where the 2 stands", "unit")
@@ -94,4 +94,4 @@ def bottleneck(scene: Scene) -> None:
     departures(run, sentences, stacked=True)
     if not scene.revealed:
         text = " ".join(sentences)
-        parts.network(parts.on_text(run, text))
+        parts.network(replace(scene, run=parts.on_text(run, text)))

@@ -21,6 +21,7 @@ class Scene:
     run: Run
     settings: Settings  # of the chosen way to play
     revealed: bool  # whether these are the settings that the question asks about
+    number: int  # the step's
 
 
 @dataclass(frozen=True)

@@ -127,7 +127,7 @@ def _picture(step: LessonStep, answered: bool) -> Settings:
         model = library.model(asked.model)
         run = Run(model, library.family(model), asked, results.trace(model, asked))
         markup.notices([] if title else run.trace.notices)
-        step.picture(Scene(run, settings, answered and title == step.asked[0]))
+        step.picture(Scene(run, settings, answered and title == step.asked[0], step.number))
     except InputError as error:
         frame.report(error)
         markup.caption("", "The question and its answer work without the picture.")

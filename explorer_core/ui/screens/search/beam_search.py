@@ -1,15 +1,16 @@
 """Beam search as a tree that grows step by step."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import streamlit as st
 
 from explorer_core.figures.player import wording
+from explorer_core.figures.tree import beam_tree
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
 from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.ui import frame, markup, widgets
-from explorer_core.ui.glue import components
 from explorer_core.ui.state import results, view
+from explorer_core.ui.widgets import figures
 
 OPENING_WIDTH = 4  # greedy decoding has no tree to show
 
@@ -54,19 +55,9 @@ def show() -> None:
         tree = results.tree(run.model, shown, report)
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
     identity = hash((run.model, replace(shown, length_penalty=1.0)))
-    data = asdict(tree) | {"colour": run.model.network.colour, "id": str(identity)}
+    figure = beam_tree(tree, run.model.network.colour, str(identity))
     changes = wording.changes(replace(run.trace, forced=0) if is_whole else run.trace)
-    components.mount(
-        "tree",
-        "tree",
-        data | {"name": "beam", "changes": changes},
-        lambda _: (
-            {"step": step, "place": place} | asdict(node)
-            for step, nodes in enumerate(tree.columns)
-            for place, node in enumerate(nodes)
-        ),
-        open=play,
-    )
+    figures.show(figure, "beam", changes=changes, open=play)
     markup.how_to_read(
         "Greedy decoding takes the likeliest token and never looks back. A beam keeps several "
         "outputs alive, extends each, and prunes back to its width; a finished one keeps its "

@@ -12,7 +12,7 @@ from explorer_core.analysis.progress import Progress, part_of
 from explorer_core.decoding.edits import KIND_NAMES, AblateHead
 from explorer_core.decoding.inputs import read_source
 from explorer_core.figures import heatmaps
-from explorer_core.figures.boards import Block, Cell, Row, heading
+from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
@@ -24,7 +24,7 @@ from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import findings, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, controls, differences, figures, upload_control
+from explorer_core.ui.widgets import controls, differences, figures, upload_control
 
 _TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
 _SHARES = (-1.0, 1.0)
@@ -67,7 +67,8 @@ def _head_board(kind: str, shares: Array, picked: Sequence[Head], reach: float) 
     ]
     block = Block([heading("", [f"H{head}" for head in range(heads)], 13), *rows], _TITLES[kind])
     description = f"The share that each head of {KIND_NAMES[kind]} restores"
-    boards.show([block], kind, description, lambda at: widgets.remember("patch", tuple(at)), 70)
+    figure = board([block], 70)
+    figures.show(figure, kind, description, cell=lambda at: widgets.remember("patch", tuple(at)))
 
 
 def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None:
@@ -80,7 +81,8 @@ def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None
     ]
     title = f"Where in {whose} the encoder holds it, layer by layer"
     description = "The share that each source position restores, after each encoder layer"
-    boards.show([Block([Row("", top, size=size + 1), *rows], title)], "positions", description)
+    figure = board([Block([Row("", top, size=size + 1), *rows], title)])
+    figures.show(figure, "positions", description)
 
 
 def _effects(model: Model, case: Case, heads: tuple[Head, ...], names: tuple[str, str]) -> Html:

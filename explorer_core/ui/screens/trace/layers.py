@@ -7,7 +7,7 @@ import streamlit as st
 from explorer_core.analysis import lens
 from explorer_core.decoding.edits import StopEncoder
 from explorer_core.decoding.generation import translate
-from explorer_core.figures.boards import Block, Cell, Row, heading
+from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
@@ -17,7 +17,7 @@ from explorer_core.ui.markup import tag
 from explorer_core.ui.state import results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, differences, formulas
+from explorer_core.ui.widgets import differences, figures, formulas
 
 
 @results.shared(16)
@@ -63,7 +63,7 @@ def show(asked: Run) -> None:
         ]
         written = heading("written", list(map(visible, run.trace.output_tokens)), size + 2)
         description = "The likeliest token after each sub-layer, at each step"
-        boards.show([Block([*rows, written])], "lens", description, widest=130, changes=run.changes)
+        figures.show(board([Block([*rows, written])], 130), "lens", description, run.changes)
     with encoder:
         markup.caption(
             "If the encoder stopped early?",

@@ -10,7 +10,7 @@ from explorer_core.analysis import attribution, typed_tokens
 from explorer_core.analysis.progress import Progress
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.errors import InputError
-from explorer_core.figures.boards import Block, Cell, Row
+from explorer_core.figures.boards import Block, Cell, Row, board
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent, signed
 from explorer_core.text.words import visible
@@ -22,7 +22,7 @@ from explorer_core.ui.screens.trace import pairs
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, controls
+from explorer_core.ui.widgets import controls, figures
 
 
 @results.shared(64, keyed=4)
@@ -154,7 +154,7 @@ def show(asked: Run) -> None:
     if step:
         earlier = _painted("", trace.output_tokens[:step], output, reach)
         blocks.append(Block([earlier], "The output so far"))
-    boards.show(blocks, "why", "How far the lead falls without each token", widest=110)
+    figures.show(board(blocks, 110), "why", "How far the lead falls without each token")
     markup.how_to_read(
         "Asking why a token was written mostly finds the word that it translates. Asking why it "
         "beat a rival finds what decided between the two, which attention may hardly touch. A "

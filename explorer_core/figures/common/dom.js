@@ -20,19 +20,6 @@ function fill(node, children) {
   }
 }
 
-// Make `old` look like `wanted`, touching only what differs. Listeners are not carried over.
-export function patch(old, wanted) {
-  if (old.isEqualNode(wanted)) return;
-  if (old.nodeName !== wanted.nodeName || !(old instanceof Element)) return old.replaceWith(wanted);
-  for (const name of old.getAttributeNames())
-    if (!wanted.hasAttribute(name)) old.removeAttribute(name);
-  for (const { name, value } of wanted.attributes)
-    if (old.getAttribute(name) !== value) old.setAttribute(name, value);
-  const [before, after] = [[...old.childNodes], [...wanted.childNodes]];
-  if (before.length !== after.length) return old.replaceChildren(...after);
-  for (const [index, child] of before.entries()) patch(child, after[index]);
-}
-
 // Unlike setting textContent, this keeps the text's node, and leaves the same words alone.
 export function write(node, text) {
   if (!node.firstChild) node.append(text);

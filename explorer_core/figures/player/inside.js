@@ -1,4 +1,5 @@
-import { el, patch } from "../common/dom.js";
+import { el } from "../common/dom.js";
+import { morph } from "../common/morph.js";
 import { insideCell } from "./inside_cell.js";
 import { insideStep } from "./inside_step.js";
 
@@ -37,9 +38,8 @@ export class Inside {
 
   drawCell() {
     const parts = insideCell(this.network, this.choice, (choice) => this.change(choice));
-    if (!this.element.firstChild) return this.element.append(...parts);
-    // They keep their shape from step to step, and patching them is quicker than replacing them.
-    for (const [index, part] of parts.entries()) patch(this.element.children[index], part);
+    // They keep their shape from step to step, and updating them is quicker than replacing them.
+    morph(this.element, el("div", {}, parts));
   }
 
   drawStep() {

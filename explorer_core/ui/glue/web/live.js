@@ -4,7 +4,7 @@
 //     if it has `data-draft`, the browser stores its text under that key without waiting;
 //   a file field, with the file's text, cut after `data-bytes`;
 //   a form, with its fields by name, when it is submitted or one of its sliders is let go.
-import { morph, unsent } from "./morph.js";
+import { morph, unsent } from "../../../figures/common/morph.js";
 import { copyLink, standing } from "./sharing.js";
 import { writeDraft } from "./storage.js";
 

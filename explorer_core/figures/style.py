@@ -6,7 +6,6 @@ import numpy as np
 
 from explorer_core.trace import Array
 
-ACCENT = "#2b83d1"
 BASELINE = "#8a8f9c"
 HIGHLIGHT = "#ff4fa3"
 WEIGHT_COLOURS = (  # viridis

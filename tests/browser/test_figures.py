@@ -28,6 +28,8 @@ from explorer_core.figures import (
 
 FRENCH = {"model": "en-fr-transformer", "text": "The zorbly cat sleeps by the old door.", "step": 4}
 NETWORK, MAP = "Download the network as", "Download as"
+NO_CONTROLS = ".exports, .power, .zoom, .modebar, .transport > :not(.captions) { opacity: 0 }"
+MARGIN = 4
 PATCH = 16  # pixels a side. Means over these hide the fonts, which a file cannot carry
 # All text that is painted within an element, but for that of its buttons for downloads.
 TEXT = """root => {
@@ -96,13 +98,14 @@ def test_a_download_has_the_screens_words_and_colours(visit, path, query, button
     page = user.open(path, **query)
     shown = page.locator(parts).all()
     boxes = [part.bounding_box() for part in shown]
-    margin = 0 if parts == ".plot" else 4
-    left, top = (min(box[side] for box in boxes) - margin for side in "xy")
-    width = round(max(box["x"] + box["width"] for box in boxes) + margin - left)
-    height = round(max(box["y"] + box["height"] for box in boxes) + margin - top)
-    controls = ".exports, .power, .zoom, .look, .transport > :not(.captions) { opacity: 0 }"
+    left, top = (min(box[side] for box in boxes) - MARGIN for side in "xy")
+    width = round(max(box["x"] + box["width"] for box in boxes) + MARGIN - left)
+    height = round(max(box["y"] + box["height"] for box in boxes) + MARGIN - top)
+    controls = (
+        ".exports, .power, .zoom, .modebar, .look, .transport > :not(.captions) { opacity: 0 }"
+    )
     clip = {"x": left, "y": top, "width": width, "height": height}
-    screen = Image.open(io.BytesIO(page.screenshot(clip=clip, style=controls)))
+    screen = Image.open(io.BytesIO(page.screenshot(clip=clip, style=NO_CONTROLS)))
     words = [word for part in shown for word in part.evaluate(TEXT)]
 
     svg, png = (downloaded(page, buttons, f"{label} {kind}") for kind in ("SVG", "PNG"))
@@ -112,7 +115,7 @@ def test_a_download_has_the_screens_words_and_colours(visit, path, query, button
     assert saved.width == pytest.approx(2 * width, abs=4)
     saved = saved.crop((0, 0, 2 * width, 2 * height))
     difference = np.abs(patches(saved, width, height) - patches(screen, width, height))
-    assert difference.mean() < 4 and np.quantile(difference, 0.99) < 40
+    assert difference.mean() < 4 and np.quantile(difference, 0.99) < 30
 
 
 def test_the_networks_picture_has_its_forced_and_doubt_marks(visit):
@@ -147,6 +150,14 @@ def test_the_encoders_map_is_what_downloads_and_enlarges_under_look_inside(visit
     expect(page.locator(".inside")).to_be_hidden()
     page.get_by_label("Leave full screen").click()
     expect(page.locator(".inside")).to_be_visible()
+
+
+def test_a_thumbnail_fills_its_tile_and_a_curve_names_its_points(visit):
+    user = visit()
+    tile = user.open("attention").locator(".choose").first
+    assert tile.locator("canvas").bounding_box() == pytest.approx(tile.bounding_box(), abs=1)
+    user.open("context").locator(".curves .mark-symbol.role-mark path").last.hover()
+    expect(user.page.locator(".tip:visible")).to_contain_text("curve: Transformer")
 
 
 def test_a_link_and_a_saved_player_open_where_the_player_stood(visit, tmp_path):

@@ -46,7 +46,7 @@ function withChanges(file, changes, near) {
 /**
  * Buttons that save a figure, and one that takes it full screen with the options in `enlarged`.
  * @param {Omit<Part, "parentElement">} part
- * @param {() => Element[] | string | Promise<string>} picture its elements, or a whole SVG file
+ * @param {() => Element[] | string} picture its elements, or a whole SVG file
  * @param {{ what?: string, enlarged?: object, view?: (() => unknown) | null }} [options]
  *   `view` tells the server which numbers show, and is null where there are none
  */
@@ -62,8 +62,8 @@ export function exportBar({ data, setTriggerValue }, picture, options = {}) {
   );
   full.className = "enlarge";
   const name = data.changes ? `${data.name}-edited` : data.name;
-  async function file() {
-    const drawn = await picture();
+  function file() {
+    const drawn = picture();
     const plain = typeof drawn === "string" ? drawn : snapshot(drawn);
     return data.changes ? withChanges(plain, data.changes, full) : plain;
   }
@@ -73,10 +73,8 @@ export function exportBar({ data, setTriggerValue }, picture, options = {}) {
   return el(
     "span",
     { class: "exports" },
-    download("SVG", async () =>
-      save(`${name}.svg`, new Blob([await file()], { type: "image/svg+xml" })),
-    ),
-    download("PNG", async () => save(`${name}.png`, await toPng(await file()))),
+    download("SVG", () => save(`${name}.svg`, new Blob([file()], { type: "image/svg+xml" }))),
+    download("PNG", async () => save(`${name}.png`, await toPng(file()))),
     view && saveCsv && download("CSV", saveCsv),
     full,
   );

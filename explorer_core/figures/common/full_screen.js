@@ -33,7 +33,7 @@ export function laidOut(node) {
 // As large as leaves the figure its `size` or, if it names none, as large as lets it fit.
 function magnify(figure, usualWidth, size) {
   const set = (scale) =>
-    document.documentElement.style.setProperty("--magnified", Math.max(scale, 1));
+    document.documentElement.style.setProperty("--magnified", `${Math.max(scale, 1)}`);
   const [width, height] = size ?? [clamp(usualWidth, NARROWEST, WIDEST), LOWEST];
   const most = Math.min(innerWidth / width, innerHeight / height);
   set(most);
@@ -43,10 +43,10 @@ function magnify(figure, usualWidth, size) {
 }
 
 // `view` tells a component with several figures which one to show.
-export function toggleFullScreen(button, { title, size, view = "" } = {}) {
+export function toggleFullScreen(button, { title = "", size = null, view = "" }) {
   const figure = figureOf(button);
   if (figure.dataset.fullScreen === view)
-    return document.querySelector(".leave-full-screen").click();
+    return document.querySelector(".leave-full-screen").dispatchEvent(new Event("click"));
   if ("fullScreen" in figure.dataset) return Object.assign(figure.dataset, { fullScreen: view });
 
   const [theme, { offsetWidth }, { parentElement }] = [getComputedStyle(button), figure, figure];

@@ -11,7 +11,8 @@ export class Grid {
   }
 
   constructor(packed, scales) {
-    Object.assign(this, packed);
+    [this.rows, this.columns] = [packed.rows, packed.columns];
+    [this.low, this.high] = [packed.low, packed.high];
     const text = atob(packed.bytes);
     this.levels = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) this.levels[i] = text.charCodeAt(i);
@@ -45,7 +46,7 @@ export class Grid {
   }
 
   ramp() {
-    return this.paint(undefined, range(256), 256);
+    return this.paint(undefined, Uint8Array.from(range(256)), 256);
   }
 
   legend() {

@@ -6,7 +6,7 @@ import { canvasImage } from "./grids.js";
 const LOOKS = `fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray opacity display
   visibility font-family font-size font-weight font-style text-anchor dominant-baseline paint-order
   image-rendering`.split(/\s+/);
-const CONTROLS = ".exports, .power, .zoom"; // which are no part of a picture
+const CONTROLS = ".exports, .power, .zoom, .modebar-container"; // which are no part of a picture
 const DASHES = { dotted: "2 2", dashed: "5 3" };
 const MARGIN = 4;
 
@@ -27,6 +27,9 @@ export function svgFile(near, width, height, ...content) {
   return new XMLSerializer().serializeToString(file);
 }
 
+/** @param {number} textLength is kept, since a file may be opened without the page's fonts */
+const fitted = (textLength) => ({ textLength, lengthAdjust: "spacingAndGlyphs" });
+
 /** @param {SVGElement} original is copied, with what its style sheets said written into it */
 function styled(original) {
   const copy = /** @type {SVGElement} */ (original.cloneNode(true));
@@ -35,6 +38,9 @@ function styled(original) {
     const style = getComputedStyle(node);
     const looks = LOOKS.map((name) => `${name}: ${style.getPropertyValue(name)}`);
     copies[index].setAttribute("style", `color: ${style.color}; ${looks.join("; ")}`);
+    if (node instanceof SVGTextElement && !node.childElementCount)
+      for (const [name, value] of Object.entries(fitted(node.getComputedTextLength())))
+        copies[index].setAttribute(name, `${value}`);
   });
   copy.removeAttribute("style");
   for (const side of ["width", "height"]) copy.setAttribute(side, "100%");
@@ -44,7 +50,7 @@ function styled(original) {
 /** @type {(node: Text, style: CSSStyleDeclaration) => unknown} each word where it stands */
 function words(node, looks) {
   const { color, fontStyle, fontWeight, fontSize, fontFamily } = looks;
-  const style = `fill: ${color}; font: ${fontStyle} ${fontWeight} ${fontSize} ${fontFamily};
+  const style = `fill: ${looks.textDecorationColor}; font: ${fontStyle} ${fontWeight} ${fontSize} ${fontFamily};
     text-decoration: ${looks.textDecoration}; dominant-baseline: central; text-anchor: middle`;
   const [span, turned] = [new Range(), looks.writingMode.startsWith("vertical")];
   span.selectNode(node);
@@ -54,8 +60,8 @@ function words(node, looks) {
     span.setEnd(node, index + word.length);
     const { x, y, width, height } = laidOut(span);
     const transform = `translate(${x + width / 2} ${y + height / 2}) rotate(${turned ? -90 : 0})`;
-    const fit = { textLength: turned ? height : width, lengthAdjust: "spacingAndGlyphs" };
-    return svg("text", { transform, style, ...fit }, word);
+    const letters = svg("tspan", { fill: color }, word); // an underline takes the outer fill
+    return svg("text", { transform, style, ...fitted(turned ? height : width) }, letters);
   });
 }
 

@@ -38,6 +38,7 @@ def heads(
     data = thumbnails(shown, off) | {
         "chosen": chosen and every.index(chosen),
         "fixed": fixed,
+        "brighten": brighten,
         "labels": [(labels or {}).get(head, "") for head in every],
     }
     rows, columns = (  # a thumbnail's cell is named after the first token of its block

@@ -16,7 +16,7 @@ export default function (part) {
   const bar = exportBar(part, () => [tiles.element, foot]);
   const signed = data.tiles.length > MOST_CAPTIONED ? new Set(data.labels.filter(Boolean)) : [];
   const key = [...signed].map((label) => el("span", {}, el("b", {}, sign(label)), ` ${label}`));
-  const legend = Grid.of(data.tiles[0].grid, data.scales).legend();
+  const legend = !data.brighten && Grid.of(data.tiles[0].grid, data.scales).legend();
   const foot = el("div", { class: "tile-key" }, legend, key, bar);
   show(parentElement, el("div", { class: "gallery" }, tiles.element, foot));
 }

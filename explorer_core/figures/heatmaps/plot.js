@@ -1,6 +1,5 @@
 import { clamp, el } from "../common/dom.js";
 import { exportBar } from "../common/exports.js";
-import { svgFile } from "../common/snapshot.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -88,19 +87,6 @@ function draw(plot, figure) {
   if (!before) watch(plot);
 }
 
-// Plotly's own picture of what it shows, since its layers lie in several <svg> elements.
-async function picture(plot) {
-  await plot.ready;
-  const theme = getComputedStyle(plot);
-  const font = { color: theme.color, family: "sans-serif" };
-  const layout = { ...plot.layout, font, paper_bgcolor: CLEAR };
-  const { width, height } = layout;
-  const options = { format: "svg", imageDataOnly: true, width, height };
-  const file = await window.Plotly.toImage({ data: plot.data, layout }, options);
-  const drawn = new DOMParser().parseFromString(file, "image/svg+xml").documentElement;
-  return svgFile(plot, width, height, drawn);
-}
-
 // A Plotly figure, updated in place, so that it keeps its zoom.
 export default function ({ data, parentElement, setTriggerValue }) {
   const { figure, description, library, changes } = data;
@@ -113,7 +99,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.send = setTriggerValue;
   if (plot.ariaLabel !== description || plot.changes !== changes) {
     const part = { data, setTriggerValue: plot.send && ((...event) => plot.send(...event)) };
-    plot.parentNode.nextSibling.replaceWith(exportBar(part, () => picture(plot)));
+    plot.parentNode.nextSibling.replaceWith(exportBar(part, () => [plot]));
   }
   Object.assign(plot, { ariaLabel: description, changes });
   plot.style.setProperty("--height", `${figure.layout.height}px`);
@@ -121,7 +107,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.style.setProperty("--least-width", `${figure.layout.meta?.leastWidth ?? 0}px`);
   plot.pick = ({ event }) =>
     data.events?.includes("cell") && plot.send("cell", cellAt(plot, event));
-  plot.ready = loadPlotly(library).then(
+  loadPlotly(library).then(
     () => draw(plot, figure),
     () => plot.replaceChildren(el("div", { class: "problem", role: "alert" }, FAILED)),
   );

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TSC := npx --yes --package typescript@5.9.3 tsc
 BIOME := npx --yes @biomejs/biome@2.6.11
 # Where the corpora lie, for `make models` (docs/training.md).
 DATA ?= data
@@ -7,14 +8,19 @@ DATA ?= data
 # not, and "auto" does unless pip has been told where to look, which uv would disregard.
 TORCH ?= auto
 
-.PHONY: run test lint benchmark animation models
+.PHONY: run test test-fast lint benchmark animation models
 
 run: .venv/installed
 	@echo 'To use the seq2seq-explorer command in a terminal, first run: . .venv/bin/activate'
 	$(BIN)/seq2seq-explorer app
 
 test: .venv/installed-dev
+	node --test tests/scripts/
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-fast: .venv/installed-dev
+	node --test tests/scripts/
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -22,6 +28,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIOME) ci --error-on-warnings
+	$(TSC)
 
 # BertViz declares packages that its model_view never imports.
 benchmark: .venv/installed-dev

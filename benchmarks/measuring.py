@@ -6,10 +6,10 @@ from statistics import median
 from time import perf_counter
 
 from benchmarks import tables
-from explorer_core.catalog.loading import ROOT
 from explorer_core.tasks import clauses
+from explorer_core.ui.screens import SITE
 
-PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+PAGES = sorted(SITE.pages)
 MAIN_PAGES = ("", "gates", "context", "attention")
 SENTENCE_MODELS = ("en-fr-gru", "en-fr-attention", "en-fr-transformer")
 TWENTY_WORDS = (

@@ -20,6 +20,7 @@ from explorer_core.models.model import Model
 from explorer_core.player import saving
 from explorer_core.trace import Array, Step, Trace
 
+_MOST_WARNINGS = 10
 _CALLER = 4  # frames up from a warning: _warn, the public function, its check, and the caller
 _MOST_NAMED = 5
 
@@ -44,6 +45,9 @@ def _by_item(name: str, found: Sequence[Sequence[str]]) -> list[str]:
     for notice, about in places.items():
         rest = f" and {len(about) - _MOST_NAMED:,} more" if len(about) > _MOST_NAMED else ""
         messages.append(f"{', '.join(about[:_MOST_NAMED])}{rest}: {notice}")
+    if len(messages) > _MOST_WARNINGS:
+        rest = f"{len(messages) - _MOST_WARNINGS:,} more notices about {name}; decode gives each."
+        messages[_MOST_WARNINGS:] = [rest]
     return messages
 
 

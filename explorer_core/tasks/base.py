@@ -39,7 +39,7 @@ class Task:
     name: str  # as a model's config.json has it; the picker groups models by it
     title: str
     input_label = "Type an input"
-    examples_by_page: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # "decoding" is the fallback
+    examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # "" is the fallback
     candidates_by_input: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # outputs worth scoring
     lines: tuple[str, ...] = ()  # to start the similarity map with
     hard_cases: tuple[HardCase, ...] = ()
@@ -63,8 +63,8 @@ class Task:
         """The name of the task whose models can read this one's inputs."""
         return self.name
 
-    def examples(self, page: str = "decoding") -> tuple[str, ...]:
-        return self.examples_by_page.get(page) or self.examples_by_page["decoding"]
+    def examples(self, topic: str = "") -> tuple[str, ...]:
+        return self.examples_by_topic.get(topic) or self.examples_by_topic[""]
 
     @property
     def default_text(self) -> str:

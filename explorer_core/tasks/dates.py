@@ -13,7 +13,7 @@ from explorer_core.text.dates.reading import ISO_STEPS, read_date
 from explorer_core.text.tokenizer import Vocabulary
 
 _EXAMPLES = {
-    "decoding": (
+    "": (
         "25 December 2026", "the 4th of July 1776", "1er août 2001", "12/25/2026", "03/04/2026",
         "31 February 2026",
     ),
@@ -54,7 +54,7 @@ _BANDS = ((8, 10), (11, 14), (15, 18), (19, 23), (24, 29), (30, 45))  # of lengt
 
 class Dates(Task):
     name, title, input_label = "dates", "Dates", "Type a date"
-    examples_by_page, candidates_by_input = _EXAMPLES, _CANDIDATES
+    examples_by_topic, candidates_by_input = _EXAMPLES, _CANDIDATES
     lines, hard_cases = _LINES, _HARD_CASES
     bundled, test_beam = True, 1
     partners: ClassVar = {

@@ -40,7 +40,7 @@ class OwnPairs(Task):
             for source, targets in list(self._targets.items())[:MOST_HARD_CASES]
         )
 
-    def examples(self, page: str = "decoding") -> tuple[str, ...]:
+    def examples(self, topic: str = "") -> tuple[str, ...]:
         return self.lines[:4]
 
     def graded_inputs(self, tokenizer: Vocabulary) -> list[list[Item]]:

@@ -11,7 +11,7 @@ from explorer_core.text.tokenizer import Vocabulary
 
 T5_PREFIX = "translate English to French: "
 MASK = "<mask>"
-_T5_EXAMPLES = {"decoding": (
+_T5_EXAMPLES = {"": (
     f"{T5_PREFIX}The house is blue.",
     "cola sentence: The children have painted the fence.",
     "stsb sentence1: A boy is feeding the ducks. sentence2: A boy feeds some ducks.",
@@ -21,18 +21,18 @@ _T5_EXAMPLES = {"decoding": (
 ), "trace": (
     f"{T5_PREFIX}The singer lost his keys.", f"{T5_PREFIX}The house is blue.",
 )}  # fmt: skip
-_BART_EXAMPLES = {"decoding": (
+_BART_EXAMPLES = {"": (
     "The cat <mask> on the sofa all day.", "Paris is the <mask> of France.",
     "We took the <mask> to the coast and <mask> there.", "He was born <mask> a small town.",
 )}  # fmt: skip
-_TRANSLATOR_EXAMPLES = {"decoding": Sentences().examples()}
+_TRANSLATOR_EXAMPLES = {"": Sentences().examples()}
 _ANY_PREFIX = re.compile(r"(translate \w+ to \w+|summarize|cola sentence): *", re.IGNORECASE)
 _OTHER_MASKS = re.compile(r"\[mask\]|<mask>|<extra_id_\d+>|_{3,}", re.IGNORECASE)
 
 
 class Pretrained(Task):
     name, title, input_label = "pretrained", "T5 and BART", "Type a sentence"
-    examples_by_page: ClassVar[Mapping[str, tuple[str, ...]]] = _TRANSLATOR_EXAMPLES
+    examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = _TRANSLATOR_EXAMPLES
     lines: tuple[str, ...] = Sentences.lines
     trained_here = False
     changes_per_length = 3
@@ -63,7 +63,7 @@ class Pretrained(Task):
 
 class T5(Pretrained):
     input_label = "Type a task"
-    examples_by_page = _T5_EXAMPLES
+    examples_by_topic = _T5_EXAMPLES
     instruction = T5_PREFIX
     partners: ClassVar = {"The singer lost his keys.": "The singer lost her keys."}
     lines = tuple(T5_PREFIX + line for line in Sentences.lines)
@@ -86,7 +86,7 @@ class UnprefixedT5(T5):
 
 
 class Bart(Pretrained):
-    examples_by_page = _BART_EXAMPLES
+    examples_by_topic = _BART_EXAMPLES
 
     def notices(self, source: str) -> list[str]:
         others = [found[:20] for found in _OTHER_MASKS.findall(source) if found != MASK]

@@ -16,7 +16,7 @@ _LONG = (
     "Her children play in the garden, and the dog sleeps all day."
 )
 _EXAMPLES = {
-    "decoding": (
+    "": (
         "The house is blue.", "She gave me a red apple.",
         "My name is Priya and I am 23 years old.", "I do not know where he lives.", _LONG,
     ),
@@ -93,7 +93,7 @@ _ENGLISH = set("the a an is are am was i you he she it we they and in of to with
 
 class Sentences(Task):
     name, title, input_label = "en-fr", "English → French", "Type a sentence"
-    examples_by_page, candidates_by_input = _EXAMPLES, _CANDIDATES
+    examples_by_topic, candidates_by_input = _EXAMPLES, _CANDIDATES
     lines, hard_cases = _LINES, _HARD_CASES
     grows = bundled = needs_corpora = True
     too_long_for_one_vector = _LONG

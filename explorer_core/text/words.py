@@ -65,3 +65,8 @@ def changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:
     ).get_matching_blocks():
         marks[start : start + size] = [False] * size
     return marks
+
+
+def shortened(text: str, longest: int) -> str:
+    """Cut ``text`` to ``longest`` characters at most, of which the last is then an ellipsis."""
+    return text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"

@@ -1,13 +1,13 @@
-"""The server: what it does once, before its first visitor, and what it serves beside the pages."""
+"""The server: its start, each run of a page, and what it serves beside the pages."""
 
 import ctypes
-import pkgutil
 import platform
 import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 from importlib import import_module
 from time import thread_time
 
@@ -16,9 +16,10 @@ import torch
 from plotly.graph_objects import Figure, Heatmap
 
 from explorer_core.imports import then_gc_freeze
-from explorer_core.ui import screens
+from explorer_core.ui import frame
 from explorer_core.ui.glue import assets, files
-from explorer_core.ui.state import host_key, hosting, library
+from explorer_core.ui.screens import SITE
+from explorer_core.ui.state import host_key, hosting, library, turns
 
 ROUTES = [*assets.ROUTES, files.ROUTE, host_key.ROUTE]
 OPEN_FILES = 10_240  # the most that macOS grants
@@ -28,6 +29,31 @@ FILES_OF_OUR_OWN = 16
 # end. If one visitor's thread were still importing one, another's chart would meet half a module.
 _PEEKED_AT = ("pandas", "pyarrow", "PIL.Image")
 SLOW_RUN = 0.5  # seconds of CPU, in which a run may have filled and freed much of the heap
+
+
+def main() -> None:
+    """Run the app once, for one visitor."""
+    st.set_page_config(page_icon="🔁", layout="wide")
+    menus = {
+        heading: [
+            st.Page(
+                partial(frame.show, SITE, page),
+                title=page.title,
+                url_path=page.name,
+                default=page is SITE.home,
+            )
+            for page in pages
+        ]
+        for heading, pages in SITE.menus.items()
+    }
+    opened = st.navigation(menus, position="top")
+    with trimming_heap(), turns.SERVER.run(_stop_if_unwanted):
+        opened.run()
+
+
+def _stop_if_unwanted() -> None:
+    """Streamlit ends a run at any use of its session state, once the tab has closed or moved on."""
+    st.session_state.get("visitor")
 
 
 @asynccontextmanager
@@ -47,8 +73,6 @@ def prepare() -> None:
     torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     for name in _PEEKED_AT:
         import_module(name)
-    for module in pkgutil.walk_packages(screens.__path__, f"{screens.__name__}."):
-        import_module(module.name)
     Figure(Heatmap(z=[[0]])).to_json()  # Plotly loads its own parts on first use
     library.available()
 

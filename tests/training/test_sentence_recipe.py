@@ -86,7 +86,7 @@ def test_shown_tested_and_obscene_sentences_stay_out(corpora, few_written, tmp_p
 
 def test_every_example_hard_case_and_lesson_input_counts_as_shown():
     task, shown = tasks.BUNDLED["en-fr"], filters.shown_sentences()
-    texts = [text for examples in task.examples_by_page.values() for text in examples]
+    texts = [text for examples in task.examples_by_topic.values() for text in examples]
     texts += [*task.lines, *(case.source for case in task.hard_cases)]
     steps = [step for step in STEPS.values() if "en-fr" in step.base["model"]]
     settings = [one for step in steps for one in (step.base, step.asked[1], *step.play.values())]

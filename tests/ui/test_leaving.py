@@ -3,7 +3,6 @@
 import gc
 import math
 import platform
-import runpy
 from collections import deque
 from types import FunctionType, ModuleType, SimpleNamespace
 
@@ -14,26 +13,28 @@ import torch
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
-from explorer_core.catalog.loading import ROOT
 from explorer_core.decoding.search import Search
 from explorer_core.models.model import Model
 from explorer_core.trace import Trace
-from explorer_core.ui import server, widgets
+from explorer_core.ui import frame, server
+from explorer_core.ui.screens import SITE
+from explorer_core.ui.screens.families import three_families
 from explorer_core.ui.state import turns
 
-PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+TABS = [
+    (page.name, tab) for page in SITE.pages.values() for tab in page.tabs if tab.name != "train"
+]
 
 
 @pytest.fixture
 def visit(monkeypatch):
     """Run the app, with no server, for a visitor who follows a link. Gives their session."""
-    main = runpy.run_path(str(ROOT / "app.py"))["main"]
+    monkeypatch.setattr(three_families, "_three_models", lambda *_: None)  # they are slow to open
 
     def run(page, **link):
-        script = str(ROOT / "pages" / f"{page}.py")
-        chosen = SimpleNamespace(url_path=page, run=lambda: runpy.run_path(script))
+        chosen = SimpleNamespace(run=lambda: frame.show(SITE, SITE.pages[page]))
         monkeypatch.setattr(st, "navigation", lambda *_, **__: chosen)
-        session = AppTest.from_function(_call, args=(main,), default_timeout=120)
+        session = AppTest.from_function(_call, args=(server.main,), default_timeout=120)
         session.query_params.update(link)
         assert not session.run().exception
         return session
@@ -57,25 +58,19 @@ def kept_by(root):
             continue
         if isinstance(one, FunctionType):
             parts, way = [one.__closure__, one.__defaults__], f"{way} {one.__qualname__}"
-            if "__spec__" in one.__globals__ and one.__globals__["__spec__"] is None:
-                parts.append(one.__globals__)  # a page's script
         else:
             parts = [one.base] if isinstance(one, np.ndarray) else gc.get_referents(one)
         queue.extend((part, way) for part in parts if id(part) not in seen)
         seen.update(map(id, parts))
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_a_session_keeps_no_trace(page, visit, monkeypatch):
-    tabs, draw_tabs = {""}, widgets.tabs
-    monkeypatch.setattr(widgets, "tabs", lambda *a: tabs.update(a[0]) or draw_tabs(*a))
+@pytest.mark.parametrize(("page", "tab"), TABS, ids=lambda one: getattr(one, "name", one))
+def test_a_session_keeps_no_trace(page, tab, visit):
     kept = set()
     for model in ("date-gru", "date-transformer"):
-        done = {"train", "three"}  # these train a model, or open three
-        while tab := sorted(tabs - done)[:1]:
-            done.update(tab)
-            link = {"tab": tab[0]} if tab[0] else {"tab": "choose"} if page == "families" else {}
-            kept.update(kept_by(visit(page, model=model, **link).session_state._state._state))
+        for mode in tab.mode.titles if tab.mode else [None]:
+            link = {"model": model, "tab": tab.name} | ({"mode": mode} if mode else {})
+            kept.update(kept_by(visit(page, **link).session_state._state._state))
     assert kept == set()
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import explorer_core as ex
 from explorer_core.errors import FileError, for_visitors
 from explorer_core.ui.frame.edit_bar import before_and_after
+from explorer_core.ui.screens import SITE
 from explorer_core.ui.state import actions, library, links
 from explorer_core.ui.state.actions import State, View
 from explorer_core.ui.state.visitor import Visitor
@@ -53,11 +54,60 @@ def test_a_refused_action_changes_nothing_and_says_why(offers):
     )
 )
 def test_a_link_gives_back_its_view(offers, view):
-    assert links.read(links.write(State(view), "decoding"), offers) == (view, [])
+    assert links.read(links.write(State(view), SITE, "decoding"), offers) == (view, [])
+
+
+def followed(offers, page, state=None, **link):
+    state = state or State(View("", ""))
+    return links.follow(state, offers, {key: [value] for key, value in link.items()}, SITE, page)
+
+
+def test_every_tabs_link_gives_back_its_choices_and_holds_no_other_tabs(offers):
+    everything = State(View("date-gru", "1 May 2000"), dict.fromkeys(SITE.choices.values(), "1"))
+    tabs = [(page.name, tab) for page in SITE.pages.values() for tab in page.tabs]
+    assert sum(bool(tab.name) for _, tab in tabs) == 16
+    for page, tab in tabs:
+        link = links.write(actions.open_tab(everything, page, tab.name), SITE, page)
+        own = {choice.name for choice in tab.choices if choice.linked}
+        assert link.keys() - {"model", "text", "tab", "lesson"} == own - {"lesson"}
+        assert not link.keys() & {"student", "option", "typed"}
+        opened = links.follow(State(View("", "")), offers, link, SITE, page)
+        assert (links.write(opened, SITE, page), opened.messages) == (link, ())
+
+
+def test_a_choice_goes_with_what_it_belonged_to(offers):
+    pair = {"other": "2 May 2000", "patch": "8", "wanted": "2", "instead": "1"}
+    state = followed(offers, "trace", text="1 May 2000", **pair)
+
+    def left(state):
+        return {choice.name for choice in state.choices}
+
+    assert left(actions.change(state, beam=2)) == set(pair)
+    assert left(actions.change(state, text="3 May 2000")) == set()
+    assert left(actions.choose(state, SITE.choices["trace heads other"], "x")) == {"other"}
+    assert left(actions.choose_model(state, offers, "date-attention")) == set(pair) - {"patch"}
+    assert links.write(state, SITE, "gates").keys() == {"model", "text"}
+    shifted = followed(offers, "context", tab="arithmetic", plus="4 July 1776", scale="2.0")
+    assert left(actions.change(shifted, text="3 May 2000")) == {"plus", "scale"}
+    assert left(actions.choose_task(shifted, offers, "en-fr")) == set()
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "said"),
+    [
+        ("gates", {"tab": "abc"}, "no tab “abc”. Its tabs are: named, units, gradient."),
+        ("decoding", {"tab": "abc"}, "It has no tabs."),
+        ("attention", {"sort": "-1"}, "“sort” does not fit this view"),
+        ("attention", {"tab": "report", "head": "99999"}, "“head” does not fit this view"),
+    ],
+)
+def test_a_link_that_asks_for_what_is_not_there_says_so(offers, page, link, said):
+    (message,) = followed(offers, page, utm_source="mail", **link).messages
+    assert said in message
 
 
 def test_the_log_is_applied_once_and_in_order_even_if_a_run_is_cut_short():
-    visitor, cuts = Visitor(State(View("date-gru", "")), "decoding"), [KeyboardInterrupt]
+    visitor, cuts = Visitor(SITE, State(View("date-gru", "")), "decoding"), [KeyboardInterrupt]
 
     def append(letter):
         visitor.act(lambda state: actions.change(state, text=state.view.text + letter))
@@ -70,9 +120,9 @@ def test_the_log_is_applied_once_and_in_order_even_if_a_run_is_cut_short():
         for number, letter in enumerate("abc", 1)
     ]
     with pytest.raises(KeyboardInterrupt):
-        visitor.catch_up(log[:2], {})
+        visitor.catch_up(log[:2])
     for _ in range(2):
-        visitor.catch_up(log, {})
+        visitor.catch_up(log)
     assert (visitor.state.view.text, visitor.applied) == ("abc", 3)
 
 

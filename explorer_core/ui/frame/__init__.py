@@ -1,6 +1,6 @@
 """What stands above every page: the shared input, the choice of model, and any active edit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -12,17 +12,18 @@ from explorer_core.catalog.hub.store import NotDownloaded
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.frame import bar, edit_bar, editor, picker
+from explorer_core.ui.frame import bar, edit_bar, editor, picker, tabs
 from explorer_core.ui.glue import address, components
 from explorer_core.ui.markup import Html
-from explorer_core.ui.state import actions, library, view
+from explorer_core.ui.state import actions, findings, library, turns, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
+from explorer_core.ui.state.site import Page, Site
 from explorer_core.ui.state.visitor import Visitor
 from explorer_core.ui.widgets import downloads
 
 _HERE = Path(__file__).parent
-_SHEETS = (path.read_text("utf-8") for path in sorted(_HERE.glob("*.css")))
+_SHEETS = (path.read_text("utf-8") for path in sorted(_HERE.parent.glob("*/*.css")))
 _STYLE = " ".join("".join(_SHEETS).split())  # Streamlit tidies every line, on every run
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _TOO_LONG = "This input is too long for a link, so the address bar holds only the model."
@@ -30,14 +31,15 @@ _TOO_LONG = "This input is too long for a link, so the address bar holds only th
 _current: ContextVar[tuple[Model, Run | None]] = ContextVar("current")
 
 
-def open_page(page: str, **changes: object) -> None:
-    """From a handler: change the view, and go to that page."""
-    view.change(**changes)
-    view.go_to(page)
+def show(site: Site, page: Page) -> None:
+    """Draw the frame, and then the page's open tab."""
+    visitor = _frame(site, page)
+    turns.SERVER.take()
+    with messages_for_bad_input():
+        tabs.show(page, visitor.tab)
 
 
-def show(page: str, purposes: Mapping[str, str]) -> None:
-    """``purposes`` has a line for every page. A page with an empty one brings its own input."""
+def _frame(site: Site, page: Page) -> Visitor:
     st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
     offers, damaged = library.available()
@@ -45,32 +47,34 @@ def show(page: str, purposes: Mapping[str, str]) -> None:
         markup.notices(damaged, "problem")
         st.stop()
     with st.container(key="unseen"):
-        visitor = address.catch_up(page, offers)
-        notes = [] if address.publish(visitor, purposes) else [_TOO_LONG]
+        visitor = address.catch_up(site, page.name, offers)
+        notes = [] if address.publish(visitor) else [_TOO_LONG]
     offer = offers[view.get().model]
-    if purposes[page]:
-        bar.show(page, purposes[page], offers, with_models=page != address.HOME)
+    if page.purpose:
+        bar.show(site, page, offers)
     if visitor.wanted_page:
         st.stop()
     # Always there, so that the page below keeps its place and its state.
     editing, cards, writing = st.container(), st.container(), st.empty()
     st.session_state["cards"], st.session_state["notice area"] = cards, st.container()
-    if not purposes[page]:
+    if not page.purpose:
         _tell(visitor, notes)
-        return
+        return visitor
     try:
         model = _open(offer, writing)
     except InputError as error:
         _tell(visitor, notes)
-        _names_for_cards(page, offer)
+        _names_for_cards(page is site.home, offer)
         report(error)
         st.stop()
     run = _decode(visitor, model, [*notes, *damaged], writing)
     with editing:
         editor.show(model, view.get(), run.trace if run else None)
     if run is None:
-        _names_for_cards(page, offer)
+        _names_for_cards(page is site.home, offer)
     _current.set((model, run))
+    findings.report_damage(model)
+    return visitor
 
 
 def _tell(visitor: Visitor, notes: list[str], above: str = "") -> None:
@@ -81,9 +85,9 @@ def _tell(visitor: Visitor, notes: list[str], above: str = "") -> None:
     visitor.told = True
 
 
-def _names_for_cards(page: str, offer: Offer) -> None:
+def _names_for_cards(is_home: bool, offer: Offer) -> None:
     """With no outputs to show, the first page still has to offer the other models."""
-    if page == address.HOME:
+    if is_home:
         with cards_area():
             components.live("cards", picker.names(offer), model=view.choose_model)
 

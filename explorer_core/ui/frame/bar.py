@@ -5,12 +5,13 @@ from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, view
 from explorer_core.ui.state.actions import Offers, View
+from explorer_core.ui.state.site import Page, Site
 from explorer_core.ui.widgets import controls
 
 MOST_TASK_LETTERS = 45  # more than these are folded into a menu
 
 
-def show(page: str, purpose: str, offers: Offers, with_models: bool) -> None:
+def show(site: Site, page: Page, offers: Offers) -> None:
     now = view.get()
     task = offers[now.model].task
     box = controls.text(now.text, "text", placeholder="Type here, then press Enter")
@@ -19,14 +20,14 @@ def show(page: str, purpose: str, offers: Offers, with_models: bool) -> None:
         box = controls.text_with_breaks(now.text, "text", placeholder=hint)
     examples = (
         controls.button(text, send="example", value=text, **controls.pressed(text == now.text))
-        for text in task.examples(page)
+        for text in task.examples(page.examples)
     )
     heading = tag(
         "div",
-        tag("h1", purpose),
-        controls.button("Back to the lesson", send="lesson") if "lesson" in view.focus() else "",
-        picker.names(offers[now.model]) if with_models else _failure(offers),
-        room.button(page),
+        tag("h1", page.purpose),
+        *_ways_back(site),
+        _failure(offers) if page is site.home else picker.names(offers[now.model]),
+        room.button(page.name),
         sharing.menu(),
         classes="row",
     )
@@ -45,10 +46,18 @@ def show(page: str, purpose: str, offers: Offers, with_models: bool) -> None:
         model=view.choose_model,
         text=lambda typed: view.change(text=typed[1]),
         example=lambda text: view.change(text=text),
-        lesson=lambda _: view.go_to("lesson"),
+        back=lambda name: view.go_to(site.pages[name].name),
         failure=_show_failure,
         download=lambda asked: sharing.download(*asked),
     )
+
+
+def _ways_back(site: Site) -> list[Html]:
+    return [
+        controls.button(page.way_back[1], send="back", value=page.name)
+        for page in site.pages.values()
+        if page.way_back and view.is_set(page.way_back[0])
+    ]
 
 
 def _tasks(offers: Offers, chosen: str) -> Html:

@@ -21,7 +21,6 @@ from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
-from explorer_core.text.words import visible
 from explorer_core.trace import Trace, head_label
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
@@ -29,6 +28,7 @@ from explorer_core.ui.state import view
 from explorer_core.ui.state.view import View
 from explorer_core.ui.state.visitor import Handler
 from explorer_core.ui.widgets import controls
+from explorer_core.ui.widgets.row import numbered
 
 MOST_HEAD_BUTTONS = 8  # of one kind
 _KINDS = {"cross": "Cross", "encoder": "Encoder", "decoder": "Decoder"}
@@ -60,7 +60,8 @@ def show(model: Model, now: View, trace: Trace | None) -> None:
         parts += [tag("label", choice, title), tag("div", *pane, classes="pane")]
     components.live(
         "editor",
-        tag("div", *parts, classes="editor", data_key=" ".join(offered)),
+        # Under a new key the forms start afresh, so that a date never stays in a sentence's blend.
+        tag("div", *parts, classes="editor", data_key=" ".join([model.task, *offered])),
         toggle=lambda text: view.toggle_edit(parse_edit(text)),
         add=_add_all,
         beam=lambda slid: view.change(beam=int(slid[1])),
@@ -148,18 +149,14 @@ def _heads(model: Model, now: View) -> list[Html]:
     return groups
 
 
-def _tokens(tokens: Sequence[str]) -> dict[int, str]:
-    return {index: f"{index}: {visible(token)}" for index, token in enumerate(tokens)}
-
-
 def _redirect(model: Model, trace: Trace) -> list[Html]:
     layers, heads = model.sites.attention["cross"]
     who = {f"{a} {b}": head_label(a, b) for a, b in product(range(layers), range(heads))}
     form = controls.form(
         "redirect",
-        controls.select("At step", "step", _tokens(trace.output_tokens)),
+        controls.select("At step", "step", numbered(trace.output_tokens)),
         controls.select("make", "head", {"": "every head"} | who) if len(who) > 1 else "",
-        controls.select("look at", "source", _tokens(trace.source_tokens)),
+        controls.select("look at", "source", numbered(trace.source_tokens)),
         submit="Redirect",
     )
     fields = {field.name: field for field in tasks.of(model).fields(trace.source)}

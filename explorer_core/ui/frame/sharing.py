@@ -6,8 +6,7 @@ from explorer_core.errors import InputError
 from explorer_core.player import saving
 from explorer_core.player.page import standalone
 from explorer_core.trace import size_in_bytes
-from explorer_core.ui import widgets
-from explorer_core.ui.glue import components, files
+from explorer_core.ui.glue import files
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
@@ -29,10 +28,6 @@ def _copy_button(*note: str) -> Html:
 def link_button() -> Html:
     """For a page with no frame."""
     return tag("div", _copy_button(), classes="lone-link")
-
-
-def copy_link() -> None:
-    components.live("link", link_button(), "content")
 
 
 def menu() -> Html:
@@ -66,6 +61,6 @@ def _json(run: Run) -> str:
 
 def _html(run: Run, standing: Mapping[str, object]) -> str:
     if "head" in standing:
-        widgets.remember("head", standing["head"])
-    head = player.chosen_head(run, quietly=True)
+        view.choose(player.HEAD, standing["head"])
+    head = player.chosen_head(run, player.HEAD)
     return standalone(run.trace, player.packed(run, head, whole=True))

@@ -1,27 +1,16 @@
 """The start of every run: meet the visitor, apply what they did, and tell their browser."""
 
-from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
 
-from explorer_core.models.model import Model
 from explorer_core.ui.glue import components
 from explorer_core.ui.state import actions, links, view
 from explorer_core.ui.state.actions import Offers, State, View
+from explorer_core.ui.state.site import Site
 from explorer_core.ui.state.visitor import Visitor, current
-
-HOME = "decoding"
-# A page, or a page and its tab -> how well a model suits it. At 0 it has nothing to show there.
-_SUITS: dict[str, Callable[[Model], int]] = {
-    "gates": lambda model: bool(model.sites.cell),
-    "context arithmetic": lambda model: model.sites.fixed_context,
-    "trace": lambda model: len(model.sites.attention),
-    "trace layers": lambda model: len(model.sites.stages("decoder")),
-    "trace why": lambda model: 1,
-}
 
 
 def _follow(query: str, page: str) -> None:
@@ -35,36 +24,34 @@ def _restore(sent: dict[str, Any]) -> None:
     if sent["query"] != _query(visitor.state, page):
         visitor.state, visitor.linked = replace(visitor.state, messages=()), frozenset()
         _follow(sent["query"], page)
-    visitor.state = links.restore(visitor.state, page, sent["own"], sent["drafts"])
+    visitor.state = links.restore(visitor.state, visitor.site, page, sent["own"], sent["drafts"])
 
 
 def _query(state: State, page: str) -> str:
-    return urlencode(links.write(state, page), doseq=True)
+    return urlencode(links.write(state, current().site, page), doseq=True)
 
 
-def catch_up(page: str, offers: Offers) -> Visitor:
+def catch_up(site: Site, page: str, offers: Offers) -> Visitor:
     if "visitor" not in st.session_state:
         # The only time that the server reads the address, which from now on follows the state.
         link = {key: st.query_params.get_all(key) for key in st.query_params}
-        opened = links.follow(State(View("", "")), offers, link, page)
+        opened = links.follow(State(View("", "")), offers, link, site, page)
         state = actions.without_misfits(opened, offers)
-        st.session_state["visitor"] = Visitor(state, page, linked=frozenset(state.focus))
+        st.session_state["visitor"] = Visitor(site, state, page, linked=frozenset(state.choices))
     visitor: Visitor = st.session_state["visitor"]
     if (lost := visitor.state.view.model) not in offers:
         view.follow({}, page)
         view.notify(f"The model {lost} is no longer available.")
-    log = components.read_log()
-    keys = [mirror.key for mirror in visitor.mirrors.values() if mirror.key in st.session_state]
-    visitor.catch_up(log, {key: st.session_state[key] for key in keys})
+    visitor.catch_up(components.read_log())
     visitor.arrive(page)
-    tab = f"{page} {visitor.state.tabs.get(page, '')}"
-    if visitor.visit.get("arrived") != (place := tab if tab in _SUITS else page):
-        view.act(actions.arrive, offers, _SUITS.get(place))
-        visitor.visit["arrived"] = place
+    suits = visitor.tab.suits
+    if visitor.visit.get("suits", "nothing yet") != suits:
+        view.act(actions.arrive, offers, suits)
+        visitor.visit["suits"] = suits
     return visitor
 
 
-def publish(visitor: Visitor, pages: Collection[str]) -> bool:
+def publish(visitor: Visitor) -> bool:
     """Whether the address can hold the whole view."""
     state, wanted = visitor.state, visitor.wanted_page
     if wanted and wanted[0] == visitor.page:
@@ -76,13 +63,13 @@ def publish(visitor: Visitor, pages: Collection[str]) -> bool:
         "applied": visitor.applied,
         "query": query,
         "address": query if fits else urlencode({"model": state.view.model}),
-        "own": links.unlinked(state),
+        "own": links.unlinked(state, visitor.site, visitor.page),
         "drafts": dict(state.drafts),
         "files": visitor.files,
         "page": visitor.page,
         "wanted": wanted,
-        "pages": list(pages),
-        "home": HOME,
+        "pages": list(visitor.site.pages),
+        "home": visitor.site.home.name,
     }
     components.mount(
         "address",

@@ -3,9 +3,9 @@
 Each action is a pure function from one ``State`` to the next, and ``reduce`` applies one.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from explorer_core.decoding.edits import ModelEdit
 from explorer_core.decoding.generation import check_search
@@ -13,23 +13,10 @@ from explorer_core.decoding.inputs import read_prefix, read_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui.state.library import Offer, family
-
-# Text that is typed on a page. It stays until the task changes.
-TYPED = ("other", "plus", "minus", "wanted", "instead", "after")
-# The pages' own choices that a link holds, and the parts of the view whose change drops each.
-FOCUS = {
-    **dict.fromkeys(("head", "cell", "unit", "rank", "patch"), ("model",)),
-    **dict.fromkeys(("shut", "inside", "foil"), ("model", "text")),
-    **dict.fromkeys(("feature", "start", "scale", "pairs", "sort", *TYPED), ()),
-    **dict.fromkeys(("step", "column"), ("model", "text", "prefix", "beam")),
-    **dict.fromkeys(("token", "target", "added"), ("text",)),
-    **dict.fromkeys(
-        ("kind", "words", "hide", "order", "lesson", "sentence", "layer", "mistake"), ()
-    ),
-    **dict.fromkeys(("exercise", "glosses"), ()),
-}
+from explorer_core.ui.state.site import Choice
 
 Offers = Mapping[str, Offer]
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -50,7 +37,7 @@ class View:
 @dataclass(frozen=True)
 class State:
     view: View
-    focus: Mapping[str, str] = field(default_factory=dict)  # what is picked within the pages
+    choices: Mapping[Choice[Any], str] = field(default_factory=dict)  # spelled as in a link
     tabs: Mapping[str, str] = field(default_factory=dict)  # page -> its open tab
     drafts: Mapping[str, str] = field(default_factory=dict)  # typed text and answers, in no link
     texts: Mapping[str, str] = field(default_factory=dict)  # task -> the input that it was left on
@@ -82,13 +69,28 @@ def change(state: State, **changes: Any) -> State:
         state = notify(
             state, "The forced start of the output was dropped, because the input changed."
         )
-    focus = {
-        key: value
-        for key, value in state.focus.items()
-        if all(getattr(old, part) == getattr(new, part) for part in FOCUS.get(key, ()))
-    }
     settled = "model" in changes or new != new.untouched()
-    return replace(state, view=new, focus=focus, set_aside="" if settled else state.set_aside)
+    return replace(with_view(state, new), set_aside="" if settled else state.set_aside)
+
+
+def with_view(state: State, new: View) -> State:
+    changed = [part for part, value in vars(new).items() if value != getattr(state.view, part)]
+    return reset(replace(state, view=new), changed)
+
+
+def reset(state: State, changed: Collection[object]) -> State:
+    """Forget the choices that belong to any of ``changed``, however indirectly."""
+
+    def belongs(choice: Choice[Any]) -> bool:
+        owners = choice.belongs_to
+        return any(one in changed or (isinstance(one, Choice) and belongs(one)) for one in owners)
+
+    kept = {choice: value for choice, value in state.choices.items() if not belongs(choice)}
+    return replace(state, choices=kept)
+
+
+def leave_task(state: State, task: str) -> State:
+    return replace(reset(state, ["task"]), texts={**state.texts, task: state.view.text})
 
 
 def choose_model(state: State, offers: Offers, name: str) -> State:
@@ -100,8 +102,7 @@ def choose_model(state: State, offers: Offers, name: str) -> State:
         return change(state, model=name, text=new.default_text if foreign else view.text)
     if view != view.untouched():
         state = notify(state, "The edits were dropped, because the task changed.")
-    focus = {key: value for key, value in state.focus.items() if key not in (*TYPED, "feature")}
-    state = replace(state, focus=focus, texts={**state.texts, old.name: view.text})
+    state = leave_task(state, old.name)
     text = state.texts.get(new.name, new.default_text)
     return change(state, model=name, text=text, prefix="", edits=())
 
@@ -161,9 +162,11 @@ def toggle_edit(state: State, offers: Offers, edit: ModelEdit) -> State:
     return set_edit(state, offers, edit, lambda old: False)
 
 
-def remember(state: State, key: str, value: str | None) -> State:
-    """None forgets."""
-    return replace(state, focus=_with(state.focus, key, value))
+def choose(state: State, choice: Choice[Any], value: str | None) -> State:
+    """Set a choice, or with None forget it. A change resets those that belong to it."""
+    if state.choices.get(choice) == value:
+        return state
+    return reset(replace(state, choices=_with(state.choices, choice, value)), [choice])
 
 
 def keep_draft(state: State, key: str, text: str | None) -> State:
@@ -174,7 +177,7 @@ def open_tab(state: State, page: str, name: str) -> State:
     return replace(state, tabs=_with(state.tabs, page, name))
 
 
-def _with(old: Mapping[str, str], key: str, value: str | None) -> dict[str, str]:
+def _with(old: Mapping[Key, str], key: Key, value: str | None) -> dict[Key, str]:
     return {name: kept for name, kept in {**old, key: value}.items() if kept is not None}
 
 

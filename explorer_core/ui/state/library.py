@@ -15,6 +15,7 @@ from explorer_core.models.model import Model
 from explorer_core.tasks import Task, pretrained
 from explorer_core.ui.state import hosting
 
+_offers: TTLCache[object, object] = TTLCache(2, ttl=2)
 _loaded: dict[str, tuple[object, Model | str]] = {}  # name -> files' stamp, and model or error
 
 
@@ -83,7 +84,7 @@ def available() -> tuple[dict[str, Offer], list[str]]:
     return _available(hosting.is_shared())
 
 
-@cached(TTLCache(2, ttl=2))
+@cached(_offers)
 def _available(is_shared: bool) -> tuple[dict[str, Offer], list[str]]:
     listed, offers, damaged = loading.listed(), {}, []
     for name in _loaded.keys() - listed.keys():

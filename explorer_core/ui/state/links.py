@@ -8,16 +8,18 @@ from explorer_core.decoding.edit_syntax import format_edit, parse_edit
 from explorer_core.decoding.generation import check_search
 from explorer_core.errors import InputError
 from explorer_core.ui.state import actions
-from explorer_core.ui.state.actions import FOCUS, Offers, State, View
+from explorer_core.ui.state.actions import Offers, State, View
+from explorer_core.ui.state.site import Site
 
 DEFAULT_MODEL = "date-transformer"
 LONGEST_LINK = 7000  # proxies commonly refuse a request line over 8 kB
 MOST_EDITS = 256
 
 Link = dict[str, list[str]]
+Own = dict[str, dict[str, str]]
 
 
-def write(state: State, page: str) -> Link:
+def write(state: State, site: Site, page: str) -> Link:
     view = state.view
     link = {"model": [view.model], "text": [view.text]}
     if view.beam != 1:
@@ -30,35 +32,66 @@ def write(state: State, page: str) -> Link:
         link["tokens"] = [json.dumps(view.prefix, ensure_ascii=False, separators=(",", ":"))]
     if view.edits:
         link["edit"] = list(map(format_edit, view.edits))
-    link |= {key: [state.focus[key]] for key in FOCUS if key in state.focus}
-    return link | ({"tab": [tab]} if (tab := state.tabs.get(page)) else {})
+    tab = site.pages[page].tab(state.tabs.get(page))
+    for name, choice in site.linked(tab).items():
+        if choice in state.choices:
+            link[name] = [state.choices[choice]]
+    return link | ({"tab": [tab.name]} if state.tabs.get(page) else {})
 
 
-def follow(state: State, offers: Offers, link: Link, page: str) -> State:
-    """The action of opening a link. What no link can hold stays as it was."""
+def follow(state: State, offers: Offers, link: Link, site: Site, page: str) -> State:
+    """The action of opening a link. What it cannot hold stays, unless that belonged to the old."""
     view, problems = read(link, offers)
-    focus = {key: value for key, value in state.focus.items() if key not in FOCUS}
-    focus |= {key: link[key][-1] for key in FOCUS if key in link}
-    if (left := offers.get(state.view.model)) is not None:
-        state = replace(state, texts={**state.texts, left.task.name: state.view.text})
-    state = actions.open_tab(state, page, link.get("tab", [""])[-1][:20])
-    return actions.notify(replace(state, view=view, focus=focus, set_aside=""), *problems)
+    asked = link.get("tab", [""])[-1]
+    tab = site.pages[page].tab(asked)
+    if asked not in ("", tab.name):
+        names = ", ".join(one.name for one in site.pages[page].tabs if one.name)
+        known = f"Its tabs are: {names}." if names else "It has no tabs."
+        problems.append(f"This page has no tab “{asked[:20]}”. {known}")
+    linked = site.linked(tab)
+    # A name that no tab knows may be a mail program's or a course site's own.
+    elsewhere = {choice.name for choice in site.choices.values() if choice.linked} - linked.keys()
+    problems += [unfit(name) for name in link if name in elsewhere]
+    left = offers.get(state.view.model)
+    if left and left.task.name != offers[view.model].task.name:
+        state = actions.leave_task(state, left.task.name)
+    state = actions.with_view(state, view)
+    wanted = {choice: link[name][-1] for name, choice in linked.items() if name in link}
+    changed = [one for one in linked.values() if state.choices.get(one) != wanted.get(one)]
+    kept = {
+        c: value for c, value in actions.reset(state, changed).choices.items() if c not in changed
+    }
+    state = actions.open_tab(state, page, asked if asked == tab.name else "")
+    return actions.notify(replace(state, choices=kept | wanted, set_aside=""), *problems)
 
 
-def unlinked(state: State) -> dict[str, dict[str, str]]:
-    """Give the choices that no link holds, which a browser's tab keeps for ``restore``."""
-    focus = {key: value for key, value in state.focus.items() if key not in FOCUS}
-    return {"focus": focus, "tabs": dict(state.tabs), "texts": dict(state.texts)}
+def unfit(name: str) -> str:
+    return f"The link's “{name}” does not fit this view, and was ignored."
 
 
-def restore(
-    state: State, page: str, own: Mapping[str, Mapping[str, str]], drafts: Mapping[str, str]
-) -> State:
-    """Put back what ``unlinked`` gave an earlier session. The open page keeps its link's tab."""
-    focus, tabs, texts = (_strings(own[part]) for part in ("focus", "tabs", "texts"))
-    linked = {key: value for key, value in state.focus.items() if key in FOCUS}
+def unlinked(state: State, site: Site, page: str) -> Own:
+    """Give all that this page's link leaves out, which a browser's tab keeps for ``restore``."""
+    linked = site.linked(site.pages[page].tab(state.tabs.get(page))).values()
+    kept = ((id_, one) for id_, one in site.choices.items() if one not in linked)
+    return {
+        "choices": {id_: state.choices[one] for id_, one in kept if one in state.choices},
+        "tabs": {name: tab for name, tab in state.tabs.items() if name != page},
+        "texts": dict(state.texts),
+        "view": {"model": state.view.model, "text": state.view.text},
+    }
+
+
+def restore(state: State, site: Site, page: str, own: Own, drafts: Mapping[str, str]) -> State:
+    """Put back what ``unlinked`` gave an earlier session, around the link that is open now."""
+    choices, tabs, texts = (_strings(own[part]) for part in ("choices", "tabs", "texts"))
+    known = {site.choices[id_]: value for id_, value in choices.items() if id_ in site.choices}
+    if own["view"] != {"model": state.view.model, "text": state.view.text}:
+        known = {choice: value for choice, value in known.items() if not choice.belongs_to}
+    linked = site.linked(site.pages[page].tab(state.tabs.get(page))).values()
+    choices_now = {choice: value for choice, value in known.items() if choice not in linked}
+    choices_now |= {choice: value for choice, value in state.choices.items() if choice in linked}
     tabs[page] = state.tabs.get(page, "")
-    return replace(state, focus=focus | linked, tabs=tabs, texts=texts, drafts=_strings(drafts))
+    return replace(state, choices=choices_now, tabs=tabs, texts=texts, drafts=_strings(drafts))
 
 
 def _strings(sent: Mapping[str, object]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """How a page reads the visitor's state, and acts on it. ``actions`` says what each action does."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import streamlit as st
@@ -13,7 +13,10 @@ from explorer_core.ui.state import actions, library, links
 from explorer_core.ui.state.actions import Offers, State
 from explorer_core.ui.state.actions import View as View
 from explorer_core.ui.state.links import Link as Link
+from explorer_core.ui.state.site import Choice, spelled
 from explorer_core.ui.state.visitor import current
+
+T = TypeVar("T")
 
 
 def act(action: Callable[..., State], *arguments: Any, **settings: Any) -> None:
@@ -53,7 +56,7 @@ def toggle_edit(edit: ModelEdit) -> None:
 
 
 def follow(link: Link, page: str) -> None:
-    act(links.follow, _offers(), link, page)
+    act(links.follow, _offers(), link, current().site, page)
 
 
 def notify(message: str) -> None:
@@ -61,9 +64,29 @@ def notify(message: str) -> None:
     act(actions.notify, message)
 
 
-def focus() -> Mapping[str, str]:
-    """What the visitor has picked within the pages, such as a head and a step."""
-    return current().state.focus
+def choose(choice: Choice[Any], value: object) -> None:
+    """Set one of a tab's choices. None forgets it."""
+    act(actions.choose, choice, None if value is None else spelled(value))
+
+
+def is_set(choice: Choice[Any]) -> bool:
+    return choice in current().state.choices
+
+
+def typed(choice: Choice[str], default: str | None = None) -> str:
+    """Read a choice that may be any text."""
+    return current().state.choices.get(choice, choice.default if default is None else default)
+
+
+def chosen(choice: Choice[T], options: Collection[T] | None = None, default: T | None = None) -> T:
+    """Read a choice, which counts only while it is among ``options``, or else its own."""
+    options = (choice.options or ()) if options is None else options
+    if (stored := current().state.choices.get(choice)) is not None:
+        for option in options:
+            if spelled(option) == stored:
+                return option
+        unfit(choice)
+    return choice.default if default is None else default
 
 
 def draft(key: str) -> str | None:
@@ -73,10 +96,6 @@ def draft(key: str) -> str | None:
 
 def keep_draft(key: str, text: str | None) -> None:
     act(actions.keep_draft, key, text)
-
-
-def tab() -> str:
-    return current().state.tabs.get(current().page, "")
 
 
 def go_to(page: str) -> None:
@@ -92,10 +111,10 @@ def notice_area() -> DeltaGenerator:
     return st.session_state["notice area"]
 
 
-def unfit(key: str) -> None:
-    """A choice is not among this page's options. If the opening link asked for it, say so."""
+def unfit(choice: Choice[Any]) -> None:
+    """A choice is not among this tab's options. If the opening link asked for it, say so."""
     visitor = current()
-    if key in visitor.linked:
-        visitor.linked -= {key}
+    if choice in visitor.linked:
+        visitor.linked -= {choice}
         with notice_area():
-            markup.notices([f"The link's “{key}” does not fit this view, and was ignored."])
+            markup.notices([links.unfit(choice.name)])

@@ -13,6 +13,7 @@ from cachetools import LRUCache
 
 from explorer_core.ui.state import actions, library
 from explorer_core.ui.state.actions import Action, State
+from explorer_core.ui.state.site import Choice, Site, Tab
 
 _LOG = logging.getLogger(__name__)
 DRAWINGS_KEPT = 3  # of each component: a click may be on a picture that has since been replaced
@@ -25,29 +26,23 @@ _acting: ContextVar["Visitor | None"] = ContextVar("acting", default=None)
 
 
 @dataclass
-class Mirror:
-    """One of Streamlit's own widgets, and the value that it is known to show."""
-
-    key: str
-    first: Any
-    last: Any
-    on_change: Handler
-
-
-@dataclass
 class Visitor:
+    site: Site
     state: State
     page: str
     id: str = field(default_factory=lambda: uuid4().hex)
     applied: int = 0  # the number of the browser's last action that has been applied
     told: bool = False  # whether the state's messages have been drawn
     wanted_page: tuple[str, str] | None = None  # a page to go to, and an id for that request
-    linked: frozenset[str] = frozenset()  # the choices that the opening link asked for
+    linked: frozenset[Choice[Any]] = frozenset()  # the choices that the opening link asked for
     files: list[str] = field(default_factory=list)  # the addresses of the latest downloads
     visit: dict[str, Any] = field(default_factory=dict)
-    mirrors: dict[str, Mirror] = field(default_factory=dict)
     _drawings: dict[tuple[str, str], LRUCache[int, Handlers]] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def tab(self) -> Tab:
+        return self.site.pages[self.page].tab(self.state.tabs.get(self.page))
 
     def act(self, action: Action) -> None:
         self._begin()
@@ -63,10 +58,10 @@ class Visitor:
         kept = self._drawings.setdefault((self.page, component), LRUCache(DRAWINGS_KEPT))
         kept[drawing] = handlers
 
-    def catch_up(self, log: Sequence[Mapping[str, Any]], widgets: Mapping[str, Any]) -> None:
-        """Apply what is new in the browser's log, and then in the widgets' values, by key.
+    def catch_up(self, log: Sequence[Mapping[str, Any]]) -> None:
+        """Apply what is new in the browser's log.
 
-        The browser sends both whole with every message, so a run that is cut short loses nothing.
+        The browser sends it whole with every message, so a run that is cut short loses nothing.
         """
         with self._lock:  # the run that this one replaced may still be here
             acting = _acting.set(self)
@@ -74,10 +69,6 @@ class Visitor:
                 for entry in log:
                     if entry["number"] > self.applied:
                         self._handle(entry)
-                for mirror in list(self.mirrors.values()):
-                    if (value := widgets.get(mirror.key, mirror.last)) != mirror.last:
-                        self._whole(mirror.on_change, value)
-                        mirror.last = value
             finally:
                 _acting.reset(acting)
 

@@ -1,39 +1,25 @@
-"""The box for a second input, which several pages compare with the shared one."""
+"""The box for a second input, which a tab compares with the shared one."""
 
-from collections.abc import Sequence
-
-from explorer_core.ui import widgets
-from explorer_core.ui.markup import Html, tag
+from explorer_core.ui.markup import tag
 from explorer_core.ui.state import view
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import controls
+from explorer_core.ui.widgets.row import Row
 
 
-def other(suggested: str | None) -> str:
-    """What the visitor typed, or else the suggestion."""
-    return view.focus().get("other", suggested or "")
+def other_input() -> Choice[str]:
+    """Declare a tab's second input. It is half of a pair, and so goes when the first one does."""
+    return Choice("other", "", belongs_to=("text",))
 
 
-def box(suggested: str | None, label: str = "The other input:") -> Html:
-    """It sends "other", for ``keep``."""
-    field = (
-        controls.text_with_breaks if "\n" in other(suggested) + view.get().text else controls.text
-    )
-    typed = field(other(suggested), "other", placeholder="Type one that differs in a word")
-    stale = suggested and other(suggested) != suggested
-    reset = controls.button("Suggest one", send="other", value=[None, ""]) if stale else ""
-    return Html(tag("label", label, typed, classes="grows") + reset)
-
-
-def keep(sent: Sequence[str]) -> None:
+def box(line: Row, choice: Choice[str], suggested: str | None) -> None:
     """An empty box goes back to the suggestion."""
-    if sent[1].strip():
-        widgets.remember("other", sent[1])
-    else:
-        widgets.forget("other")
-    forget_places()
-
-
-def forget_places() -> None:
-    """What was picked among the other input's tokens."""
-    widgets.forget("shut")
-    widgets.forget("inside")
+    other = view.typed(choice, suggested)
+    field = controls.text_with_breaks if "\n" in other + view.get().text else controls.text
+    typed = field(other, "other", placeholder="Type one that differs in a word")
+    line.add(
+        tag("label", "The other input:", typed, classes="grows"),
+        other=lambda sent: view.choose(choice, sent[1] if sent[1].strip() else None),
+    )
+    if suggested and other != suggested:
+        line.button("Suggest one", lambda: view.choose(choice, None))

@@ -63,9 +63,11 @@ def field(label: str, name: str, value: str = "", **attributes: Any) -> Html:
     return tag("label", label, box)
 
 
-def select(label: str, name: str, titles: Mapping[Any, str], chosen: object = None) -> Html:
+def select(
+    label: str, name: str, titles: Mapping[Any, str], chosen: object = None, **attributes: Any
+) -> Html:
     options = (
         tag("option", title, value=value, selected=value == chosen)
         for value, title in titles.items()
     )
-    return tag("label", label, tag("select", *options, name=name))
+    return tag("label", label, tag("select", *options, name=name, **attributes))

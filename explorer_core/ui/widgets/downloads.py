@@ -12,6 +12,7 @@ from explorer_core.cooperative import cached
 from explorer_core.errors import InputError
 from explorer_core.ui import markup
 from explorer_core.ui.state import hosting
+from explorer_core.ui.widgets.row import row
 
 _LOCK = threading.Lock()
 _downloads: dict[str, store.Download] = {}  # one a model, whoever began it
@@ -65,6 +66,6 @@ def offer(names: Sequence[str]) -> None:
         errors = [size for size in sizes.values() if isinstance(size, str)]
         markup.notices(errors or [d.error for d in begun if d.error], "problem")
         if not errors:
-            label = f"Download ({total} MB)"
-            st.button(label, f"get {names[0]}", type="primary", on_click=_begin, args=(names,))
+            with row(f"download {names[0]}") as line:
+                line.button(f"Download ({total} MB)", lambda: _begin(names), classes="primary")
         markup.caption("", f"Or, before class: {commands.spelled('models', '--download')}")

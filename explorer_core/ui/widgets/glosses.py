@@ -9,10 +9,11 @@ from explorer_core.models.model import Model
 from explorer_core.player import wording
 from explorer_core.text.glossary import ForSource, english_words, gloss
 from explorer_core.trace import Trace
-from explorer_core.ui import widgets
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.state import results
+from explorer_core.ui.state import results, view
+from explorer_core.ui.state.site import switch
 
+GLOSSES = switch("glosses", default=True)
 NOTE = "The English under each word is a dictionary's, not the model's."
 
 
@@ -40,11 +41,11 @@ def _threshold(model: Model) -> float:
 
 
 def shown() -> bool:
-    return widgets.remembered("glosses", (False, True), True)
+    return view.chosen(GLOSSES)
 
 
 def show(wanted: object) -> None:
-    widgets.remember("glosses", bool(wanted))
+    view.choose(GLOSSES, bool(wanted))
 
 
 def words(model: Model, trace: Trace) -> list[wording.Word]:

@@ -17,14 +17,16 @@ from explorer_core.decoding.scoring import pair_of
 from explorer_core.models.model import Model
 from explorer_core.player import packing, unrolling, wording
 from explorer_core.trace import Trace, head_label
-from explorer_core.ui import widgets
 from explorer_core.ui.glue import components
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import OUTPUT, Choice
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import glosses
 
 MEAN = "mean"
+HEAD: Choice[Any] = Choice("head", None, belongs_to=("model",))
+STEP: Choice[int | None] = Choice("step", None, belongs_to=OUTPUT)
 
 
 def date_fields(run: Run) -> list[dict[str, Any]]:
@@ -36,13 +38,17 @@ def date_fields(run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def chosen_head(run: Run, kind: str = "cross", quietly: bool = False) -> Head | None:
-    """None is the mean over heads, which a model with no measured best head opens on."""
+def head_name(head: Head | None) -> str:
+    return head_label(*head) if head else "Mean over heads"
+
+
+def chosen_head(run: Run, choice: Choice[Any] | None = None, kind: str = "cross") -> Head | None:
+    """Give the head in ``choice``, or else the best aligned. None is the mean over heads."""
     if kind not in run.model.sites.attention:
         return None
     options: list[Any] = [*np.ndindex(run.model.sites.attention[kind]), MEAN]
     default = (cards.best_head(run.model) or MEAN) if kind == "cross" else (0, 0)
-    chosen = widgets.remembered("head", options, default, quietly)
+    chosen = view.chosen(choice, options, default) if choice else default
     return chosen if isinstance(chosen, tuple) else None
 
 
@@ -106,25 +112,25 @@ def _enlarged_numbers(trace: Trace, index: int) -> Iterator[CsvRow]:
 
 def embed(run: Run, key: str, inside: bool = False, step: int | None = None) -> None:
     """The network without the maps. ``inside`` opens its circuit or layers; ``step`` pauses it."""
-    data = packed(run, chosen_head(run, quietly=True), whole=False, with_lens=True)
+    data = packed(run, chosen_head(run), whole=False, with_lens=True)
     data |= {"alone": True, "inside": inside, "step": step}
     components.mount("player", key, data, glosses=glosses.show)
 
 
 def show(run: Run) -> None:
     steps: list[int | None] = [*range(len(run.trace.output_tokens))]
-    step = widgets.remembered("step", steps, None)
+    step = view.chosen(STEP, steps)
     model, asked = run.model, run.view  # handlers outlive their drawing, so they hold no trace
     components.mount(
         "player",
         "player",
-        packed(run, chosen_head(run), whole=False) | {"name": "decoding", "step": step},
+        packed(run, chosen_head(run, HEAD), whole=False) | {"name": "decoding", "step": step},
         lambda index: _enlarged_numbers(results.trace(model, asked), index),
         force=lambda at: _force(model, asked, *at),
         switch=_switch_off(model, asked, "cross"),
         lens=lambda id_: st.session_state.update({"lens of": id_}),
         glosses=glosses.show,
-        need=_with_head(model, "cross", lambda head: widgets.remember("head", head)),
+        need=_with_head(model, "cross", lambda head: view.choose(HEAD, head)),
     )
 
 
@@ -134,7 +140,7 @@ def gallery(
     maps: Maps,
     chosen: Head | None,
     brighten: bool,
-    fixed: bool = False,
+    choice: Choice[Any] | None = None,
     labels: Mapping[Head, str] | None = None,
 ) -> None:
     """Every head at a glance. To ``brighten`` is to scale each to its own largest weight."""
@@ -147,7 +153,7 @@ def gallery(
             "changes": run.changes,
             "chosen": chosen and chosen[0] * weights.shape[1] + chosen[1],
             "scales": packing.SCALES,
-            "fixed": fixed,  # only to look at
+            "fixed": choice is None,  # only to look at
             "labels": [(labels or {}).get((a, b), "") for a, b in np.ndindex(weights.shape[:2])],
         }
     )
@@ -161,6 +167,6 @@ def gallery(
     def numbers(_: object) -> Iterator[CsvRow]:
         return cell_records(rows, columns, heads)
 
-    choose = _with_head(run.model, kind, lambda head: widgets.remember("head", head))
+    choose = _with_head(run.model, kind, lambda head: view.choose(choice or HEAD, head))
     switch = _switch_off(run.model, run.view, kind)
     components.mount("gallery", "gallery", data, numbers, choose=choose, switch=switch)

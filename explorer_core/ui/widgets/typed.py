@@ -1,18 +1,8 @@
-"""A page's own text fields. They send through the log, so a click never overtakes the typing."""
+"""A box of typed lines, which the browser keeps as a draft."""
 
-from explorer_core.ui import widgets
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import view
-from explorer_core.ui.widgets import controls
-
-
-def line(label: str, key: str, default: str) -> str:
-    """The link holds it, under ``key``."""
-    value = view.focus().get(key, default)
-    html = tag("label", label, controls.text(value, "typed"), classes="own-line")
-    components.live(f"own-{key}", html, typed=lambda sent: widgets.remember(key, sent[1]))
-    return value
 
 
 def lines(label: str, key: str, default: str, height: int) -> str:

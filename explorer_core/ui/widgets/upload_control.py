@@ -11,10 +11,11 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks import task_prefix
 from explorer_core.text.tables.table import Table
-from explorer_core.ui import markup, widgets
+from explorer_core.text.words import shortened
+from explorer_core.ui import markup
+from explorer_core.ui.widgets.row import Row, row
 from explorer_core.ui.widgets.upload import WHOLE_LINES, Purpose, Upload
 
-WIDTH = 210  # so that all the controls share one row of a projector
 NO_COLUMN = -2
 ENCODINGS = {
     "": "Automatic",
@@ -76,9 +77,9 @@ def _keep(purpose: Purpose) -> None:
 
 def _ask(question: str, answers: Mapping[str, Callable[[], None]]) -> None:
     markup.notices([question])
-    with st.container(horizontal=True):
+    with row("upload-question") as line:
         for title, answer in answers.items():
-            st.button(markup.literal(title), on_click=answer)
+            line.button(title, answer)
 
 
 def _asks_for_columns(upload: Upload) -> bool:
@@ -102,35 +103,21 @@ def _asks_for_columns(upload: Upload) -> bool:
 
 def _controls(upload: Upload, model: Model) -> None:
     key = upload.purpose.key
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            f"Remove {markup.literal(upload.name, 16)}",
-            key=f"{key}-remove",
-            icon=":material/close:",
-            on_click=lambda: st.session_state.pop(key, None),
-        )
+    with row(f"{key}-controls", "upload") as line:
+        line.button(f"✕ Remove {shortened(upload.name, 16)}", lambda: st.session_state.pop(key, 0))
         is_text = True
         with suppress(InputError):  # the page shows it, and another encoding may mend it
             is_text = bool(upload.sheet().encoding)
             if upload.layout().top.cells:
-                _column_controls(upload)
+                _column_controls(line, upload)
         if is_text:
-            titles = {name: f"Encoding: {title}" for name, title in ENCODINGS.items()}
-            widgets.menu(
-                "Encoding", titles, f"{key}-encoding", upload.encoding, upload.set_encoding, WIDTH
-            )
+            line.select("Encoding", ENCODINGS, upload.encoding, upload.set_encoding)
         if tasks.of(model).instruction:
-            st.text_input(
-                "Task before each input",
-                placeholder="Task before each input",
-                label_visibility="collapsed",
-                max_chars=200,
-                width=WIDTH,
-                **widgets.bound(f"{key}-task", upload.task_prefix or "", upload.set_task_prefix),
-            )
+            prefix = upload.task_prefix or ""
+            line.text("Task before each input", prefix, upload.set_task_prefix, maxlength=200)
 
 
-def _column_controls(upload: Upload) -> None:
+def _column_controls(line: Row, upload: Upload) -> None:
     sheet, layout, purpose = upload.sheet(), upload.layout(), upload.purpose
     columns = {column: layout.label(column, 8) for column in layout.filled}
     sources = {NO_COLUMN: "choose a column"} if layout.source is None else {}
@@ -138,26 +125,20 @@ def _column_controls(upload: Upload) -> None:
     if sheet.separator and not purpose.needs_target:
         sources[WHOLE_LINES] = "whole lines"
     source, target = purpose.titles
-    widgets.menu(
-        f"{source} column",
-        {column: f"{source}: {title}" for column, title in sources.items()},
-        f"{purpose.key}-source",
+    line.select(
+        source,
+        sources,
         NO_COLUMN if layout.source is None else layout.source,
         lambda column: upload.choose(source=None if column == NO_COLUMN else column),
-        WIDTH,
     )
     if layout.source == WHOLE_LINES:
         return
-    widgets.menu(
-        f"{target} column",
-        {at: f"{target}: {title}" for at, title in ({NO_COLUMN: "none"} | columns).items()},
-        f"{purpose.key}-target",
+    line.select(
+        target,
+        {NO_COLUMN: "none"} | columns,
         layout.targets[0] if layout.targets else NO_COLUMN,
         lambda column: upload.choose(targets=() if column == NO_COLUMN else (column,)),
-        WIDTH,
     )
     if not sheet.has_keys:
-        settings = widgets.bound(
-            f"{purpose.key}-header", layout.has_header, lambda on: upload.choose(has_header=on)
-        )
-        st.checkbox(f"Line {layout.top.line} is a header", **settings)
+        label = f"Line {layout.top.line} is a header"
+        line.checkbox(label, layout.has_header, lambda on: upload.choose(has_header=on))

@@ -2,12 +2,14 @@
 //   a button, with the JSON in its `data-value`, or with the player's standing if `data-standing`;
 //   a field, with [that JSON, its text], on Enter, when it is left, or when lines are pasted;
 //     if it has `data-draft`, the browser stores its text under that key without waiting;
+//   a list or a checkbox, likewise, when it changes;
 //   a file field, with the file's text, cut after `data-bytes`;
 //   a form, with its fields by name, when it is submitted or one of its sliders is let go.
 import { morph, unsent } from "./morph.js";
 import { copyLink, standing } from "./sharing.js";
 import { writeDraft } from "./storage.js";
 
+const PICKED = "select, [type=checkbox], [type=range]";
 const senders = new WeakMap();
 const valueIn = (node) => JSON.parse(node.dataset.value ?? "null");
 const send = (node, value) => senders.get(node.closest(".live"))?.(node.dataset.send, value);
@@ -17,7 +19,7 @@ function commit(except) {
     if (field === except) continue;
     unsent.delete(field);
     if (field.dataset.draft) writeDraft(field.dataset.draft, field.value);
-    send(field, [valueIn(field), field.value]);
+    send(field, [valueIn(field), field.type === "checkbox" ? field.checked : field.value]);
   }
 }
 
@@ -38,6 +40,8 @@ function click({ target }) {
   // The choice shows at once, and the server's answer confirms it.
   for (const other of button.closest("[data-one-of]")?.querySelectorAll("[aria-pressed]") ?? [])
     other.setAttribute("aria-pressed", other === button);
+  for (const tab of button.closest("[role=tablist]")?.children ?? [])
+    tab.setAttribute("aria-selected", tab === button);
   // On a phone, the next step begins far above the button that leads to it.
   if ("toTop" in button.dataset) button.closest("[data-testid=stMain]").scrollTo(0, 0);
   const menu = button.closest(".menu");
@@ -60,9 +64,8 @@ async function sendFile(field) {
 
 function change({ target }) {
   if (target.type === "file") sendFile(target);
-  if (target.type !== "range") return;
-  if (target.dataset.send) commit();
-  else target.form.requestSubmit();
+  else if (target.dataset.send && target.matches(PICKED)) commit();
+  else if (target.type === "range") target.form.requestSubmit();
 }
 
 function submit(event) {
@@ -78,6 +81,11 @@ function keydown(event) {
     event.preventDefault();
   }
   if (key === "Enter" && !isComposing) commit();
+  const neighbour = { ArrowLeft: "previousSibling", ArrowRight: "nextSibling" }[key];
+  if (neighbour && target.matches("[role=tab]")) {
+    event.stopPropagation(); // the player would step
+    target[neighbour]?.focus();
+  }
   if (key === "Escape") target.closest("details[open]")?.querySelector("summary").focus();
   if (key === "Escape") target.closest("details[open]")?.removeAttribute("open");
 }
@@ -116,4 +124,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const wanted = document.createElement("template");
   wanted.innerHTML = data.html;
   morph(root, wanted.content);
+  // Once a control has been used, its attributes no longer decide what it shows.
+  for (const box of root.querySelectorAll("[type=checkbox][data-send]"))
+    box.checked = box.defaultChecked;
+  for (const option of root.querySelectorAll("select[data-send] [selected]"))
+    option.selected = true;
 }

@@ -1,6 +1,7 @@
-"""Attention maps: every head at a glance, one of them large, and two models side by side."""
+"""Attention maps: every head at a glance, one of them large, and another model's beside it."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,18 +13,26 @@ from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps, style
 from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
+from explorer_core.models.model import Model
 from explorer_core.models.sites import Sites
 from explorer_core.text.glossary import gloss
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
-from explorer_core.ui import markup, widgets
-from explorer_core.ui.state import findings, library
+from explorer_core.ui import frame, markup
+from explorer_core.ui.state import findings, library, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import OUTPUT, Choice, Tab, switch
 from explorer_core.ui.widgets import figures, formulas, glosses, player, worked
+from explorer_core.ui.widgets.row import Row, row
 
 KINDS = {"cross": "Cross-attention", "encoder": "Encoder self", "decoder": "Decoder self, masked"}
+KIND = Choice("kind", "cross")
+HEAD: Choice[Any] = Choice("head", None, belongs_to=("model",))
+STEP, COLUMN = (Choice(name, -1, belongs_to=OUTPUT) for name in ("step", "column"))
+WORDS, HIDE = switch("words"), switch("hide")
+COMPARE = Choice("compare", "", belongs_to=("task",))
 SCALED = r"\alpha = \operatorname{softmax}\!\big(q \cdot k / \sqrt{d}\big)"
 BIASED = r"\alpha = \operatorname{softmax}(q \cdot k + b)"
 MOSTLY_HIDDEN = 0.3  # past this share, what is left would be too dim on the usual scale
@@ -34,40 +43,34 @@ def _score(sites: Sites) -> str:
     return ADDITIVE if sites.additive else BIASED if sites.score == "biased" else SCALED
 
 
-def head_name(head: attention.Head | None) -> str:
-    return head_label(*head) if head else "Mean over heads"
-
-
 def with_attention(run: Run) -> Run | None:
     return run.having("attention", lambda model: model.sites.attention)
 
 
-def _reading_options() -> tuple[bool, bool]:
-    words = widgets.toggle("Merge pieces into words", "words")
-    return words, widgets.toggle("Hide special tokens", "hide")
+def _switch_to_mean(model: Model, mean: bool) -> None:
+    view.choose(HEAD, player.MEAN if mean else cards.best_head(model) or (0, 0))
 
 
-def _mean_switch(run: Run, is_mean: bool) -> None:
-    model = run.model
-
-    def switch(mean: bool) -> None:
-        widgets.remember("head", player.MEAN if mean else cards.best_head(model) or (0, 0))
-
-    st.toggle("Mean over heads", **widgets.bound("mean", is_mean, switch))
+def _compared(line: Row, model: Model) -> Model | None:
+    """Offer the other models that have attention and can read the same input."""
+    others = {one.name: one for one in library.stand_ins(model) if one.sites.attention}
+    others.pop(model.name, None)
+    titles = {"": "nothing"} | {name: library.title(one) for name, one in others.items()}
+    return others.get(line.pick("Compare with", COMPARE, titles, as_list=True)) if others else None
 
 
 def _picked_cell(maps: attention.Maps, shown: Array) -> tuple[int, int]:
     """Tokens are remembered, so merging or hiding some leaves the same words picked."""
     steps, keys = len(maps.rows.tokens), len(maps.columns.tokens)
-    step = widgets.remembered("step", range(steps), min(steps // 2, heatmaps.WINDOW // 4))
+    step = view.chosen(STEP, range(steps), min(steps // 2, heatmaps.WINDOW // 4))
     row = maps.rows.holding(step, len(shown) // 2)
-    key = widgets.remembered("column", range(keys), -1)
+    key = view.chosen(COLUMN, range(keys))
     return row, maps.columns.holding(key, int(shown[row].argmax()))
 
 
 def _pick_cell(rows: attention.Axis, columns: attention.Axis, row: int, column: int) -> None:
-    widgets.remember("step", rows.groups[row].start)
-    widgets.remember("column", columns.groups[column].start)
+    view.choose(STEP, rows.groups[row].start)
+    view.choose(COLUMN, columns.groups[column].start)
 
 
 def _with_glosses(run: Run, axis: attention.Axis) -> list[str]:
@@ -91,8 +94,8 @@ def _glossed(run: Run, kind: str, maps: attention.Maps) -> tuple[list[str], list
 
 
 def _labels(run: Run, kind: str) -> dict[attention.Head, HeadLabel]:
-    """A model with no stored labels gets a button that measures them."""
-    if findings.heads(run.model) is None and st.button("Label the heads"):
+    """Give the heads' labels, and first measure them if the visitor has asked for that."""
+    if view.visit().get("label") == run.model.name and findings.heads(run.model) is None:
         with markup.progress("Measuring where each head looks.") as report:
             findings.measure_heads(run.model, report)
         if not findings.heads(run.model):
@@ -110,23 +113,29 @@ def _hidden(share: float, hiding: bool) -> str:
     return f" {percent(share)} of the weight is hidden with the special tokens." if hiding else ""
 
 
-def heads(asked: Run) -> None:
-    controls = st.container(horizontal=True, vertical_alignment="center", gap="medium")
-    if (run := with_attention(asked)) is None:
+def _draw() -> None:
+    if (run := with_attention(frame.current())) is None:
         return
-    sites = run.model.sites
-    with controls:
-        kind = widgets.pick("Kind", {kind: KINDS[kind] for kind in sites.attention}, "kind")
+    model, sites = run.model, run.model.sites
+    with row("head-choices") as line:
+        kind = line.pick("Kind", KIND, {kind: KINDS[kind] for kind in sites.attention})
         layers, per_layer = sites.attention[kind]
         several = layers * per_layer > 1
-        head = player.chosen_head(run, kind) if several else (0, 0)
+        head = player.chosen_head(run, HEAD, kind) if several else (0, 0)
         if several:
-            _mean_switch(run, head is None)
-        words, hiding = _reading_options()
-        labels = _labels(run, kind)
+            line.checkbox("Mean over heads", head is None, partial(_switch_to_mean, model))
+        words = line.toggle("Merge pieces into words", WORDS)
+        hiding = line.toggle("Hide special tokens", HIDE)
+        other = _compared(line, model) if kind == "cross" else None
+        if findings.heads(model) is None:
+            line.button("Label the heads", partial(view.visit().update, label=model.name))
+    if other:
+        _side_by_side([run, run.of(other)], [head, head and cards.best_head(other)], words, hiding)
+        return
+    labels = _labels(run, kind)
     maps = attention.maps(run.trace, kind, words, hiding)
     shown, hidden = maps.of(head)
-    row, column = _picked_cell(maps, shown)
+    cell = _picked_cell(maps, shown)
     brighten = hiding and float(maps.hidden.mean()) > MOSTLY_HIDDEN
 
     widths = [7, 7, 5] if per_layer > 4 else [5, 8, 6] if several else [13, 6]
@@ -139,9 +148,9 @@ def heads(asked: Run) -> None:
                 + " Each is scaled to its own peak." * brighten,
             )
             names = {head: label.label for head, label in labels.items()}
-            player.gallery(run, kind, maps, head, brighten, labels=names)
+            player.gallery(run, kind, maps, head, brighten, HEAD, names)
     with large:
-        name = head_name(head) if several else "The one map"
+        name = player.head_name(head) if several else "The one map"
         about = _about_label(labels.get(head) if head else None) + _hidden(hidden, hiding)
         markup.caption(f"{name}.", f"Each row shows where one token looked.{about}")
         figure = heatmaps.token_map(
@@ -151,7 +160,7 @@ def heads(asked: Run) -> None:
             AXES[kind],
             (1210 * widths[-2] // sum(widths), 430),
             limits=style.up_to_peak(shown) if brighten or head is None else (0, 1),
-            picked=(row, column),
+            picked=cell,
             fields=player.date_fields(run) if kind == "cross" and not words else (),
             hovered=_glossed(run, kind, maps),
         )
@@ -163,7 +172,7 @@ def heads(asked: Run) -> None:
             changes=run.changes,
         )
     with formula:
-        _work_through(run, kind, maps, head, (row, column), shown)
+        _work_through(run, kind, maps, head, cell, shown)
     markup.how_to_read(
         "A head compares one token's query with every token's key, and a softmax turns the "
         "scores into weights that sum to 1 along the row. Its output is the values, mixed by "
@@ -200,23 +209,15 @@ def _work_through(
     worked.attention_cell(worked_cell, run.model.sites, pieces, is_off)
 
 
-def side_by_side(run: Run) -> None:
-    models = [model for model in library.stand_ins(run.model) if model.sites.attention]
-    if run.model not in library.stand_ins(run.model):
-        models = [*models[:1], run.model]
-    if not models:
-        with_attention(run)
-        return
-    with st.container(horizontal=True, gap="medium"):
-        mean = widgets.toggle("Mean over heads", "beside mean")
-        words, hiding = _reading_options()
-    for index, (column, model) in enumerate(
-        zip(st.columns(len(models), gap="medium"), models, strict=True)
-    ):
-        other = run.of(model)
-        maps, head = attention.maps(other.trace, "cross", words, hiding), cards.best_head(model)
-        head = None if mean else head
-        which = f"{head_name(head)}, its best-aligned head" if head else "the mean over its heads"
+def _side_by_side(
+    runs: list[Run], heads: list[attention.Head | None], words: bool, hiding: bool
+) -> None:
+    models = [run.model for run in runs]
+    for index, column in enumerate(st.columns(len(runs), gap="medium")):
+        other, model, head = runs[index], models[index], heads[index]
+        maps = attention.maps(other.trace, "cross", words, hiding)
+        which = player.head_name(head) if head else "the mean over its heads"
+        which += ", its best-aligned head" if head and head == cards.best_head(model) else ""
         which = which if maps.hidden.size > 1 else "its single map"
         shown, hidden = maps.of(head)
         with column:
@@ -242,3 +243,6 @@ def side_by_side(run: Run) -> None:
         + "".join(dict.fromkeys(formulas.departures(model, "score") for model in models)),
         rf"\begin{{gathered}}{equations}\end{{gathered}}",
     )
+
+
+TAB = Tab("heads", "Heads", _draw, (KIND, HEAD, STEP, COLUMN, WORDS, HIDE, COMPARE))

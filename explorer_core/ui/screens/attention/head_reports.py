@@ -1,4 +1,4 @@
-"""What each head does, and how attention compares with attribution."""
+"""What each head does, and what the output loses without it."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,23 +7,24 @@ from itertools import product
 import numpy as np
 import streamlit as st
 
-from explorer_core.analysis import attention, effects
+from explorer_core.analysis import attention
 from explorer_core.catalog import cards
 from explorer_core.charts import heatmaps
-from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.text.numbers import percent, signed
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.attention.head_maps import head_name, with_attention
-from explorer_core.ui.state import results
+from explorer_core.ui.screens.attention.head_maps import with_attention
+from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import controls, figures, player
+from explorer_core.ui.state.site import Choice, Tab
+from explorer_core.ui.widgets import controls, figures
 
 MOST_ROWS = 16
+SORT = Choice("sort", 0)
 # Title -> values [layer, head], how each is written, and the value that fills a bar.
 Columns = dict[str, tuple[Array, Callable[[float], str], float]]
 
@@ -32,8 +33,8 @@ def _bar(text: str, share: float) -> Html:
     return tag("span", text, classes="bar", style=f"--share: {100 * min(max(share, 0), 1):.0f}%")
 
 
-def report_card(asked: Run) -> None:
-    if (run := with_attention(asked)) is None:
+def _draw() -> None:
+    if (run := with_attention(frame.current())) is None:
         return
     weights = weights_of(run.trace, "cross")
     with markup.progress("Switching each head off in turn.") as report:
@@ -75,7 +76,7 @@ def _sorted(
     columns: Columns, heads: list[attention.Head]
 ) -> tuple[list[attention.Head], list[Html]]:
     """The heads in the chosen order, and the headings that choose it. -2 is column 2, falling."""
-    order = widgets.remembered("sort", range(-len(columns), len(columns) + 1), 0, quietly=True)
+    order = view.chosen(SORT, range(-len(columns), len(columns) + 1))
     if order:
         values = list(columns.values())[abs(order) - 1][0]
         heads = sorted(heads, key=lambda head: values[head], reverse=order < 0)
@@ -136,75 +137,7 @@ def _as_table(run: Run, columns: Columns) -> None:
         files.save_csv("report-card", records, changes)
 
     card = tag("div", markup.table(rows, "sortable"), controls.button("Download CSV", send="csv"))
-    components.live("report", card, sort=lambda order: widgets.remember("sort", order), csv=save)
+    components.live("report", card, sort=partial(view.choose, SORT), csv=save)
 
 
-def _compared_head(run: Run) -> attention.Head | None:
-    layers, heads = run.model.sites.attention["cross"]
-    if layers * heads == 1:
-        return 0, 0
-    head, best = player.chosen_head(run), cards.best_head(run.model)
-    titles: dict[object, str] = {player.MEAN: head_name(None)}
-    for one in product(range(layers), range(heads)):
-        titles[one] = f"{head_name(one)}, the best aligned" if one == best else head_name(one)
-    chosen = head or player.MEAN
-    widgets.menu("Head", titles, "compared", chosen, partial(widgets.remember, "head"), 220)
-    return head
-
-
-def attribution(asked: Run) -> None:
-    if asked.view.edits:
-        markup.notices(["These maps are of the untouched model."], "hint")
-    run = asked.unedited()
-    trace = run.trace
-    with markup.progress("Taking gradients, and leaving out each token.") as report:
-        gradient, left_out = results.attributions(run.model, run.view, report)
-    panels = {
-        "Gradient × input": (
-            gradient,
-            "How a nudge to each source token's embedding changes log p.",
-        ),
-        "Leave one out": (left_out, "How far log p falls when that source token is deleted."),
-    }
-    weights = None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if trace.cross_attention is not None:
-            head, every = _compared_head(run), trace.cross_attention
-            weights = looked = every[head] if head else every.mean(axis=(0, 1))
-            panels = {
-                "Attention": (looked, "Where the decoder looked as it wrote each token.")
-            } | panels
-        markup.caption(
-            "",
-            "Attribution is drawn as each source token's share of its row's total magnitude."
-            + (" Dotted boxes mark the date's fields." if player.date_fields(run) else ""),
-        )
-    for index, (column, (title, (values, reading))) in enumerate(
-        zip(st.columns(len(panels)), panels.items(), strict=True)
-    ):
-        shares = values if values is weights else effects.row_shares(values)
-        if weights is not None and values is not weights:
-            # The end token cannot be left out, so it takes no part in either comparison.
-            rho = effects.rank_correlation(weights[:, :-1], shares[:, :-1])
-            title += ": nothing to rank" if rho is None else f": ρ = {rho:.2f} with attention"
-        with column:
-            markup.caption(f"{title}.")
-            markup.caption("", reading)
-            figure = heatmaps.token_map(
-                shares,
-                trace.output_tokens,
-                trace.source_tokens,
-                AXES["cross"],
-                (1200 // len(panels), 400),
-                quantity="weight" if values is weights else "share",
-                fields=player.date_fields(run),
-            )
-            figures.show(figure, f"attribution-{index}", title)
-    markup.how_to_read(
-        "Attention says where the decoder looked, not what mattered: the encoder has already "
-        "mixed the tokens. The attribution maps ask the model directly, so they work without "
-        "attention too. ρ is Spearman's rank correlation along each row, averaged: 1 is the same "
-        "ranking, 0 no relation. **Trace a fact** asks why one token was written and not another.",
-        r"\begin{gathered}\nabla_{e_j} \log p(y_t) \cdot e_j \\"
-        r"\log p(y_t \mid x) - \log p(y_t \mid x \setminus x_j)\end{gathered}",
-    )
+TAB = Tab("report", "Which heads matter", _draw, (SORT,))

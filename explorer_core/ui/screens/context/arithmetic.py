@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,26 +14,29 @@ from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
-from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import controls, differences, formulas
+from explorer_core.ui.widgets.row import row
 
 SCALES = tuple(step / 10 for step in range(-10, 31))
+PLUS, MINUS = (Choice(name, "", belongs_to=("task",)) for name in ("plus", "minus"))
+SCALE = Choice("scale", 1.0, SCALES, belongs_to=("task",))
 LONG = 30  # characters of output, past which it is set smaller
 _steer = results.shared(32)(steering.steer)
 
 
-def _type(sent: Sequence[str]) -> None:
+def _type(choice: Choice[str], text: str) -> None:
     """An empty box goes back to the suggestion."""
-    key, text = sent
-    if text.strip():
-        widgets.remember(key, text)
-    else:
-        widgets.forget(key)
+    view.choose(choice, text if text.strip() else None)
+
+
+def _has_one_vector(model: Model) -> bool:
+    return model.sites.fixed_context
 
 
 def _keep(shown: View, shift: ShiftContext) -> None:
@@ -75,20 +79,17 @@ def _sum(found: steering.Steered, scale: float) -> Html:
 
 
 def _set_scale(sent: Sequence[Any]) -> None:
-    widgets.remember("scale", round(float(sent[1]), 1) + 0.0)  # never −0.0
+    view.choose(SCALE, round(float(sent[1]), 1) + 0.0)  # never −0.0
 
 
-def show(asked: Run) -> None:
-    if (run := asked.having("single context vector", lambda m: m.sites.fixed_context)) is None:
+def _draw() -> None:
+    if (run := frame.current().having("single context vector", _has_one_vector)) is None:
         return
-    suggested = dict(zip(("plus", "minus"), run.task.shift(run.trace.source), strict=True))
-    plus, minus = (view.focus().get(key, text) for key, text in suggested.items())
-    scale = widgets.remembered("scale", SCALES, 1.0)
-    boxes = (
-        tag("label", label, controls.text(text, "type", key), classes="grows")
-        for label, key, text in (("Your input, plus", "plus", plus), ("minus", "minus", minus))
-    )
-    components.live("shift-texts", tag("div", *boxes, classes="line"), type=_type)
+    plus, minus = map(view.typed, (PLUS, MINUS), run.task.shift(run.trace.source))
+    scale = view.chosen(SCALE)
+    with row("shift-texts") as line:
+        line.text("Your input, plus", plus, partial(_type, PLUS))
+        line.text("minus", minus, partial(_type, MINUS))
     for name, text in (("plus", plus), ("minus", minus)):
         try:
             read_source(run.model, text)
@@ -146,3 +147,6 @@ def show(asked: Run) -> None:
         + formulas.departures(run.model, "context"),
         r"c' = c + \lambda\, \big(c_\text{plus} - c_\text{minus}\big)",
     )
+
+
+TAB = Tab("arithmetic", "Arithmetic on c", _draw, (PLUS, MINUS, SCALE), suits=_has_one_vector)

@@ -11,14 +11,18 @@ from explorer_core.catalog import cards, commands
 from explorer_core.charts import curves
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import controls, figures
 from explorer_core.ui.widgets.departures import departures
+from explorer_core.ui.widgets.row import row
 
+ADDED = Choice("added", 0, range(growing.MOST_ADDED + 1), belongs_to=("text",))
+CURVE = Choice("curve", "joined", linked=False)
 UNTOUCHED = "These curves are of the untouched models."
 NO_SAMPLES = (
     "This needs sample inputs from the model's training file, which a shared server never reads. "
@@ -49,10 +53,6 @@ def _point_to_sentences(run: Run) -> None:
         hint = f"{run.task.title} are short enough for one vector, so nothing fails here."
         line = tag("div", hint, button, classes="line hint")
         components.live("to-sentences", line, task=view.choose_task)
-
-
-def _added(source: str) -> int:
-    return widgets.remembered("added", range(growing.MOST_ADDED + 1), growing.enough(source))
 
 
 def show(run: Run) -> None:
@@ -88,9 +88,7 @@ def _quality(run: Run) -> None:
     first = next(iter(measured.values()))
     kinds = {"joined": "Joined", "natural": "Natural"}
     kinds = {kind: title for kind, title in kinds.items() if kind in first["by_length"]}
-    with st.container(horizontal=True, wrap=False):
-        heading = st.container()
-        kind = widgets.pick("Test inputs", kinds, "curve") if len(kinds) > 1 else "natural"
+    kind = view.chosen(CURVE, kinds) if len(kinds) > 1 else "natural"
     points = [
         point | {"series": library.title(model), "x": point["length"], "y": point["value"]}
         for model, metrics in measured.items()
@@ -105,8 +103,10 @@ def _quality(run: Run) -> None:
         reading = (
             "The curves lie on top of each other: these inputs are too short to strain any model."
         )
-    with heading:
-        markup.caption("Quality by length.", f"{inputs} {reading}")
+    with row("quality") as line:
+        line.caption("Quality by length.", f"{inputs} {reading}")
+        if len(kinds) > 1:
+            line.pick("Test inputs", CURVE, kinds)
     measure = "BLEU" if first["measure"] == "BLEU" else "exact match, %"
     titles = f"source length in {first['length_unit']}", measure
     limit = run.model.longest_length, "longest in training"
@@ -153,13 +153,12 @@ def _similarity(run: Run, text: str) -> None:
 
 
 def _make_it_longer(run: Run) -> str:
-    control, source = st.columns([1, 3], gap="medium", vertical_alignment="center")
-    added = _added(run.trace.source)
-    settings = widgets.bound("added", added, lambda new: widgets.remember("added", new))
-    control.slider("**Make it longer:** clauses added", 0, growing.MOST_ADDED, **settings)
+    added = view.chosen(ADDED, default=growing.enough(run.trace.source))
     parts = growing.grown(run.trace.source, added)
     text = " ".join(parts)
-    with source:
-        markup.caption(f"{len(text.split())} words:", text)
+    with row("longer") as line:
+        label, scale = "Make it longer: clauses added", (0, growing.MOST_ADDED, 1)
+        line.slider(label, added, scale, lambda new: view.choose(ADDED, int(new)))
+        line.caption(f"{len(text.split())} words:", text)
     departures(run, parts)
     return text

@@ -9,10 +9,11 @@ from explorer_core.charts import heatmaps
 from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import narrow
-from explorer_core.ui import markup
+from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Tab
 from explorer_core.ui.widgets import boards, differences, figures
 
 UNSURE = 0.5  # below this, a read-out's symbol is drawn as a dot
@@ -98,7 +99,8 @@ def _cosines(run: Run) -> None:
     )
 
 
-def show(run: Run) -> None:
+def _draw() -> None:
+    run = frame.current()
     # A Transformer has no running state, so a recurrent model of its family stands for it.
     readable = (model for model in (run.model, *run.family) if findings.of(model).read_outs)
     if model := next(readable, None):
@@ -112,3 +114,6 @@ def show(run: Run) -> None:
         "each prefix is encoded afresh and compared by what the decoder reads at its first step.",
         r"\cos(h_j,\, h_T), \qquad j = 1, \dots, T",
     )
+
+
+TAB = Tab("summary", "How the summary forms", _draw)

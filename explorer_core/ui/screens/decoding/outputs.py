@@ -3,15 +3,16 @@
 from explorer_core.catalog.loading import BUNDLED
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.ui import frame
+from explorer_core.ui import frame, markup
 from explorer_core.ui.frame import picker
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.decoding import pretrained
+from explorer_core.ui.screens.decoding import pretrained, reading
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import controls, glosses
+from explorer_core.ui.state.site import Tab
+from explorer_core.ui.widgets import controls, glosses, player
 
 LONG_OUTPUT = 40  # characters; past this the cards use smaller type
 _MARKS = {
@@ -21,7 +22,14 @@ _MARKS = {
 }
 
 
-def cards(run: Run) -> None:
+def _draw() -> None:
+    run = frame.current()
+    player.show(run)
+    _cards(run)  # they stand above the player, which should not wait for the other models
+    markup.how_to_read(*reading.guide(run.trace.wiring))
+
+
+def _cards(run: Run) -> None:
     chosen = library.available()[0][run.model.name]
     shown = picker.beside(chosen)
     # A pretrained model takes seconds to open, so it runs only once it is chosen.
@@ -78,3 +86,6 @@ def _glossed(model: Model, text: str, source: str) -> str:
 def _shut(offer: Offer) -> Html:
     body = tag("p", "Click to run it", classes="aside")
     return _button(offer.name, offer.title, "", body, "#808898", "unopened")
+
+
+TAB = Tab("", "", _draw, (player.HEAD, player.STEP, pretrained.DAMAGE))

@@ -1,15 +1,16 @@
 """What stands under a pretrained model's output: T5's one point, or BART's words to damage."""
 
 from explorer_core.tasks.pretrained import MASK
-from explorer_core.ui import markup, widgets
-from explorer_core.ui.glue import components
+from explorer_core.ui import markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import controls
+from explorer_core.ui.widgets.row import row
 
 MOST_WORDS = 40
-_DAMAGES = {"mask": "Mask", "delete": "Delete"}
+DAMAGE = Choice("damage", "mask", {"mask": "Mask", "delete": "Delete"}, linked=False)
 
 
 def show(run: Run) -> None:
@@ -25,12 +26,11 @@ def show(run: Run) -> None:
 
 def _damage(source: str) -> None:
     words = source.split()
-    how = widgets.remembered("damage", _DAMAGES, "mask")
 
     def damage(at: int) -> None:
         now = view.get().text.split()  # an earlier click may have damaged it already
         if len(now) == len(words) and now[at] == words[at]:
-            now[at : at + 1] = [MASK] if view.focus().get("damage") != "delete" else []
+            now[at : at + 1] = [MASK] if view.chosen(DAMAGE) == "mask" else []
             view.change(text=" ".join(now))
         else:
             view.notify("No word was damaged, because the input had changed under that click.")
@@ -39,10 +39,9 @@ def _damage(source: str) -> None:
         controls.button(word[:20], send="damage", value=at)
         for at, word in enumerate(words[:MOST_WORDS])
     )
-    parts = (
-        controls.one_of("Damage", _DAMAGES, how, "how"),
-        tag("span", "a word by clicking it. BART fills a mask, but may not notice a deletion."),
-        tag("span", *buttons, classes="switches"),
-    )
-    html = tag("div", *parts, classes="line")
-    components.live("words", html, damage=damage, how=lambda new: widgets.remember("damage", new))
+    with row("words") as line:
+        line.pick("Damage", DAMAGE)
+        line.add(
+            tag("span", "a word by clicking it. BART fills a mask, but may not notice a deletion.")
+        )
+        line.add(tag("span", *buttons, classes="switches"), damage=damage)

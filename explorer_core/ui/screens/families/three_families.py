@@ -15,17 +15,20 @@ from explorer_core.tasks.pretrained import T5_PREFIX
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, Candidates
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.frame import sharing
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import downloads, figures, typed
+from explorer_core.ui.widgets import downloads, figures
+from explorer_core.ui.widgets.row import row
 
 if TYPE_CHECKING:
     from explorer_core.catalog.hub.halves import Prediction
 
-SENTENCE = "She poured the [MASK] into a cup."
+SENTENCE = Choice("sentence", "She poured the [MASK] into a cup.")
+LAYER = Choice("layer", 2, {layer: str(layer) for layer in range(6)})
 COLOURS = {"encoder": "#009e73", "decoder": "#d55e00", "encoder–decoder": "#8268d6"}
 ABOUT = {
     "encoder": ("BERT", "Reads a whole text, and labels or embeds it."),
@@ -33,7 +36,8 @@ ABOUT = {
     "encoder–decoder": ("T5, BART", "Reads one text and writes another."),
 }
 COLUMNS = (4, 4, 4, 3)
-WIDTHS = (128, 512, 2048)
+WIDTH = Choice("width", 512, {width: f"width d = {width}" for width in (128, 512, 2048)})
+USE = Choice("use", 4, dict(enumerate(families.USES)))
 
 
 @results.shared(64)
@@ -102,13 +106,19 @@ def _three_models(encoder: Path, decoder: Path, sentence: str, layer: int) -> No
     _masks(len(filled.tokens), len(continued.tokens), *map(len, labels))
 
 
-def side_by_side() -> None:
+def _draw() -> None:
+    with frame.messages_for_bad_input():
+        _side_by_side()
+    _choosing()
+
+
+def _side_by_side() -> None:
     folders = {name: store.on_disk(name) for name in (store.ENCODER, store.DECODER, store.T5)}
     encoder, decoder, t5 = folders.values()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        sentence = typed.line("Type a sentence with a [MASK]", "sentence", SENTENCE)
-        layer = widgets.pick_index("Layer", [f"layer {n}" for n in range(6)], "layer", 2, 110)
-        sharing.copy_link()
+    with row("own-sentence") as line:
+        sentence = line.line("Type a sentence with a [MASK]", SENTENCE)
+        layer = line.pick("Layer", LAYER, as_list=True)
+        line.add(sharing.link_button())
     if encoder and decoder and t5:
         _three_models(encoder, decoder, sentence, layer)
     else:
@@ -145,11 +155,13 @@ def _masks(read: int, continued: int, written: int, source: int) -> None:
             figures.show(chart, f"{name.lower()}-mask", f"{name} mask")
 
 
-def choosing() -> None:
+def _choosing() -> None:
     chooser, cost = st.columns([2, 3], gap="large")
     with chooser:
-        use = st.radio("**What do you want to do?**", list(families.USES), index=4)
-        family, why = families.USES[use]
+        markup.caption("Which family, and at what cost?")
+        with row("use") as line:
+            use = line.pick("I want to", USE, as_list=True)
+        family, why = families.USES[USE.titles[use]]
         cards = (
             markup.card(
                 name.capitalize(),
@@ -162,9 +174,8 @@ def choosing() -> None:
         )
         markup.card_row(cards, "stacked")
     with cost:
-        width = widgets.pick(
-            "Width", {width: f"width d = {width}" for width in WIDTHS}, "width", 512
-        )
+        with row("width") as line:
+            width = line.pick("Width", WIDTH)
         markup.caption(
             "What length costs.",
             "Multiplications for one layer to read n tokens, counted from the equations. Attention "
@@ -180,9 +191,13 @@ def choosing() -> None:
             points, colours, ("tokens, n", "multiplications, billions"), 370, limit=(width, "n = d")
         )
         figures.show(chart, "cost", "The cost of self-attention and of a GRU, by length")
-    markup.how_to_read(
-        "All three families pay the $n^2$ term, in time and in memory for the weights. They won "
-        "anyway, because a layer handles all its tokens at once, while a GRU must take $n$ steps, "
-        "one after another.",
-        r"\text{attention: } 4nd^2 + 2n^2 d, \qquad \text{GRU: } 6nd^2",
-    )
+    with chooser:
+        markup.caption(
+            "All three pay the n² term,",
+            "in time and in memory for the weights. They won anyway, because a layer handles all "
+            "its tokens at once, while a GRU must take n steps, one after another.",
+        )
+        st.latex(r"\text{attention: } 4nd^2 + 2n^2 d, \qquad \text{GRU: } 6nd^2")
+
+
+TAB = Tab("", "", _draw, (SENTENCE, LAYER, USE, WIDTH))

@@ -8,15 +8,20 @@ from explorer_core.analysis.findings import units, wording
 from explorer_core.analysis.findings.store import NamedUnit
 from explorer_core.errors import InputError
 from explorer_core.text.numbers import percent, signed
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.gates import one_unit
+from explorer_core.ui.screens.gates import gated, one_unit
 from explorer_core.ui.state import findings, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import contrast, controls, formulas
+from explorer_core.ui.widgets.row import row
 
 MOST_RANKED = 8
+OWN = "own"  # in place of a feature
+FEATURE = Choice("feature", OWN, belongs_to=("task",))
+RANK = Choice("rank", 0, belongs_to=("model", one_unit.OTHER))
 _COLUMNS = [11, 50]
 _separate = results.shared(64)(units.separate)
 _READING = (
@@ -36,9 +41,9 @@ def _list(heading: str, entries: Iterable[Html], on_unit: Callable[[str], object
 
 
 def _choose_feature(feature: str) -> None:
-    widgets.remember("feature", feature)
-    widgets.forget("other")
-    contrast.forget_places()
+    view.choose(FEATURE, feature)
+    for place in (one_unit.SHUT, one_unit.INSIDE):
+        view.choose(place, None)
 
 
 def _offer_example(run: Run, unit: NamedUnit) -> None:
@@ -52,9 +57,16 @@ def _offer_example(run: Run, unit: NamedUnit) -> None:
         components.live("unit-example", line, text=lambda text: view.change(text=text))
 
 
-def named(run: Run) -> None:
+def _show(run: Run) -> None:
     found = {unit.feature: unit for unit in findings.of(run.model).units}
-    unit = found[widgets.remembered("feature", found, next(iter(found)))]
+    features = [*found, OWN]
+    if unit := found.get(view.chosen(FEATURE, features, features[0])):
+        _named(run, unit, found.values())
+    else:
+        _own(run, next(iter(found), None))
+
+
+def _named(run: Run, unit: NamedUnit, every: Iterable[NamedUnit]) -> None:
     listing, main = st.columns(_COLUMNS)
     with listing:
         entries = (
@@ -64,9 +76,10 @@ def named(run: Run) -> None:
                 one.feature,
                 one is unit,
             )
-            for one in found.values()
+            for one in every
         )
-        _list("Unit · share explained", entries, _choose_feature)
+        own = _entry("Find my own", "from any two inputs", OWN, False)
+        _list("Unit · share explained", [*entries, own], _choose_feature)
     suggested = run.task.contrasting(run.model.tokenizer, run.trace.source, unit.feature)
     with main:
         name = wording.unit_name(run.model, unit.ranking[0])
@@ -75,7 +88,7 @@ def named(run: Run) -> None:
             f"{wording.evidence(unit)} {wording.cause(unit)}",
         )
         with st.container():
-            if not contrast.other(suggested):
+            if not view.typed(one_unit.OTHER, suggested):
                 _offer_example(run, unit)
         one_unit.show(run, unit.ranking, suggested)
     formulas.of_cell(
@@ -85,18 +98,22 @@ def named(run: Run) -> None:
     )
 
 
-def own(run: Run) -> None:
+def _own(run: Run, first_feature: str | None) -> None:
+    listing, main = st.columns(_COLUMNS)
+    if first_feature:
+        with listing, row("named-units") as line:
+            line.button("← Named units", lambda: _choose_feature(first_feature))
     suggested = run.task.contrasting(run.model.tokenizer, run.trace.source)
     try:
-        apart = _separate(run.model, run.trace.source, contrast.other(suggested))
+        apart = _separate(run.model, run.trace.source, view.typed(one_unit.OTHER, suggested))
     except InputError as error:
-        line = tag("div", contrast.box(suggested), classes="line")
-        components.live("unit-controls", line, other=contrast.keep)
-        markup.notices([f"The other input: {error}"], "problem")
+        with main:
+            with row("unit-controls") as line:
+                contrast.box(line, one_unit.OTHER, suggested)
+            markup.notices([f"The other input: {error}"], "problem")
         return
     top = apart.ranking[:MOST_RANKED]
-    unit = top[widgets.remembered("rank", range(len(top)), 0)]
-    listing, main = st.columns(_COLUMNS)
+    unit = top[view.chosen(RANK, range(len(top)))]
     with listing:
         entries = (
             _entry(
@@ -107,7 +124,7 @@ def own(run: Run) -> None:
             )
             for rank, one in enumerate(top)
         )
-        _list("The units that end furthest apart", entries, lambda at: widgets.remember("rank", at))
+        _list("The units that end furthest apart", entries, lambda at: view.choose(RANK, at))
     with main:
         markup.caption("What tells these two inputs apart?", wording.separation(apart))
         one_unit.show(run, [unit, *(one for one in apart.ranking if one != unit)], suggested)
@@ -116,3 +133,8 @@ def own(run: Run) -> None:
         f"{_READING} The untouched model's units are ranked on this one pair, and nothing checks "
         "them on others: change both inputs in the same way to see whether a unit stays on top.",
     )
+
+
+TAB = gated.tab(
+    "named", "One unit", _show, FEATURE, RANK, one_unit.OTHER, one_unit.SHUT, one_unit.INSIDE
+)

@@ -15,16 +15,21 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Trace
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import circuit, contrast, controls, differences, painted
+from explorer_core.ui.widgets.row import row
 
 MOST_RUNGS = 4
 SHORT_OUTPUT = 40  # characters; two such fit side by side
+OTHER = contrast.other_input()
+SHUT = Choice("shut", "", belongs_to=("model", OTHER))
+INSIDE = Choice("inside", (0, 0), belongs_to=(SHUT,))
 _ladder = results.shared(128)(shutting.ladder)
 _telling = results.shared(128)(shutting.telling)
 
@@ -52,21 +57,17 @@ def _click(sent: Sequence[Any]) -> None:
     gate, which, token = sent
     if gate != "state":
         _toggle_token(gate, which, token)
-    widgets.remember("inside", (which, token))
+    view.choose(INSIDE, (which, token))
 
 
 def _toggle_token(gate: str, which: int, token: int) -> None:
-    old = _read_shut(view.focus().get("shut", ""))
+    old = _read_shut(view.typed(SHUT))
     tokens = {*(old.tokens if old and old[:2] == (gate, which) else ())} ^ {token}
     _set_shut(str(Shut(gate, which, tuple(tokens))) if tokens else "")
 
 
 def _set_shut(text: str) -> None:
-    widgets.forget("inside")
-    if text:
-        widgets.remember("shut", text)
-    else:
-        widgets.forget("shut")
+    view.choose(SHUT, text or None)
 
 
 @dataclass(frozen=True)
@@ -93,13 +94,13 @@ class _Inputs:
         return f"“{text}”" if len(text) <= 16 else f"“{text[:15]}…”"
 
     def asked(self) -> Shut | None:
-        if (text := view.focus().get("shut")) is None:
+        if not (text := view.typed(SHUT)):
             return None
         shut, gates = _read_shut(text), shutting.gates_of(self.model)
         fits = shut and shut.gate in gates and shut.which in range(len(self.views))
         if shut and fits and shut.tokens[-1] < len(self.ids(shut.which)):
             return shut
-        view.unfit("shut")
+        view.unfit(SHUT)
         return None
 
     def own_tokens(self, which: int) -> list[int]:
@@ -146,19 +147,17 @@ def _controls(
     inputs: _Inputs, ranking: tuple[int, ...], shut: Shut | None, suggested: str | None
 ) -> None:
     """Looking for a place takes many decodes, so it waits for the click."""
-    buttons = []
-    for gate in shutting.gates_of(inputs.model):
-        is_shut = bool(shut and shut.gate == gate)
-        title, value = f"Shut the {gate} gate", None if is_shut else gate
-        buttons.append(
-            controls.button(title, send="gate", value=value, **controls.pressed(is_shut))
-        )
-    components.live(
-        "unit-controls",
-        tag("div", contrast.box(suggested), *buttons, classes="line"),
-        other=contrast.keep,
-        gate=lambda gate: _set_shut(str(inputs.telling(gate, ranking)) if gate else ""),
-    )
+
+    def shut_gate(gate: str | None) -> None:
+        _set_shut(str(inputs.telling(gate, ranking)) if gate else "")
+
+    with row("unit-controls") as line:
+        contrast.box(line, OTHER, suggested)
+        for gate in shutting.gates_of(inputs.model):
+            is_shut = bool(shut and shut.gate == gate)
+            title, value = f"Shut the {gate} gate", None if is_shut else gate
+            button = controls.button(title, send="gate", value=value, **controls.pressed(is_shut))
+            line.add(button, gate=shut_gate)
 
 
 def _rungs(model: Model, rungs: Sequence[shutting.Rung], total: int) -> Html:
@@ -219,13 +218,11 @@ def _invitation() -> Html:
 def _keep(edited: View) -> None:
     view.change(model=edited.model, text=edited.text, edits=edited.edits)
     _set_shut("")
-    if view.focus().get("other") == edited.text:
-        widgets.forget("other")
 
 
 def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
     """``ranking`` opens with the unit to paint. The rest join it when a gate is shut."""
-    inputs, notices = _inputs(run, contrast.other(suggested), ranking[0])
+    inputs, notices = _inputs(run, view.typed(OTHER, suggested), ranking[0])
     shut, views = inputs.asked(), list(inputs.views)
     _controls(inputs, tuple(ranking), shut, suggested)
     account, edited = _invitation(), views[0]
@@ -234,7 +231,7 @@ def show(run: Run, ranking: Sequence[int], suggested: str | None) -> None:
         views[shut.which] = edited
     traces = [results.trace(run.model, one) for one in views]
     places = [(n, at) for n, trace in enumerate(traces) for at in range(len(trace.source_tokens))]
-    which, token = widgets.remembered("inside", places, inputs.moment(shut))
+    which, token = view.chosen(INSIDE, places, inputs.moment(shut))
     painted.show(run.model, ranking[0], traces, _click, picked=(which, token))
     advice = "Click another token to see it here."
     if shutting.gates_of(run.model):

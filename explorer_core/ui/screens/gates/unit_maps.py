@@ -11,13 +11,20 @@ from explorer_core.charts.chart import cell_records
 from explorer_core.player import circuits, packing
 from explorer_core.text.words import narrow, visible
 from explorer_core.trace import Array
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
 from explorer_core.ui.glue import components
-from explorer_core.ui.state import findings
+from explorer_core.ui.screens.gates import gated
+from explorer_core.ui.state import findings, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import circuit, formulas, worked
+from explorer_core.ui.widgets.row import numbered, row
 
 ORDERS = {"variance": "Most varied", "memory": "Longest memory", "similarity": "Alike together"}
+CELL = Choice("cell", ("encoder", 0), belongs_to=("model",))
+ORDER = Choice("order", "variance")
+UNIT = Choice("unit", 0, belongs_to=(CELL,))
+TOKEN = Choice("token", 0, belongs_to=("text", CELL))
 
 
 def _names(run: Run, cell: int) -> dict[int, str]:
@@ -28,8 +35,8 @@ def _names(run: Run, cell: int) -> dict[int, str]:
 
 
 def _pick(cell: Sequence[int]) -> None:
-    widgets.remember("unit", cell[0])
-    widgets.remember("token", cell[1])
+    view.choose(UNIT, cell[0])
+    view.choose(TOKEN, cell[1])
 
 
 def _maps(
@@ -69,11 +76,8 @@ def _maps(
     )
 
 
-def show(run: Run) -> None:
-    controls, kind = (
-        st.container(horizontal=True, vertical_alignment="center"),
-        run.model.sites.cell,
-    )
+def _show(run: Run) -> None:
+    kind = run.model.sites.cell
     assert kind
     cells, trace = run.model.sites.cells, run.trace
     titles = {
@@ -81,22 +85,20 @@ def show(run: Run) -> None:
         for side, some in cells.items()
         for index, cell in enumerate(some)
     }
-    with controls:
-        side, index = widgets.pick("Cell", titles, "cell")
+    with row("unit-choices") as line:
+        side, index = line.pick("Cell", CELL, titles)
         recorded = trace.encoder_gates if side == "encoder" else trace.decoder_gates
         values = {name: gate[index].copy() for name, gate in recorded.items()}
         lasts = gates.memory(kind, values)
         orders = {by: title for by, title in ORDERS.items() if by != "memory" or lasts is not None}
-        by = widgets.pick("Order of the units", orders, "order")
+        by = line.pick("Order of the units", ORDER, orders)
         tokens, order = attention.tokens_of(trace, side)[0], gates.unit_order(kind, values, by)
         named = _names(run, index) if side == "encoder" else {}
-        units = [f"unit {unit}{named.get(unit, '')}" for unit in range(len(order))]
+        units = {unit: f"{unit}{named.get(unit, '')}" for unit in range(len(order))}
         opening = next(iter(named), gates.unit_order(kind, values, "variance")[0])
-        unit = widgets.pick_index("Unit", units, "unit", opening, 190)
-        numbered = widgets.numbered("token", tokens)
-        token = widgets.pick_index("Token", numbered, "token", len(tokens) // 2, 150)
-        with st.container():
-            markup.caption("", "A row is a unit. Click a cell to work it through.")
+        unit = line.pick("Unit", UNIT, units, opening, as_list=True)
+        token = line.pick("Token", TOKEN, numbered(tokens), len(tokens) // 2, as_list=True)
+        line.caption("", "A row is a unit. Click a cell to work it through.")
 
     cell = cells[side][index]
     read = "source tokens" + (", read right to left" if states.is_backward(cell) else "")
@@ -113,3 +115,6 @@ def show(run: Run) -> None:
     with drawing:
         circuit.show(trace, side, index, token, unit)
     formulas.of_cell(run.model, "$Wx$ includes the bias, and any context that a decoder reads.")
+
+
+TAB = gated.tab("units", "Every unit", _show, CELL, ORDER, UNIT, TOKEN)

@@ -5,11 +5,14 @@ from itertools import product
 import streamlit as st
 
 from explorer_core.analysis import gradients
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
+from explorer_core.ui.screens.gates import gated
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import figures, formulas
 from explorer_core.ui.widgets.gradient_curves import COMPARED, chart, shares_left
+from explorer_core.ui.widgets.row import row
 
 # A name in the link -> its title, and the factor on the gates' first biases.
 STARTS = {
@@ -19,7 +22,10 @@ STARTS = {
 }
 
 
-def show(run: Run) -> None:
+START = Choice("start", "ours", {name: title for name, (title, _) in STARTS.items()})
+
+
+def _show(run: Run) -> None:
     models = [library.model(name) for name in COMPARED]
     own = run.model in library.stand_ins(models[0])
     text = gradients.long_input(run.trace.source if own else "")
@@ -30,15 +36,13 @@ def show(run: Run) -> None:
         f"{gradients.REACH} characters of dates{', ending in yours' if own else ''}."
         + (" The models are untouched." if run.view.edits else ""),
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        titles = {name: title for name, (title, _) in STARTS.items()}
-        _, shut = STARTS[widgets.pick("How the gates start", titles, "start", "ours")]
-        with st.container():
-            markup.caption(
-                "How the gates start.",
-                "Gates help here only because ours start partly shut. Try them half open, with "
-                "their biases at 0.",
-            )
+    with row("starts") as line:
+        _, shut = STARTS[line.pick("How the gates start", START)]
+        line.caption(
+            "How the gates start.",
+            "Gates help here only because ours start partly shut. Try them half open, with their "
+            "biases at 0.",
+        )
     states = ("untrained", False, shut), ("trained", True, 1.0)
     # One axis for both charts, so that they compare.
     curves, every = list(product(models, states)), []
@@ -63,3 +67,6 @@ def show(run: Run) -> None:
         r"\frac{\partial h_T}{\partial h_j} = \prod_{t=j+1}^{T} "
         r"\frac{\partial h_t}{\partial h_{t-1}}",
     )
+
+
+TAB = gated.tab("gradient", "Why gates exist", _show, START)

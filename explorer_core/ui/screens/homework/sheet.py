@@ -6,9 +6,10 @@ from explorer_core.errors import InputError
 from explorer_core.homework import marking
 from explorer_core.homework.exercise import Answer, Exercise, Outcome
 from explorer_core.homework.marking import EXERCISES, SEEDING, HandIn
-from explorer_core.ui import widgets
 from explorer_core.ui.state import library, results, view
+from explorer_core.ui.state.site import Choice
 
+STUDENT = Choice("student", "", linked=False)
 _MOST_BLANKS = 2
 
 
@@ -92,4 +93,4 @@ def load(content: str) -> None:
         for at, (blank, text) in enumerate(zip(blanks, handed_in.answers[name], strict=False)):
             if text and blank.accepts(text):
                 view.keep_draft(sheet.key(name, at), text)
-    widgets.remember("student", handed_in.student)
+    view.choose(STUDENT, handed_in.student)

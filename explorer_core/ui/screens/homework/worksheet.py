@@ -16,14 +16,17 @@ from explorer_core.homework.exercise import (
     Exercise,
 )
 from explorer_core.homework.marking import EXERCISES, HandIn
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import markup
 from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.homework.sheet import Sheet, load
+from explorer_core.ui.screens.homework.sheet import STUDENT, Sheet, load
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import controls, player
+
+EXERCISE = Choice("exercise", next(iter(EXERCISES)), EXERCISES)
 
 
 def _control(sheet: Sheet, name: str, at: int, blank: Blank) -> Html:
@@ -54,7 +57,7 @@ def _fill(sent: list[Any]) -> None:
 
 
 def _hand_in() -> None:
-    student = view.focus().get("student", "").strip()
+    student = view.typed(STUDENT).strip()
     try:
         sheet = Sheet.of(student)
     except InputError as error:  # the name was cleared just before the click
@@ -90,8 +93,8 @@ def _heading(student: str, opened: str, solved: set[str] | None) -> None:
     components.live(
         "homework-heading",
         tag("div", *parts, classes="course-row"),
-        student=lambda typed: widgets.remember("student", typed[1]),
-        exercise=partial(widgets.remember, "exercise"),
+        student=lambda typed: view.choose(STUDENT, typed[1]),
+        exercise=partial(view.choose, EXERCISE),
         download=lambda _: _hand_in(),
         load=load,
     )
@@ -114,8 +117,8 @@ def _picture(exercise: Exercise, answer: Answer) -> None:
             "Where each head looks.",
             "A row is a step and a column is a token. The lines above are the outlined head's.",
         )
-        drawn = player.chosen_head(run, quietly=True)
-        player.gallery(run, "cross", maps(trace, "cross"), drawn, False, fixed=True)
+        drawn = player.chosen_head(run)
+        player.gallery(run, "cross", maps(trace, "cross"), drawn, False)
 
 
 def _work(sheet: Sheet, name: str) -> None:
@@ -137,7 +140,7 @@ def _work(sheet: Sheet, name: str) -> None:
             classes="exercise",
         ),
         typed=_fill,
-        exercise=partial(widgets.remember, "exercise"),
+        exercise=partial(view.choose, EXERCISE),
     )
     _picture(exercise, sheet.answer(name))
 
@@ -153,9 +156,9 @@ def _introduction() -> None:
     st.markdown("\n".join(f"1. {kind.title}" for kind in EXERCISES.values()))
 
 
-def show() -> None:
-    student = view.focus().get("student", "")
-    opened = widgets.remembered("exercise", EXERCISES, next(iter(EXERCISES)))
+def _draw() -> None:
+    student = view.typed(STUDENT)
+    opened = view.chosen(EXERCISE)
     try:
         sheet = Sheet.of(student)
     except InputError as error:
@@ -166,3 +169,6 @@ def show() -> None:
     _heading(student, opened, sheet.solved())
     with st.container(key="worksheet"):
         _work(sheet, opened)
+
+
+TAB = Tab("", "", _draw, (STUDENT, EXERCISE))

@@ -10,11 +10,13 @@ from explorer_core.text.dates.reading import read_date
 from explorer_core.trace import attention
 from explorer_core.training import lab
 from explorer_core.training.lab import Experiment, Snapshot
-from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.screens.lab.lab_queue import BENCH
 from explorer_core.ui.state import hosting, view
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets.row import row
 
 DATE = "25 December 2026"
 TAUGHT = "“3 March 2026”, “March 3, 2026” and “3 Mar 2026”"
@@ -43,6 +45,8 @@ RUNS = {
         "Running free, there is no next input yet.",
     ),
 }
+MISTAKE = Choice("mistake", lab.HEALTHY, {name: title for name, (title, _) in RUNS.items()})
+SNAPSHOT = Choice("snapshot", 0, belongs_to=(MISTAKE,), linked=False)
 WRONG = "#d55e00"
 
 
@@ -129,28 +133,32 @@ def _describe_runs() -> None:
 
 def _train_again(mistake: str) -> None:
     BENCH.start_again(mistake)
-    view.visit()["training"] = True
+    _set_training(True)
 
 
-def show() -> None:
+def _set_training(training: bool) -> None:
+    view.visit()["training"] = training
+    view.choose(SNAPSHOT, None)
+
+
+def _show() -> None:
     if hosting.is_public():
         _describe_runs()
         return
     run, visit = frame.current(), view.visit()
     own = bool(run.task.fields(run.trace.source)) and len(run.trace.source) <= LONGEST
     text = run.trace.source if own else DATE
-    with st.container(horizontal=True, vertical_alignment="center"):
-        mistake = widgets.pick("Run", {name: title for name, (title, _) in RUNS.items()}, "mistake")
+    with row("lab-choices") as line:
+        mistake = line.pick("Run", MISTAKE)
         experiments = [BENCH.experiment(name) for name in dict.fromkeys([lab.HEALTHY, mistake])]
         done = all(experiment.done for experiment in experiments)
         training = not done and visit.get("training", False)
         if done and hosting.is_host():  # everyone shares these runs
-            st.button("Train again", on_click=_train_again, args=(mistake,))
+            line.button("Train again", lambda: _train_again(mistake))
         elif not done:
             label = "Stop training" if training else "Train"
-            st.button(label, type="primary", on_click=lambda: visit.update(training=not training))
-        with st.container():
-            markup.caption("", RUNS[mistake][1])
+            line.button(label, lambda: _set_training(not training), classes="primary")
+        line.caption("", RUNS[mistake][1])
     if not own:
         markup.notices([f"The lab's models read only short dates, so these show {DATE}."])
     elif not lab.is_taught(text):
@@ -160,9 +168,12 @@ def show() -> None:
     else:
         step = None
         if last := experiments[0].snapshots[-1].step:
-            step = st.slider(
-                "Training step", 0, last, last, lab.SNAPSHOT_EVERY, label_visibility="collapsed"
+            step, scale = (
+                view.chosen(SNAPSHOT, range(last + 1), last),
+                (0, last, lab.SNAPSHOT_EVERY),
             )
+            with row("snapshot", "scale") as line:
+                line.slider("Training step", step, scale, lambda at: view.choose(SNAPSHOT, int(at)))
         _draw(experiments, text, step)
     markup.how_to_read(
         f"A card shows a model's own output for “{markup.literal(text)}”, and the map below it its "
@@ -171,3 +182,6 @@ def show() -> None:
         "mistake is the only difference. The slider goes back through the snapshots.",
         r"\theta \leftarrow \theta - \eta\, \operatorname{Adam}\big(\nabla_\theta \mathcal{L}\big)",
     )
+
+
+TAB = Tab("train", "Train one live, and break it", _show, (MISTAKE, SNAPSHOT))

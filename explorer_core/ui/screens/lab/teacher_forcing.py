@@ -11,8 +11,11 @@ from explorer_core.ui import frame, markup
 from explorer_core.ui.frame.edit_bar import FULL_HEAT
 from explorer_core.ui.markup import marked, tag
 from explorer_core.ui.state import results
-from explorer_core.ui.widgets import figures, typed
+from explorer_core.ui.state.site import Choice, Tab
+from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets.row import row
 
+TARGET = Choice("target", "", belongs_to=("text",))
 PADDING = 3  # as if a longer target shared the batch
 
 
@@ -70,11 +73,11 @@ def _what_each_step_sees(forced: Trace, by_attention: bool) -> None:
     figures.show(chart, "masks", "The decoder inputs that each step may see")
 
 
-def show() -> None:
+def _draw() -> None:
     run = frame.current()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        target = typed.line("Target", "target", run.trace.text)
-        markup.caption("", "Type the right output for the input above, or a wrong one.")
+    with row("own-target") as line:
+        target = line.line("Target", TARGET, run.trace.text)
+        line.caption("", "Type the right output for the input above, or a wrong one.")
     forced = results.forced_trace(run.model, run.trace.source, target, run.view.edits)
     markup.notices([notice for notice in forced.notices if notice not in run.trace.notices])
     table, masks = st.columns([9, 4], gap="medium")
@@ -98,3 +101,6 @@ def show() -> None:
         "Padding fills a row up to the batch's longest, and $m_t = 0$ keeps it out of the loss.",
         r"\mathcal{L} = -\frac{\sum_t m_t \log p(y_t \mid y_{<t}, x)}{\sum_t m_t}",
     )
+
+
+TAB = Tab("forcing", "Teacher forcing", _draw, (TARGET,))

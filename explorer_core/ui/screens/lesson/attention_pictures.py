@@ -58,7 +58,7 @@ def inside(scene: Scene) -> None:
     if not scene.revealed:
         parts.network(scene.run, inside=True)
         return
-    trace, (layer, head) = scene.run.trace, player.chosen_head(scene.run, quietly=True) or (0, 0)
+    trace, (layer, head) = scene.run.trace, player.chosen_head(scene.run) or (0, 0)
     shown = {
         "query": ("A new query at each step.", trace.output_tokens, "token being written"),
         "key": ("One key for each input token, for all steps.", trace.source_tokens, "input token"),
@@ -103,7 +103,7 @@ def heads(scene: Scene) -> None:
     markup.caption(
         "The eight heads.", "A map has a row for each step, and a column for each token."
     )
-    player.gallery(run, "cross", maps(run.trace, "cross"), None, False, fixed=True)
+    player.gallery(run, "cross", maps(run.trace, "cross"), None, False)
 
 
 def text_to_text(scene: Scene) -> None:

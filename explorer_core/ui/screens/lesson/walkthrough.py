@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from explorer_core.errors import InputError
-from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.frame import sharing
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
@@ -13,10 +13,16 @@ from explorer_core.ui.screens.lesson import attention_lesson, recurrent_lesson
 from explorer_core.ui.screens.lesson.step import Lesson, LessonStep, Scene, Settings, as_link
 from explorer_core.ui.state import library, links, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.widgets import controls
 
 LESSONS = (recurrent_lesson.LESSON, attention_lesson.LESSON)
 STEPS = {step.number: step for lesson in LESSONS for step in lesson.steps}
+STEP = Choice("lesson", next(iter(STEPS)), STEPS)
+# What was tried and picked at the open step.
+_WAY = Choice("way", "", belongs_to=(STEP,), linked=False)
+_TYPED = Choice("typed", "", belongs_to=(STEP,), linked=False)
+_OPTION = Choice("option", 0, belongs_to=(STEP,), linked=False)
 
 
 def _first_answers() -> dict[int, int]:
@@ -32,37 +38,33 @@ def _first_answers() -> dict[int, int]:
 def _answer(number: int, option: int) -> None:
     """Any option can be tried for its reply, but the first one counts."""
     view.keep_draft(f"prediction {number}", str(_first_answers().get(number, option)))
-    widgets.remember(f"option {number}", option)
     _play(number, None)
+    view.choose(_OPTION, option)
 
 
 def _start_again(lesson: Lesson) -> None:
     for step in lesson.steps:
         view.keep_draft(f"prediction {step.number}", None)
-        _play(step.number, None)
-    widgets.remember("lesson", lesson.steps[0].number)
+    _play(lesson.steps[0].number, None)
 
 
 def _play(number: int, title: str | None, typed: str | None = None) -> None:
-    for key, value in ((f"play {number}", title), (f"typed {number}", typed)):
-        if value is None:
-            widgets.forget(key)
-        else:
-            widgets.remember(key, value)
+    for choice, value in ((STEP, number), (_WAY, title), (_TYPED, typed)):
+        view.choose(choice, value)
 
 
 def _ways_to_play(step: LessonStep, answered: bool) -> tuple[dict[str, Settings], str, Settings]:
     """All of them by title, and the chosen one's title and settings. Typed text has no title."""
     ways = dict([*step.play.items(), *([step.asked] if answered else [])])
-    if typed := view.focus().get(f"typed {step.number}", "").strip():
+    if typed := view.typed(_TYPED).strip():
         return ways, "", {"text": typed}
     default = step.asked[0] if answered else next(iter(ways))
-    title = widgets.remembered(f"play {step.number}", ways, default, quietly=True)
+    title = view.chosen(_WAY, ways, default)
     return ways, title, ways[title]
 
 
 def _open_full_page(step: LessonStep, settings: Settings) -> None:
-    view.follow(as_link(step.base, settings, {"lesson": str(step.number)}), step.page)
+    view.follow(as_link(step.base, settings, {STEP.name: str(step.number)}), step.page)
     view.go_to(step.page)
 
 
@@ -98,7 +100,7 @@ def _navigation(lesson: Lesson, step: LessonStep, answers: dict[int, int]) -> No
     components.live(
         "lesson-steps",
         tag("div", *groups, again, sharing.link_button(), classes="course-row"),
-        step=partial(widgets.remember, "lesson"),
+        step=partial(view.choose, STEP),
         again=lambda _: _start_again(lesson),
     )
 
@@ -111,7 +113,7 @@ def _picture(step: LessonStep, answered: bool) -> Settings:
         )
         for way in ways
     )
-    typed = view.focus().get(f"typed {step.number}", "")
+    typed = view.typed(_TYPED)
     box = controls.text(
         typed, "typed", step.number, placeholder="or type your own", aria_label="Your own input"
     )
@@ -136,9 +138,7 @@ def _picture(step: LessonStep, answered: bool) -> Settings:
 
 def _question(step: LessonStep, first: int | None) -> None:
     st.markdown(f"**{step.question}**")
-    indices: list[int | None] = [*range(len(step.options))]
-    key = f"option {step.number}"
-    picked = None if first is None else widgets.remembered(key, indices, first, quietly=True)
+    picked = None if first is None else view.chosen(_OPTION, range(len(step.options)), first)
     buttons = (
         controls.button(
             option.text,
@@ -173,14 +173,14 @@ def _way_on(lesson: Lesson, step: LessonStep, settings: Settings, answers: dict[
     components.live(
         "lesson-way-on",
         tag("div", *buttons, classes="course-row"),
-        step=partial(widgets.remember, "lesson"),
+        step=partial(view.choose, STEP),
         full=lambda _: _open_full_page(step, settings),
         homework=lambda _: view.go_to("homework"),
     )
 
 
-def show() -> None:
-    step = STEPS[widgets.remembered("lesson", STEPS, next(iter(STEPS)))]
+def _draw() -> None:
+    step = STEPS[view.chosen(STEP)]
     lesson = next(one for one in LESSONS if step in one.steps)
     answers = _first_answers()
     _navigation(lesson, step, answers)
@@ -194,3 +194,6 @@ def show() -> None:
         with st.container(key="question"):
             _question(step, answers.get(step.number))
             _way_on(lesson, step, settings, answers)
+
+
+TAB = Tab("", "", _draw, (STEP, _WAY, _TYPED, _OPTION))

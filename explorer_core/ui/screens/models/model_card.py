@@ -7,13 +7,14 @@ import streamlit as st
 
 from explorer_core import tasks
 from explorer_core.catalog import cards, commands
-from explorer_core.charts import curves
+from explorer_core.charts import curves, diagram
 from explorer_core.decoding.edits import KIND_NAMES
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import out_of_100
-from explorer_core.ui import markup
+from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results
+from explorer_core.ui.state.site import Tab
 from explorer_core.ui.widgets import figures
 
 MOST_FAILURES = 4
@@ -167,3 +168,37 @@ def pretrained(model: Model) -> None:
         "Its own model card gives its data, terms and scores. To measure it on pairs of yours:",
     )
     st.code(commands.to_evaluate(model), "bash", wrap_lines=True)
+
+
+def _draw() -> None:
+    model, family = frame.chosen()
+    network = model.network
+
+    about, measured = st.columns(2, gap="medium")
+    with about:
+        size = f"{network.parameter_count():,} parameters, {len(model.tokenizer):,} tokens."
+        markup.caption(f"{model.name}: {network.title} ({network.paper}).", size)
+        elsewhere = not tasks.of(model).trained_here  # with no curves, its diagram gets their room
+        chart = diagram.flow(network.diagram(), network.colour, upright=elsewhere)
+        figures.show(chart, "diagram", "The data flow", height=440 if elsewhere else 130)
+        training_curves(family)
+        training(model)
+        departures(model)
+    with measured:
+        if elsewhere:
+            pretrained(model)
+        else:
+            scores(family)
+        if verdict := contest(family):
+            markup.notices([verdict], "hint")
+        failures(model)
+
+    markup.how_to_read(
+        "Every figure here is read from the model's folder, where `train` and `evaluate` wrote it; "
+        "the failures are decoded live. Training lowers the loss: the model's mean surprise at the "
+        "right next token, given the right tokens before it.",
+        r"\mathcal{L} = -\frac{1}{|y|} \sum_t \log p(y_t \mid y_{<t}, x)",
+    )
+
+
+TAB = Tab("", "", _draw)

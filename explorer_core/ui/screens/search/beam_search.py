@@ -2,29 +2,31 @@
 
 from dataclasses import asdict, replace
 
-import streamlit as st
-
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
 from explorer_core.player import wording
 from explorer_core.text.tokenizer import END_LABEL
-from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.state import results, view
+from explorer_core.ui.state.site import Choice, Tab
+from explorer_core.ui.widgets.row import row
 
 OPENING_WIDTH = 4  # greedy decoding has no tree to show
 
 
-def show() -> None:
+GREEDY = Choice("greedy", False, (False, True), linked=False)  # if the visitor chose width 1
+
+
+def _draw() -> None:
     run = frame.current()
     now = run.view
-    greedy_by_choice = widgets.remembered("greedy", (False, True), False)
-    shown = now if now.beam > 1 or greedy_by_choice else replace(now, beam=OPENING_WIDTH)
+    shown = now if now.beam > 1 or view.chosen(GREEDY) else replace(now, beam=OPENING_WIDTH)
     if is_whole := now.prefix[-1:] == (END_LABEL,):  # as when a hypothesis was opened in the player
         shown = replace(shown, prefix="")
 
-    def set_width(width: int) -> None:
-        widgets.remember("greedy", width == 1)
-        view.change(beam=width)
+    def set_width(width: float) -> None:
+        view.choose(GREEDY, width == 1)
+        view.change(beam=int(width))
 
     def set_penalty(penalty: float) -> None:
         view.change(beam=shown.beam, length_penalty=penalty)
@@ -35,21 +37,15 @@ def show() -> None:
 
     if is_whole:
         markup.notices(["The forced output is complete, so this search leaves it out."], "hint")
-    reading, width, penalty = st.columns([3, 1, 1], gap="medium", vertical_alignment="center")
-    with reading:
-        markup.caption(
+    with row("beam-choices") as line:
+        line.caption(
             "Each column is a step, best first, with log p so far.",
             "Solid boxes are kept, dashed ones are the best of the pruned, and filled ones are "
             "finished. At the end, the winner's path is bold.",
         )
-    width.slider("Width", 1, MAX_BEAM, **widgets.bound("width", shown.beam, set_width))
-    penalty.slider(
-        "Length penalty α",
-        0.0,
-        MAX_LENGTH_PENALTY,
-        step=0.1,
-        **widgets.bound("penalty", now.length_penalty, set_penalty),
-    )
+        line.slider("Width", shown.beam, (1, MAX_BEAM, 1), set_width)
+        penalties = 0, MAX_LENGTH_PENALTY, 0.1
+        line.slider("Length penalty α", now.length_penalty, penalties, set_penalty)
     with markup.progress("Searching.") as report:
         tree = results.tree(run.model, shown, report)
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
@@ -73,3 +69,6 @@ def show() -> None:
         "place. Every token lowers log p, so the finished ones are ranked with a length penalty.",
         r"\text{score}(y) = \frac{1}{|y|^{\alpha}} \sum_t \log p(y_t \mid y_{<t}, x)",
     )
+
+
+TAB = Tab("beam", "Beam search", _draw, (GREEDY,))

@@ -12,15 +12,18 @@ from explorer_core.decoding.inputs import clean, read_target
 from explorer_core.decoding.notices import about_forced
 from explorer_core.decoding.scoring import score
 from explorer_core.errors import InputError
-from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.frame.edit_bar import token_figures
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.widgets import controls
+from explorer_core.ui.widgets.row import row as control_row
 
 MOST_CANDIDATES = 20
+WEIGHT = Choice("weight", 0.0, [step / 20 for step in range(21)], linked=False)
 COLUMNS = ("Candidate", "Other system's score")
 
 Row = list[str]  # as typed
@@ -79,17 +82,19 @@ def _candidates(rows: list[Row]) -> list[tuple[str, float | None]]:
     return [(text, _score_in(other)) for text, other in rows if clean(text, "candidate")]
 
 
-def show() -> None:
+def _draw() -> None:
     run = frame.current()
     ranked = st.container()
     entry, beside = st.columns([3, 2], gap="medium")
-    weight = float(view.focus().get("weight", 0))
-    settings = widgets.bound("weight", weight, lambda new: widgets.remember("weight", new))
-    beside.slider("Weight w of the other system's score", 0.0, 1.0, step=0.05, **settings)
-    beside.caption(
-        "Type over a candidate, or add one in the last row. Give each a score from another system, "
-        "higher for better, and the slider reranks them."
-    )
+    weight = view.chosen(WEIGHT)
+    with beside, control_row("weight") as line:
+        label = "Weight w of the other system's score"
+        line.slider(label, weight, (0, 1, 0.05), lambda new: view.choose(WEIGHT, new))
+        line.caption(
+            "",
+            "Type over a candidate, or add one in the last row. Give each a score from another "
+            "system, higher for better, and the slider reranks them.",
+        )
     try:
         with entry:
             candidates = _candidates(_entry(run))
@@ -141,3 +146,6 @@ def _ranking(run: Run, candidates: list[tuple[str, float | None]], weight: float
         "Under each token is its log p: the darker, the more it surprised the model.",
     )
     markup.card_row(columns)
+
+
+TAB = Tab("score", "Score pairs", _draw, (WEIGHT,))

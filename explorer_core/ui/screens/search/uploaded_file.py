@@ -7,11 +7,13 @@ from explorer_core.analysis import ranking
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_UPLOAD_ROWS
 from explorer_core.models.model import Model
-from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.text.tables.table import Table
 from explorer_core.ui import frame, markup
+from explorer_core.ui.glue import files
 from explorer_core.ui.state import library, view
+from explorer_core.ui.state.site import Tab
 from explorer_core.ui.widgets import upload_control
+from explorer_core.ui.widgets.row import row as control_row
 from explorer_core.ui.widgets.upload import Purpose, Upload
 
 _PURPOSE = Purpose(
@@ -23,7 +25,7 @@ _PURPOSE = Purpose(
 )
 
 
-def show() -> None:
+def _draw() -> None:
     model, family = frame.chosen()
     try:
         if found := upload_control.show(_PURPOSE, family):
@@ -78,16 +80,9 @@ def _results(upload: Upload, table: Table, chosen: Model, family: list[Model]) -
         records.append(record)
     search = f"beam {now.beam}, length penalty {now.length_penalty:g}" if now.beam > 1 else "greedy"
     # The button stands on the left, clear of the toolbar over the table's right corner.
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download CSV",
-            to_csv(records).encode("utf-8-sig"),
-            "results.csv",
-            "text/csv",
-            size="small",
-            on_click="ignore",
-        )
-        markup.caption(
+    with control_row("file-results") as line:
+        line.button("Download CSV", lambda: files.save_csv("results", records))
+        line.caption(
             f"Worst first for {chosen.name} ({search}).",
             "Click a heading to sort, or a cell to play it"
             + (": the player applies your edits, and this table does not." if now.edits else "."),
@@ -104,5 +99,9 @@ def _results(upload: Upload, table: Table, chosen: Model, family: list[Model]) -
     if clicked := [*picked["cells"], *((row, "") for row in picked["rows"])]:
         row, column = clicked[0]
         played = model_of.get(column, chosen).name
-        frame.open_page("decoding", model=played, text=records[row]["source"], prefix="")
+        view.change(model=played, text=records[row]["source"], prefix="")
+        view.go_to("decoding")
         st.rerun()
+
+
+TAB = Tab("file", "Run a file", _draw)

@@ -1,6 +1,7 @@
 """Which heads and source positions carry the difference between two inputs."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -17,16 +18,18 @@ from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import Array, head_label
-from explorer_core.ui import frame, markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.screens.trace import pairs
-from explorer_core.ui.state import findings, results
+from explorer_core.ui.state import findings, results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import boards, controls, differences, figures, upload_control
 
 _TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
+PATCH: Choice[Head | int] = Choice("patch", 1, belongs_to=("model", *pairs.NAMED))
 _SHARES = (-1.0, 1.0)
 _sweep = results.shared(32, keyed=2)(patching.sweep_heads)
 _positions = results.shared(32, keyed=2)(patching.sweep_positions)
@@ -67,7 +70,7 @@ def _head_board(kind: str, shares: Array, picked: Sequence[Head], reach: float) 
     ]
     block = Block([heading("", [f"H{head}" for head in range(heads)], 13), *rows], _TITLES[kind])
     description = f"The share that each head of {KIND_NAMES[kind]} restores"
-    boards.show([block], kind, description, lambda at: widgets.remember("patch", tuple(at)), 70)
+    boards.show([block], kind, description, lambda at: view.choose(PATCH, tuple(at)), 70)
 
 
 def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None:
@@ -135,7 +138,7 @@ def _choose_heads(
     ranked = patching.strongest(sweep.maps)
     shares, fewest = _together(model, case, tuple(ranked))
     options: list[Head | int] = [*ranked, *range(1, len(shares) + 1)]
-    chosen = widgets.remembered("patch", options, fewest)
+    chosen = view.chosen(PATCH, options, fewest)
     counts = {str(n): str(n) for n in sorted({2, 4, 8, fewest}) if 1 < n <= len(shares)}
     buttons = controls.one_of("Top heads together", counts, str(chosen), "together")
     offered = tag("span", "Top", buttons, classes="line") if counts else Html()
@@ -154,8 +157,12 @@ def _measure(
     return sweep, _positions(model, found.cases[0], part_of(report, 1, 2))
 
 
-def show(asked: Run) -> None:
-    if (run := asked.having("attention heads", lambda model: model.sites.attention)) is None:
+def _kinds_of_attention(model: Model) -> int:
+    return len(model.sites.attention)
+
+
+def _show() -> None:
+    if (run := frame.current().having("attention heads", _kinds_of_attention)) is None:
         return
     with frame.messages_for_bad_input():
         if found := pairs.choose(run):
@@ -195,7 +202,7 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
             classes="caption grows",
         )
         line = tag("div", caption, together, classes="line")
-        components.live("together", line, together=lambda count: widgets.remember("patch", count))
+        components.live("together", line, together=lambda count: view.choose(PATCH, count))
         reach = max(float(np.abs(shares).max()) for shares in sweep.maps.values()) or 1.0
         kinds = [kind for kind in _TITLES if kind in sweep.maps]
         for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):
@@ -207,3 +214,7 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
             )
     with head:
         _picked_heads(model, case, picked, share, names)
+
+
+_CHOICES: tuple[Choice[Any], ...] = (pairs.OTHER, pairs.BY_FILE, *pairs.NAMED, PATCH)
+TAB = Tab("heads", "Heads and positions", _show, _CHOICES, suits=_kinds_of_attention)

@@ -12,10 +12,10 @@ from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
 from explorer_core.text.words import visible
 from explorer_core.trace import Candidates
-from explorer_core.ui import markup
+from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import results
-from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Tab
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import boards, differences, formulas
 
@@ -41,8 +41,12 @@ def _cell(guesses: Candidates, chosen: float) -> Cell:
     )
 
 
-def show(asked: Run) -> None:
-    if (run := asked.having("residual stream", lambda m: m.sites.stages("decoder"))) is None:
+def _stages(model: Model) -> int:
+    return len(model.sites.stages("decoder"))
+
+
+def _draw() -> None:
+    if (run := frame.current().having("residual stream", _stages)) is None:
         return
     model = run.model
     decoder, encoder = st.columns([68, 32], gap="medium")
@@ -87,3 +91,6 @@ def show(asked: Run) -> None:
         + formulas.departures(model, "positions", "norm"),
         r"p_\ell = \operatorname{softmax}\!\big(E\, \operatorname{norm}(x_\ell)\big)",
     )
+
+
+TAB = Tab("layers", "Layer by layer", _draw, suits=_stages)

@@ -10,15 +10,22 @@ from explorer_core.decoding.notices import about_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.tables.table import Table
-from explorer_core.ui import markup, widgets
-from explorer_core.ui.glue import components
+from explorer_core.ui import markup
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import contrast, controls, upload_control
+from explorer_core.ui.widgets.row import row
 from explorer_core.ui.widgets.upload import Purpose
 
-_NAMED = {"wanted": "The other input's token", "instead": "Your input's token", "after": "After"}
+OTHER = contrast.other_input()
+BY_FILE = Choice("pairs", False, {False: "Two inputs", True: "A file of pairs"})
+NAMED = {
+    Choice("wanted", "", belongs_to=(OTHER, BY_FILE)): "The other input's token",
+    Choice("instead", "", belongs_to=(OTHER, BY_FILE)): "Your input's token",
+    Choice("after", "", belongs_to=(OTHER, BY_FILE)): "After",
+}
 _PURPOSE = Purpose(
     "pairs-upload",
     "Values from the first input's run are patched into the second's. Links hold no file.",
@@ -44,19 +51,16 @@ def suggested(run: Run) -> str | None:
 
 def other(run: Run) -> str:
     """The other input. Typed without the task's prefix, it gets that of the first."""
-    return run.task.instructed_like(run.trace.source, contrast.other(suggested(run)))
+    return run.task.instructed_like(run.trace.source, view.typed(OTHER, suggested(run)))
 
 
 def _name_tokens(fields: Mapping[str, str] | None) -> None:
-    for key in _NAMED:
-        if text := (fields or {}).get(key, "").strip():
-            widgets.remember(key, text)
-        else:
-            widgets.forget(key)
+    for choice in NAMED:
+        view.choose(choice, (fields or {}).get(choice.name, "").strip() or None)
 
 
 def _token_menu(named: Mapping[str, str]) -> Html:
-    fields = (controls.field(label, key, named[key]) for key, label in _NAMED.items())
+    fields = (controls.field(label, one.name, named[one.name]) for one, label in NAMED.items())
     form = controls.form("tokens", *fields, submit="Compare these")
     note = tag("small", "“After” is the start of the output, before the two tokens.")
     if not any(named.values()):
@@ -80,21 +84,13 @@ def _from_file(model: Model, tokens: Tokens, after: str) -> Pairs | None:
 
 def choose(run: Run) -> Pairs | None:
     """Draws the controls. Raises InputError where the pair cannot be traced."""
-    named = {key: view.focus().get(key, "") for key in _NAMED}
-    by_file = widgets.remembered("pairs", (False, True), False)
-    sources = {"0": "Two inputs", "1": "A file of pairs"}
-    parts = (
-        controls.one_of("What to trace", sources, str(int(by_file)), "source"),
-        tag("span", classes="grows") if by_file else contrast.box(suggested(run)),
-        _token_menu(named),
-    )
-    components.live(
-        "trace-controls",
-        tag("div", *parts, classes="line"),
-        other=contrast.keep,
-        tokens=_name_tokens,
-        source=lambda which: widgets.remember("pairs", which),
-    )
+    named = {choice.name: view.typed(choice) for choice in NAMED}
+    with row("trace-controls") as line:
+        if by_file := line.pick("What to trace", BY_FILE):
+            line.caption("")
+        else:
+            contrast.box(line, OTHER, suggested(run))
+        line.add(_token_menu(named), tokens=_name_tokens)
     if bool(named["wanted"]) != bool(named["instead"]):
         raise InputError("Name both tokens, or neither.")
     tokens = (named["wanted"], named["instead"]) if named["wanted"] else None
@@ -102,7 +98,7 @@ def choose(run: Run) -> Pairs | None:
         return _from_file(run.model, tokens, named["after"])
     if not (donor := other(run)):
         raise InputError("Type another input, which differs from yours in one word.")
-    if added := donor.removesuffix(contrast.other(suggested(run))).strip():
+    if added := donor.removesuffix(view.typed(OTHER, suggested(run))).strip():
         markup.notices([f"The other input is read after “{added}”, as yours is."], "hint")
     noted = about_source(run.model, as_read(run.model, donor), read_source(run.model, donor))
     markup.notices([f"The other input: {one}" for one in noted if one not in run.trace.notices])

@@ -15,14 +15,19 @@ from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent, signed
 from explorer_core.text.words import visible
 from explorer_core.trace import Array
-from explorer_core.ui import markup, widgets
+from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
-from explorer_core.ui.screens.trace import pairs
+from explorer_core.ui.screens.trace import attribution_maps, pairs
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import OUTPUT, Choice, Tab
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import boards, controls
+
+MODE = Choice("mode", "token", {"token": "One token", "maps": "Is attention the explanation?"})
+STEP = Choice("step", 0, belongs_to=OUTPUT)
+FOIL = Choice("foil", "", belongs_to=(STEP,))
 
 
 @results.shared(64, keyed=4)
@@ -45,15 +50,9 @@ def _opening_choice(run: Run) -> tuple[int, str | None]:
     ), None
 
 
-def _pick_step(step: int) -> None:
-    widgets.remember("step", step)
-    widgets.forget("foil")
-
-
 def _pick_foil(step: int, foil: str) -> None:
-    _pick_step(step)
-    if foil:
-        widgets.remember("foil", foil)
+    view.choose(STEP, step)
+    view.choose(FOIL, foil or None)
 
 
 def _controls(
@@ -94,7 +93,7 @@ def _controls(
     components.live(
         "foils",
         tag("div", "Why this token", written, "and not", others, classes="foils"),
-        step=_pick_step,
+        step=lambda at: _pick_foil(at, ""),
         foil=lambda token: _pick_foil(step, token),
         typed=pick,
     )
@@ -108,16 +107,21 @@ def _painted(label: str, tokens: Sequence[str], falls: Array, reach: float) -> R
     return Row(label, cells, (-reach, reach), 26)
 
 
-def show(asked: Run) -> None:
+def _draw() -> None:
+    show = attribution_maps.show if view.chosen(MODE) == "maps" else _one_token
+    show(frame.current())
+
+
+def _one_token(asked: Run) -> None:
     if asked.view.edits:
         markup.notices(["These figures are of the untouched model."], "hint")
     run = asked.unedited()
     model, trace, target = run.model, run.trace, pair_of(run.model, run.trace)[1]
     opening, partner = _opening_choice(run)
-    step = widgets.remembered("step", range(len(target)), opening)
+    step = view.chosen(STEP, range(len(target)), opening)
     own = model.tokenizer.labels[target[step]]
     rivals = [candidate for candidate in trace.candidates[step] if candidate[0] != own]
-    foil = view.focus().get("foil") or (step == opening and partner) or rivals[0][0]
+    foil = view.typed(FOIL) or (step == opening and partner) or rivals[0][0]
     read = partial(
         typed_tokens.at_step,
         model,
@@ -161,3 +165,7 @@ def show(asked: Run) -> None:
         "deletion also moves the later tokens, and makes an input that the model never met.",
         r"m(x, y_{<t}) - m(\text{one token fewer}), \quad m = \text{logit}(a) - \text{logit}(b)",
     )
+
+
+_CHOICES = (MODE, pairs.OTHER, STEP, FOIL, attribution_maps.HEAD)
+TAB = Tab("why", "Why this token?", _draw, _CHOICES, mode=MODE)

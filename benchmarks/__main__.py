@@ -7,7 +7,10 @@ import torch
 
 from benchmarks import tables
 
-PARTS = ("traces", "pretrained", "sweeps", "pages", "arrival", "classroom", "bystander")
+PARTS = (
+    *("traces", "pretrained", "sweeps", "pages"),
+    *("arrival", "classroom", "bystander", "crowd", "memory", "leaving"),
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of: {', '.join(PARTS)}")

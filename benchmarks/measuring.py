@@ -2,12 +2,16 @@
 
 import random
 from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice
 from statistics import median
 from time import perf_counter
 
 from benchmarks import tables
-from explorer_core.catalog.loading import ROOT
+from explorer_core.catalog.hub.store import T5
+from explorer_core.catalog.loading import ROOT, load
 from explorer_core.tasks import clauses
+from explorer_core.tasks.pretrained import T5_PREFIX
 
 PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
 MAIN_PAGES = ("", "gates", "context", "attention")
@@ -16,6 +20,7 @@ TWENTY_WORDS = (
     "My sister bought a small house near the river, and her two children play in the garden every "
     "single day."
 )
+_load = cache(load)
 
 
 def sentences(seed: int) -> Iterator[str]:
@@ -23,6 +28,15 @@ def sentences(seed: int) -> Iterator[str]:
     rng, long, short = random.Random(seed), *map(clauses.sentences, (clauses.LONG, clauses.SHORT))
     while True:
         yield " ".join([*rng.sample(long, 2), rng.choice(short)])
+
+
+def long_text(name: str, seed: int, tokens: int = 500) -> str:
+    """As many words of ``sentences`` as make at most ``tokens`` for the model of this name."""
+    model = _load(name)
+    words = " ".join(islice(sentences(seed), tokens // 20)).split()
+    start = T5_PREFIX if name == T5 else ""
+    texts = (start + " ".join(words[:count]) for count in range(len(words), 0, -1))
+    return next(text for text in texts if len(model.tokenizer.source(text).ids) <= tokens)
 
 
 def milliseconds(call: Callable[[], object]) -> float:

@@ -28,6 +28,11 @@ class Server:
         """So far, in all of its threads."""
         return sum(psutil.Process(self.process).cpu_times()[:2])
 
+    def wait_until_idle(self) -> None:
+        """Until it has used under a tenth of a core for half a second."""
+        while psutil.Process(self.process).cpu_percent(interval=0.5) >= 10:
+            pass
+
 
 def free_port() -> int:
     with socket.socket() as probe:

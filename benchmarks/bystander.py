@@ -32,7 +32,7 @@ def _beside_a_heavy_visitor(server: Server) -> None:
 
     with chromium() as browser:
         page = visiting(browser, server, "attention", model=MODEL, text="the cat " * 255, beam="10")
-        page.get_by_role("tab", name="Is attention the explanation?").click()
+        page.goto(page.url.replace("attention?", "trace?tab=why&mode=maps&"))
         page.get_by_role("progressbar").wait_for()
         report("slowest answer beside attribution of 511 tokens", waited(100), "s", 2)
         page.close()

@@ -236,21 +236,21 @@ def test_a_pages_own_fields_keep_their_text_with_no_enter(visit):
     page = user.open("lab", model="date-gru")
     page.get_by_label("Target").fill("2000-06")
     assert parse_qs(urlparse(user.copied_link()).query)["target"] == ["2000-06"]
-    user.open("context", model="date-gru", tab="lines")
+    user.open("context", model="date-gru", mode="lines")
     page.locator("textarea").fill(pasted)
     user.go("Live decoding")
-    user.open("context", model="date-gru", tab="lines")
+    user.open("context", model="date-gru", mode="lines")
     expect(page.locator("textarea")).to_have_value(pasted)
 
 
-def test_a_late_value_from_one_of_streamlits_widgets_changes_nothing(visit):
+def test_two_sliders_of_one_value_agree_over_a_slow_connection(visit):
     user = visit()
     user.page.add_init_script(path=Path(__file__).with_name("latency.js"))
     page = user.open("search", beam=2)
-    width = page.locator(".st-key-width").get_by_role("slider")
+    width = page.locator(".st-key-beam-choices").get_by_role("slider", name="Width")
     expect(width).to_have_value("2")
     user.edit("Search").get_by_role("slider").fill("5")
-    for text in TEXTS["date"]:  # each of these messages may still carry the page's old width
+    for text in TEXTS["date"]:
         page.locator(INPUT).fill(text)
         page.keyboard.press("Enter")
         page.wait_for_timeout(200)

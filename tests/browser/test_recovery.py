@@ -86,7 +86,7 @@ def test_a_reload_overtakes_neither_a_click_nor_typing(visit):
     page.get_by_role("button", name="Reset").click()
     page.reload()
     page.wait_for_url(lambda url: "edit" not in url)
-    user.open("context", tab="lines")
+    user.open("context", mode="lines")
     page.locator("textarea").fill("1 May 2000\n")
     page.keyboard.type("4 July 1776")
     page.reload()

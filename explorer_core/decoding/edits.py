@@ -15,6 +15,7 @@ from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
 from explorer_core.models.sites import Stage
+from explorer_core.text.words import shortened
 from explorer_core.trace import Place, head_label
 
 MOST_SHIFT = 100.0
@@ -275,7 +276,7 @@ def _context_of(model: Model, text: str) -> Tensor:
 
 
 def _quoted(text: str) -> str:
-    return f"“{text}”" if len(text) <= 40 else f"“{text[:39]}…”"
+    return f"“{shortened(text, 40)}”"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import cached_property
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -218,6 +217,7 @@ class FewestHeads(_OnADate):
 
     def ask(self, rng: random.Random) -> None:
         self.heads = list(np.ndindex(self.model.sites.attention["cross"]))
+        self.smallest = self._smallest()
         labels = tuple(head_label(*head) for head in self.heads)
         self.blanks = (Blank("several", "Switch off", labels),)
         self.brief = (
@@ -242,8 +242,7 @@ class FewestHeads(_OnADate):
         chance = -np.expm1(right)
         return f"{chance:.2%}" if chance < 0.01 else percent(chance)
 
-    @cached_property
-    def smallest(self) -> tuple[int, ...]:
+    def _smallest(self) -> tuple[int, ...]:
         every = range(len(self.heads))
         sets = (heads for size in every for heads in combinations(every, size + 1))
         return next((heads for heads in sets if self.output(self.without(heads)) != self.iso), ())

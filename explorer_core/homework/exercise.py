@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Literal
 
 from explorer_core.decoding.edits import ModelEdit
@@ -62,6 +61,7 @@ class Exercise:
     def __init__(self, load: Loader, rng: random.Random) -> None:
         self.load, self.model = load, load(self.model_name)
         self.draw(rng)
+        self.solution = self._solve()
 
     def draw(self, rng: random.Random) -> None:
         """Set this student's inputs, the brief and the blanks."""
@@ -99,8 +99,7 @@ class Exercise:
         except InputError as error:
             return Outcome(False, str(error))
 
-    @cached_property
-    def solution(self) -> Answer | None:
+    def _solve(self) -> Answer | None:
         return next((answer for answer in self.candidates() if self.check(answer).solved), None)
 
     def in_words(self, answer: Answer) -> str:

@@ -12,6 +12,8 @@ from time import monotonic
 
 import streamlit as st
 
+from explorer_core.text.words import shortened
+
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -32,7 +34,7 @@ def tag(name: str, /, *content: str, classes: str = "", **attributes: object) ->
 
 def literal(text: str, longest: int = 60) -> str:
     """For a widget's label, which Streamlit reads as Markdown."""
-    short = text if len(text) <= longest else f"{text[: longest - 1].rstrip()}…"
+    short = shortened(text, longest)
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", short)
 
 

@@ -91,7 +91,7 @@ class Visitor:
         self.asked = False
 
     def listen(self, socket):
-        """The page shows no sign that one of Streamlit's own links or uploads has asked for a run."""
+        """The page shows no sign that one of Streamlit's links or uploads has asked for a run."""
 
         def sent(frame):
             self.sent.append(frame)

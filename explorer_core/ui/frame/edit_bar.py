@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from explorer_core.decoding.edit_syntax import format_edit, parse_edit
 from explorer_core.models.model import Model
-from explorer_core.text.words import changed, visible
+from explorer_core.text.words import changed, shortened, visible
 from explorer_core.trace import Array, Trace
 from explorer_core.ui.markup import Html, marked, tag
 from explorer_core.ui.state import actions, results, view
@@ -45,7 +45,7 @@ def html(model: Model, now: View, compare: bool) -> Html:
     ]
     if now.prefix:
         start = "".join(now.prefix).strip()
-        start = start if len(start) <= 30 else f"{start[:29]}…"
+        start = shortened(start, 30)
         chips.append(controls.button(f"forced start “{start}” ✕", send="unforce"))
     change, figures = _comparison(model, now) if compare else ("", "")
     parts = (

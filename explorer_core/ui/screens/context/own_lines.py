@@ -10,6 +10,7 @@ from explorer_core.errors import InputError
 from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
 from explorer_core.text.numbers import percent
+from explorer_core.text.words import shortened
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.state.run import Run
@@ -54,7 +55,7 @@ def _matrix(lines: dict[int, str], similarity: Array, changes: str) -> None:
             for other, value in zip(labels, values, strict=True)
         ]
         number, _, line = label.partition(" ")
-        short = line if len(line) <= LABEL_LETTERS else f"{line[: LABEL_LETTERS - 1]}…"
+        short = shortened(line, LABEL_LETTERS)
         rows.append(Row(f"{short}  {number}", cells, limits, 14, 340 // max(len(lines), 7)))
     boards.show(
         [Block([heading("line", numbers), *rows])],

@@ -13,7 +13,7 @@ from explorer_core.decoding.edit_syntax import format_indices, parse_indices
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.text.words import joined, visible, word_groups
+from explorer_core.text.words import joined, shortened, visible, word_groups
 from explorer_core.trace import Trace
 from explorer_core.ui import markup
 from explorer_core.ui.glue import components
@@ -91,7 +91,7 @@ class _Inputs:
         if shut.tokens[-1] - shut.tokens[0] >= len(shut.tokens):
             return f"{len(shut.tokens)} tokens"
         text = visible(joined([tokens[at] for at in shut.tokens]))
-        return f"“{text}”" if len(text) <= 16 else f"“{text[:15]}…”"
+        return f"“{shortened(text, 16)}”"
 
     def asked(self) -> Shut | None:
         if not (text := view.typed(SHUT)):

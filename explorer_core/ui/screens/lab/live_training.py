@@ -7,6 +7,7 @@ from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.generation import decode
 from explorer_core.models.transformer import Transformer
 from explorer_core.text.dates.reading import read_date
+from explorer_core.text.words import shortened
 from explorer_core.trace import attention
 from explorer_core.training import lab
 from explorer_core.training.lab import Experiment, Snapshot
@@ -76,8 +77,7 @@ def _state(experiment: Experiment, snapshot: Snapshot, text: str, width: int) ->
     right = read_date(text).verdict(trace.text)
     sign, classes = ("✓ right", "verdict") if right else ("✗ wrong", "verdict wrong")
     verdict = tag("span", sign, classes=classes)
-    said = trace.text or "(nothing: it ends at once)"
-    said = said if len(said) <= LONGEST_OUTPUT else f"{said[:LONGEST_OUTPUT]}…"
+    said = shortened(trace.text, LONGEST_OUTPUT) or "(nothing: it ends at once)"
     output = tag("p", said, "" if right is None else verdict, classes="output long line")
     note = (
         f"new dates in its 3 forms: {round(snapshot.exact * lab.HELD_OUT)} of {lab.HELD_OUT} right"

@@ -49,7 +49,7 @@ def suggested(run: Run) -> str | None:
     return run.task.contrasting(run.model.tokenizer, run.trace.source)
 
 
-def other(run: Run) -> str:
+def _other(run: Run) -> str:
     """The other input. Typed without the task's prefix, it gets that of the first."""
     return run.task.instructed_like(run.trace.source, view.typed(OTHER, suggested(run)))
 
@@ -96,7 +96,7 @@ def choose(run: Run) -> Pairs | None:
     tokens = (named["wanted"], named["instead"]) if named["wanted"] else None
     if by_file:
         return _from_file(run.model, tokens, named["after"])
-    if not (donor := other(run)):
+    if not (donor := _other(run)):
         raise InputError("Type another input, which differs from yours in one word.")
     if added := donor.removesuffix(view.typed(OTHER, suggested(run))).strip():
         markup.notices([f"The other input is read after “{added}”, as yours is."], "hint")

@@ -36,9 +36,9 @@ def _why(model: Model, asked: View, step: int, foil: int, progress: Progress) ->
 
 
 def _opening_choice(run: Run) -> tuple[int, str | None]:
-    """Where the other input's output parts from this one, or else the closest call."""
+    """Where a contrasting input's output parts from this one, or else the closest call."""
     try:
-        pair = pairs.other(run), run.trace.source
+        pair = pairs.suggested(run) or "", run.trace.source
         case = pairs.prepare(run.model, pair, None, "")
         step, written = len(case.written), (*case.written, case.contrast[1])
         if tuple(pair_of(run.model, run.trace)[1][: step + 1]) == written:
@@ -167,5 +167,5 @@ def _one_token(asked: Run) -> None:
     )
 
 
-_CHOICES = (MODE, pairs.OTHER, STEP, FOIL, attribution_maps.HEAD)
+_CHOICES = (MODE, STEP, FOIL, attribution_maps.HEAD)
 TAB = Tab("why", "Why this token?", _draw, _CHOICES, mode=MODE)

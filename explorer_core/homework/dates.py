@@ -219,11 +219,10 @@ class FewestHeads(_OnADate):
         self.heads = list(np.ndindex(self.model.sites.attention["cross"]))
         self.smallest = self._smallest()
         labels = tuple(head_label(*head) for head in self.heads)
-        self.blanks = (Blank("several", "Switch off", labels),)
+        self.blanks = (Blank("several", "Switch off (with the chance that it then fails)", labels),)
         self.brief = (
             f"The Transformer reads {self.text}. Switch cross-attention heads off until it writes "
-            "a wrong date. No smaller set of heads may do so. Under each head is the chance of a "
-            "wrong date if that head goes too: heads that cover for each other raise it most."
+            "a wrong date. No smaller set of heads may do so."
         )
 
     def without(self, heads: tuple[int, ...]) -> Attempt:
@@ -252,7 +251,8 @@ class FewestHeads(_OnADate):
 
     def judge(self, attempt: Attempt, output: str) -> Outcome:
         if output == self.iso:
-            return Outcome(False, f"It still writes {output}.")
+            covering = "The head whose chance rose most is covering for those that are off."
+            return Outcome(False, f"It still writes {output}. {covering}")
         if len(attempt.edits) > len(self.smallest):
             return Outcome(False, f"It writes {output}, but fewer heads can break it.")
         return Outcome(True, f"It writes {output}, and no fewer heads can break it.")

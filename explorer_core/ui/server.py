@@ -17,6 +17,7 @@ from plotly.graph_objects import Figure, Heatmap
 
 from explorer_core.imports import then_gc_freeze
 from explorer_core.ui import frame
+from explorer_core.ui.frame import tabs
 from explorer_core.ui.glue import assets, files
 from explorer_core.ui.screens import SITE
 from explorer_core.ui.state import host_key, hosting, library, turns
@@ -37,7 +38,7 @@ def main() -> None:
     menus = {
         heading: [
             st.Page(
-                partial(frame.show, SITE, page),
+                partial(tabs.show, page),
                 title=page.title,
                 url_path=page.name,
                 default=page is SITE.home,
@@ -48,7 +49,11 @@ def main() -> None:
     }
     opened = st.navigation(menus, position="top")
     with trimming_heap(), turns.SERVER.run(_stop_if_unwanted):
-        opened.run()
+        # Outside the page, whose elements get new ids on every other page. The log must keep its.
+        frame.show(SITE, SITE.pages[opened.url_path or SITE.home.name])
+        turns.SERVER.take()
+        with frame.messages_for_bad_input():
+            opened.run()
 
 
 def _stop_if_unwanted() -> None:

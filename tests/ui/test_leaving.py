@@ -16,7 +16,8 @@ from streamlit.testing.v1 import AppTest
 from explorer_core.decoding.search import Search
 from explorer_core.models.model import Model
 from explorer_core.trace import Trace
-from explorer_core.ui import frame, server
+from explorer_core.ui import server
+from explorer_core.ui.frame import tabs
 from explorer_core.ui.screens import SITE
 from explorer_core.ui.screens.families import three_families
 from explorer_core.ui.state import turns
@@ -32,7 +33,7 @@ def visit(monkeypatch):
     monkeypatch.setattr(three_families, "_three_models", lambda *_: None)  # they are slow to open
 
     def run(page, **link):
-        chosen = SimpleNamespace(run=lambda: frame.show(SITE, SITE.pages[page]))
+        chosen = SimpleNamespace(url_path=page, run=lambda: tabs.show(SITE.pages[page]))
         monkeypatch.setattr(st, "navigation", lambda *_, **__: chosen)
         session = AppTest.from_function(_call, args=(server.main,), default_timeout=120)
         session.query_params.update(link)

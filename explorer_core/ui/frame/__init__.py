@@ -12,10 +12,10 @@ from explorer_core.catalog.hub.store import NotDownloaded
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.frame import bar, edit_bar, editor, picker, tabs
+from explorer_core.ui.frame import bar, edit_bar, editor, picker
 from explorer_core.ui.glue import address, components
 from explorer_core.ui.markup import Html
-from explorer_core.ui.state import actions, findings, library, turns, view
+from explorer_core.ui.state import actions, findings, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
 from explorer_core.ui.state.site import Page, Site
@@ -32,14 +32,6 @@ _current: ContextVar[tuple[Model, Run | None]] = ContextVar("current")
 
 
 def show(site: Site, page: Page) -> None:
-    """Draw the frame, and then the page's open tab."""
-    visitor = _frame(site, page)
-    turns.SERVER.take()
-    with messages_for_bad_input():
-        tabs.show(page, visitor.tab)
-
-
-def _frame(site: Site, page: Page) -> Visitor:
     st.html(f"<style>{_STYLE}</style>")
     st.logo(_LOGO)
     offers, damaged = library.available()
@@ -59,7 +51,7 @@ def _frame(site: Site, page: Page) -> Visitor:
     st.session_state["cards"], st.session_state["notice area"] = cards, st.container()
     if not page.purpose:
         _tell(visitor, notes)
-        return visitor
+        return
     try:
         model = _open(offer, writing)
     except InputError as error:
@@ -74,7 +66,6 @@ def _frame(site: Site, page: Page) -> Visitor:
         _names_for_cards(page is site.home, offer)
     _current.set((model, run))
     findings.report_damage(model)
-    return visitor
 
 
 def _tell(visitor: Visitor, notes: list[str], above: str = "") -> None:

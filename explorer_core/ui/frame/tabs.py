@@ -6,12 +6,14 @@ import streamlit as st
 
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import actions, view
-from explorer_core.ui.state.site import Page, Tab
+from explorer_core.ui.state.site import Page
+from explorer_core.ui.state.visitor import current
 from explorer_core.ui.widgets import controls
 from explorer_core.ui.widgets.row import row
 
 
-def show(page: Page, opened: Tab) -> None:
+def show(page: Page) -> None:
+    opened = current().tab
     if len(page.tabs) == 1:
         opened.draw()
         return

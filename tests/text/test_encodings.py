@@ -37,6 +37,29 @@ def test_a_byte_order_mark_decides_however_few_the_accents():
         read(codecs.BOM_UTF8 + b"We row.\tNous ramons.\n" * 5000 + b"Coffee.\tCaf\xe9.\n")
 
 
+@pytest.mark.parametrize("rare", ["It’s off.\tOff.\n", "Tea.\tThé.\n"])
+def test_damaged_utf_8_is_refused_however_few_the_accents(rare):
+    plain = b"We row.\tNous ramons.\n" * 2500
+    with pytest.raises(InputError, match="Line 5,002"):
+        read(plain + rare.encode() + plain + b"Coffee.\tCaf\xe9.\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wait…\tAttends…\ncreated\tcréée\n",
+        "€14\t14 euros\nTo you\tÀ toi\n",
+        "It’s here.\tC’est là.\nalready\tdéjà\nSUMMER\tÉTÉ\n",
+        "“Summer”\t«\xa0été\xa0»\n20 °C – 25 °C\t20\xa0°C – 25\xa0°C\n",
+        "“Foot”\t„Fuß“\nsize\tGröße\nhalf\t½\n",
+        "He?\t¿Él?\nYES!\t¡SÍ!\n2nd\t2ª\n",
+    ],
+)
+@pytest.mark.parametrize("repeats", [1, 100])
+def test_excels_windows_1252_is_read_whatever_its_symbols(text, repeats):
+    assert text_of(read(text.encode("cp1252") * repeats)) == text * repeats
+
+
 @pytest.mark.parametrize(("target", "encoding"), [("Снег идёт.", "cp1251"), ("下雪了。", "gbk")])
 def test_another_script_asks_for_its_encoding(target, encoding):
     text = f"Go.\tVa.\nIt snows.\t{target}\n"

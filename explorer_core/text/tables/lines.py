@@ -3,21 +3,19 @@
 import codecs
 import gzip
 import io
-import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from ftfy.badness import is_bad
 
 from explorer_core.errors import InputError
 from explorer_core.limits import FILE_LIMITS, FileLimits
 from explorer_core.text.tables.cells import Record, numbered
 
 PLAIN = "plain lines"
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-MOST_CHAOS = 0.02  # charset-normalizer's own 0.2 lets “Ã©tÃ©” pass
+JUDGED_BYTES = 2_000_000  # judging is slow, and more text brings more false alarms
 
 
 @dataclass(frozen=True)
@@ -70,11 +68,14 @@ def unpack(content: bytes, name: str, limits: FileLimits) -> bytes:
 
 
 def _detect(content: bytes) -> str:
-    """The first of ``_ENCODINGS`` that fits. Any bytes fit Windows-1252, so it must read well."""
-    allowed = _ENCODINGS[:1] if content.startswith(codecs.BOM_UTF8) else _ENCODINGS
-    matches = from_bytes(content, steps=64, chunk_size=64, threshold=math.inf, cp_isolation=allowed)
-    fits = (one.encoding for one in matches if one.encoding != "cp1252" or one.chaos < MOST_CHAOS)
-    return min(fits, key=_ENCODINGS.index, default="utf_8")
+    """Nearly any bytes fit Windows-1252, so that reading counts only if it shows no mojibake."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    try:
+        content.decode("utf-8")
+    except UnicodeError:
+        return "utf-8" if is_bad(content[:JUDGED_BYTES].decode("cp1252", "replace")) else "cp1252"
+    return "utf-8"
 
 
 def read_text(content: bytes, name: str, encoding: str, limits: FileLimits) -> Sheet:

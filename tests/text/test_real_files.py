@@ -141,6 +141,7 @@ def test_headings_name_the_columns(header, row, separator):
         ("row,before,after", "{n},{x},{y}", "before,after"),
         ("label,text", "{y},{x}", "2,1"),
         ("male,female", "{x},{y}", "male,female"),
+        ("Male:,Female:", "{x},{y}", "male,female"),
         ("With him,With her", "{x},{y}", "with him,with her"),
     ],
 )
@@ -150,6 +151,19 @@ def test_columns_in_doubt_get_a_question_that_lists_them(header, row, answer):
     with pytest.raises(InputError, match=f"They are 1 “{first_cell}”, 2 .*--columns"):
         read(content)
     assert pairs_of(read(content, columns=answer.split(","))) == PAIRS
+
+
+@pytest.mark.parametrize("header", ["Male,Female", "MALE,FEMALE", "word_a,word_b", "0,1"])
+def test_a_header_that_is_spelt_unlike_its_words_gets_a_question(header):
+    words = "king,queen\nuncle,aunt\nson,daughter\n"
+    with pytest.raises(InputError, match="line 1 may be a header or a pair"):
+        read(f"{header}\n{words}")
+    assert len(read(f"{header}\n{words}", columns=["1", "2"]).rows) == 4
+
+
+@pytest.mark.parametrize("first", ["Monday,lundi", "owl,Eule", "Go.,Va."])
+def test_a_pair_with_a_capital_gets_no_question(first):
+    assert len(read(f"{first}\nking,roi\nuncle,oncle\nson,fils\n").rows) == 4
 
 
 @pytest.mark.parametrize("word", ["English\tanglais", "date\tdatte", "no\tnon", "he\tit"])
@@ -177,6 +191,10 @@ def test_a_stray_tab_in_a_table_is_reported_and_quotes_beside_tabs_stay():
     table = read('"Go."\t"Va."\nSay "hi".\tDis salut.\nWe row\tat dawn.\tNous ramons.\n', "a.tsv")
     assert pairs_of(table) == [('"Go."', '"Va."'), ('Say "hi".', "Dis salut.")]
     assert table.left_out[0][0] == 3
+
+
+def test_the_account_shows_a_line_break_as_one():
+    assert "“a↵b” → “c”" in account(read('source,target\n"a\nb",c\n'))
 
 
 def test_a_sep_line_is_obeyed():

@@ -17,7 +17,7 @@ from explorer_core.text.tables.table import number, quoted
 
 # What a reader is after. "any" takes targets if there are some, and "candidates" scores too.
 Want = Literal["sources", "any", "pairs", "candidates"]
-_LABEL = re.compile(r"|[^\W\d][\w /()#-]*")  # what could be a heading
+_LABEL = re.compile(r"|[^\W\d][\w /()#-]*:?")  # what could be a heading
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _guess(sheet: Sheet, head: list[Record], want: Want) -> Layout:
     if len(filled) > 1 and (is_over_numbers or (is_known and is_odd)):
         return _by_headings(_headed(top, filled), want)
     layout = Layout(top, has_header=False, filled=filled)
-    if len(filled) > 1 and (is_known or is_odd):  # in a list of words, "date" is a word
+    if len(filled) > 1 and (is_known or is_odd or _is_spelt_apart(top, body)):  # "date" is a word
         return replace(layout, doubt=f"line {top.line} may be a header or a pair")
     return _by_position(layout, rows)
 
@@ -134,6 +134,17 @@ def _stands_out(top: Record, body: list[Record], trait: str, share: float) -> bo
     """Whether ``top`` lacks a pattern in a column where more than that share of the body has it."""
     return any(
         not _share([top], at, trait) and _share(body, at, trait) > share for at in top.used()
+    )
+
+
+def _is_spelt_apart(top: Record, body: list[Record]) -> bool:
+    """Whether each cell differs from those below in its case or an underscore, or is a digit."""
+    traits = ("^[A-Z]", "^[a-z]", "^[^_]*$", r"\D")
+    if len(body) < 3 or not all(_LABEL.fullmatch(cell) or cell in ("0", "1") for cell in top.cells):
+        return False
+    return all(
+        any(not _share([top], at, trait) and _share(body, at, trait) > 0.9 for trait in traits)
+        for at in top.used()
     )
 
 

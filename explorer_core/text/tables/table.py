@@ -67,7 +67,7 @@ def with_references(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, tuple[s
 
 def quoted(text: str, most: int = 60) -> str:
     """The start of a text, on one line and with nothing that a terminal would obey."""
-    start = re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text[:most])
+    start = re.sub(r"[\0-\x1f\x7f-\x9f]", " ", text[:most].replace("\n", "↵"))
     return f"“{start}…”" if len(text) > most else f"“{start}”"
 
 

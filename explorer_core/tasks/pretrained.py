@@ -27,6 +27,7 @@ _BART_EXAMPLES = {"decoding": (
 )}  # fmt: skip
 _TRANSLATOR_EXAMPLES = {"decoding": Sentences().examples()}
 _ANY_PREFIX = re.compile(r"(translate \w+ to \w+|summarize|cola sentence): *", re.IGNORECASE)
+_ENDS_A_PREFIX = re.compile(r"(?<!\d):(?!//)|:(?![\d/])")  # but not in 10:30 or a URL
 _OTHER_MASKS = re.compile(r"\[mask\]|<mask>|<extra_id_\d+>|_{3,}", re.IGNORECASE)
 
 
@@ -73,7 +74,7 @@ class T5(Pretrained):
         return text[found.end() :] if found and found.end() < len(text) else text
 
     def notices(self, source: str) -> list[str]:
-        if ":" in source[:60] or "<extra_id_" in source:
+        if _ENDS_A_PREFIX.search(source[:60]) or "<extra_id_" in source:
             return []
         return [f"T5 is told its task by the input's opening words, such as “{T5_PREFIX.strip()}”."]
 

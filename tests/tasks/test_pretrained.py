@@ -24,6 +24,11 @@ def test_a_tasks_own_examples_need_no_hint(task):
     assert [notice for text in task.examples() for notice in task.notices(text)] == []
 
 
+def test_the_colon_of_a_time_or_an_address_is_no_prefix():
+    assert T5().notices("We leave at 10:30.") and T5().notices("See https://example.org.")
+    assert not T5().notices("fix:2 cat") and not T5().notices("mrpc sentence1: A cat.")
+
+
 def test_another_model_reads_t5s_input_without_its_instruction():
     assert T5().bare("translate English to German: Hello: you") == "Hello: you"
     assert T5().bare("Note: no instruction") == "Note: no instruction"

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -13,11 +13,12 @@ from explorer_core.trace import Trace
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+_NO_LISTS = (str, bytes, Mapping, set, frozenset)  # a dict's keys() and items() keep its order
 
 
 def _items(value: Any, rule: str) -> list[Any]:
     """Any iterable that keeps an order, as a list."""
-    if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping | Set):
+    if not isinstance(value, Iterable) or isinstance(value, _NO_LISTS):
         raise InputError(f"{rule}, not {type(value).__name__}.")
     return list(value)
 

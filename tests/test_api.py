@@ -181,3 +181,9 @@ def test_the_first_word_is_spaced_as_the_tokenizer_spaces_it(downloaded, load, n
     for prefix in ("", start):
         case = cases.prepare(load(name), ("a", "b"), ("La", "Le"), prefix)
         assert [load(name).tokenizer.labels[id_] for id_ in case.contrast] == wanted
+
+
+def test_a_dicts_keys_and_items_are_lists_enough(load):
+    model, pairs = load("date-transformer"), {"3 March 2026": "2026-03-03"}
+    assert ex.translate(model, pairs.keys()) == ["2026-03-03"]
+    assert ex.score(model, pairs.items())[0].sum() > -0.01

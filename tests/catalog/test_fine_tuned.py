@@ -35,7 +35,7 @@ def adapt(base, folder, added=(), stated="base", **settings):
     settings = {"target_modules": "all-linear", "init_lora_weights": False, "r": 2} | settings
     tuned = peft.get_peft_model(oracle.module, peft.LoraConfig(**settings)).eval()
     for name, parameter in tuned.named_parameters():
-        if "modules_to_save" in name:
+        if "modules_to_save" in name or "trainable_tokens_delta" in name:
             parameter.data += torch.randn_like(parameter)
     tuned.save_pretrained(folder, save_embedding_layers=bool(added))
     configure(folder, base_model_name_or_path=stated)
@@ -56,6 +56,9 @@ def configure(folder, **changes):
         ("t5", {"target_modules": ["q", "v"], "modules_to_save": ["lm_head"]}),
         ("t5", {"target_modules": ["k", "lm_head"]}),
         ("bart", {"added": ["cafe"]}),
+        ("bart", {"added": ["cafe"], "modules_to_save": ["shared", "lm_head"]}),
+        ("bart", {"added": ["cafe"], "modules_to_save": ["embed_tokens", "lm_head"]}),
+        ("bart", {"added": ["cafe"], "trainable_token_indices": {"shared": [5]}}),
     ],
 )
 def test_an_adapter_gives_pefts_numbers(base, tmp_path, kind, settings):

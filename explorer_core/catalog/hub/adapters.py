@@ -1,5 +1,6 @@
 """A LoRA adapter applied to its base through peft, which is an optional package."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from safetensors.torch import load_file
 from explorer_core.catalog.hub.folders import ADAPTER_WEIGHTS
 from explorer_core.errors import InputError
 
-_TABLES = ("shared.weight", "embed_tokens.weight", "lm_head.weight")
+_TABLE = re.compile(r"(shared|embed_tokens|lm_head)(\.token_adapter)?(\.base_layer)?\.weight$")
 
 
 def apply(module: Any, folder: Path) -> None:
@@ -18,7 +19,9 @@ def apply(module: Any, folder: Path) -> None:
     stored = load_file(folder / ADAPTER_WEIGHTS)
     stored = {key.removeprefix("base_model.model."): value for key, value in stored.items()}
     # Where tokens were added for the fine-tuning, peft saves the whole of the longer table.
-    rows = {len(v) for key, v in stored.items() if key.replace(".base_layer", "").endswith(_TABLES)}
+    rows = {len(table) for key, table in stored.items() if _TABLE.search(key)}
+    # A table that was also trained is then saved twice, and peft reads it by its plain name.
+    stored = {key: value for key, value in stored.items() if ".modules_to_save." not in key}
     if rows - {module.config.vocab_size}:
         module.resize_token_embeddings(max(rows), mean_resizing=False)
     misfit = f"The LoRA adapter in {folder.name} does not fit its base model"
@@ -28,5 +31,7 @@ def apply(module: Any, folder: Path) -> None:
         unplaced = set_adapter_weights(module, dict(stored)).unexpected_keys
     except (ValueError, RuntimeError) as error:
         raise InputError(f"{misfit}: their layers differ in name or size.") from error
+    # Trained rows are saved once for each tied table, and read once for all of them.
+    unplaced = [key for key in unplaced if not key.endswith(".trainable_tokens_delta")]
     if odd := sorted({*unplaced, *wanted.keys() - stored.keys()}):
         raise InputError(f"{misfit}: only one of them has {odd[0]}.")

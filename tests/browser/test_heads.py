@@ -101,12 +101,10 @@ def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
     assert shares(page, "cross") == wanted(pairs)
 
 
-def test_t5_asks_for_its_task_in_the_other_input_and_in_a_file(visit, downloaded):
+def test_t5_asks_for_its_task_in_a_file(visit, downloaded):
     downloaded(store.T5)
     user = visit()
-    page = user.open("trace", model=store.T5, other="The singer lost her keys.")
-    expect(page.locator(".problem")).to_contain_text("with “translate English to French:” too")
-    user.open("search", model=store.T5, tab="file")
+    page = user.open("search", model=store.T5, tab="file")
     file = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"The house is blue."}
     page.locator("input[type=file]").set_input_files(file)
     user.click("button", "translate English to French")

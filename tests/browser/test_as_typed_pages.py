@@ -40,3 +40,15 @@ def test_the_other_input_is_read_after_t5s_prefix(visit, downloaded):
     page = visit().open("trace", model=store.T5, text=text, other=other)
     expect(page.get_by_text(f"read after “{T5_PREFIX.strip()}”, as yours is")).to_be_visible()
     expect(page.get_by_text("“La” against “Le” at the start")).to_be_visible()
+
+
+def test_a_links_unfit_part_gets_a_notice_that_stays(visit):
+    user = visit()
+    for part, link in [
+        ("head", {"head": "99999"}),
+        ("tab", {"tab": "abc"}),
+        ("sort", {"tab": "report", "sort": "99"}),
+    ]:
+        page = user.open("attention", model="date-transformer", **link)
+        user.settle()
+        assert page.get_by_text(f"The link's “{part}” does not fit").count() == 1, part

@@ -48,7 +48,7 @@ def catch_up(page: str, offers: Offers) -> Visitor:
         link = {key: st.query_params.get_all(key) for key in st.query_params}
         opened = links.follow(State(View("", "")), offers, link, page)
         state = actions.without_misfits(opened, offers)
-        st.session_state["visitor"] = Visitor(state, page, linked=frozenset(state.focus))
+        st.session_state["visitor"] = Visitor(state, page, linked=frozenset(link))
     visitor: Visitor = st.session_state["visitor"]
     if (lost := visitor.state.view.model) not in offers:
         view.follow({}, page)

@@ -97,5 +97,7 @@ def unfit(key: str) -> None:
     visitor = current()
     if key in visitor.linked:
         visitor.linked -= {key}
+        notice = f"The link's “{key}” does not fit this view, and was ignored."
+        visitor.state = actions.notify(visitor.state, notice)  # for the runs after this one
         with notice_area():
-            markup.notices([f"The link's “{key}” does not fit this view, and was ignored."])
+            markup.notices([notice])

@@ -140,6 +140,8 @@ def tabs(sections: Mapping[str, tuple[str, Callable[[], object]]], default: str 
     """Name in the link -> title and content. Only the open tab is computed."""
     names = {title: name for name, (title, _) in sections.items()}
     opened = view.tab() if view.tab() in sections else default or next(iter(sections))
+    if view.tab() not in ("", opened):
+        view.unfit("tab")
     title, draw = sections[opened]
     page = visitor.current().page
 

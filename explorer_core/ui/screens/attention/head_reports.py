@@ -75,7 +75,7 @@ def _sorted(
     columns: Columns, heads: list[attention.Head]
 ) -> tuple[list[attention.Head], list[Html]]:
     """The heads in the chosen order, and the headings that choose it. -2 is column 2, falling."""
-    order = widgets.remembered("sort", range(-len(columns), len(columns) + 1), 0, quietly=True)
+    order = widgets.remembered("sort", range(-len(columns), len(columns) + 1), 0)
     if order:
         values = list(columns.values())[abs(order) - 1][0]
         heads = sorted(heads, key=lambda head: values[head], reverse=order < 0)

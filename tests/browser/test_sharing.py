@@ -47,7 +47,8 @@ def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
     page.goto(user.copied_link())
     expect(page.locator(".worked")).to_have_text(worked, use_inner_text=True)
     user.open(head="9.9", step="last")
-    expect(page.locator(".notice")).to_contain_text(["“step”", "“head”"])
+    for part in ("“step”", "“head”"):
+        expect(page.locator(".notice", has_text=part)).to_have_count(1)
     user.type("東京 " * 450)
     expect(page.locator(".notice").first).to_contain_text("too long for a link")
 

@@ -116,5 +116,7 @@ def unfit(choice: Choice[Any]) -> None:
     visitor = current()
     if choice in visitor.linked:
         visitor.linked -= {choice}
+        notice = links.unfit(choice.name)
+        visitor.state = actions.notify(visitor.state, notice)  # for the runs after this one
         with notice_area():
-            markup.notices([links.unfit(choice.name)])
+            markup.notices([notice])

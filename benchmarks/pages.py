@@ -104,17 +104,20 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
             for at in (30, 70, 110)
         ]
 
-    longer = partial(page.locator(".st-key-added").get_by_role("slider").press, "ArrowRight")
+    longer = partial(page.locator(".st-key-longer").get_by_role("slider").press, "ArrowRight")
     return {
         "": {
             "switch a head off": buttons("Switch L0 H0 off", "Switch L0 H1 off", "Reset"),
             "change the model": [page.locator("button.card").nth(n).click for n in range(3)],
         },
         "gates": {
-            "change the named unit": [page.locator(".units button").nth(n).click for n in (-1, 0)],
+            "change the named unit": [page.locator(".units button").nth(n).click for n in (-2, 0)],
             "shut a gate": buttons("Shut the update gate", "Shut the reset gate", "Open again"),
-            "open a tab for the first time": tabs("Find my own", "Why gates exist", "Every unit"),
-            "return to a tab": tabs("Named units", "Find my own", "Why gates exist", "Every unit"),
+            "open a tab for the first time": [
+                *buttons("Find my own"),
+                *tabs("Why gates exist", "Every unit"),
+            ],
+            "return to a tab": tabs("One unit", "Why gates exist", "Every unit"),
             "change the cell": texts("Decoder", "Encoder", "Decoder"),
             "change the order": texts("Longest memory", "Alike together", "Most varied"),
             "click a cell": cells(".unit-maps image"),
@@ -122,16 +125,20 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
         "context": {
             "change the curve": texts("Natural", "Joined", "Natural"),
             "make it longer": [longer] * 3,
-            "open a tab for the first time": tabs(
-                "How the summary forms", "Arithmetic on c", "Your own lines"
-            ),
+            "open a tab for the first time": [
+                *buttons("Your own lines"),
+                *tabs("How the summary forms", "Arithmetic on c"),
+            ],
         },
         "attention": {
             "enlarge a head": buttons("Enlarge L0 H0", "Enlarge L0 H1", "Enlarge L0 H2"),
             "click a cell": cells(".st-key-plot-head .nsewdrag"),
             "merge words": texts(*["Merge pieces into words"] * 3),
             "change the kind": texts("Encoder self", "Decoder self, masked", "Cross-attention"),
-            "open a tab for the first time": tabs("Bahdanau beside the Transformer", "Report card"),
+            "open a tab for the first time": [
+                partial(page.get_by_label("Compare with").select_option, index=1),
+                *tabs("Which heads matter"),
+            ],
         },
     }
 

@@ -91,7 +91,7 @@ class Visitor:
         self.asked = False
 
     def listen(self, socket):
-        """The page shows no sign that one of Streamlit's own widgets has asked for a run."""
+        """The page shows no sign that one of Streamlit's links or uploads has asked for a run."""
 
         def sent(frame):
             self.sent.append(frame)
@@ -142,9 +142,7 @@ class Visitor:
                 models.get_by_text("More").click()
             button.click()
         else:
-            self.page.locator(f".st-key-{'bar' if key == 'task' else key}").get_by_text(
-                text, exact=True
-            ).click()
+            self.page.get_by_role("group", name=key).get_by_text(text, exact=True).click()
         self.settle()
 
     def type(self, text, selector=".bar .input [data-send]"):
@@ -189,6 +187,10 @@ class Visitor:
             tab.click()
             self.settle()
             self.formula_is_whole()
+            for mode in self.page.get_by_label("What to show").get_by_role("button").all()[1:]:
+                mode.click()
+                self.settle()
+                self.formula_is_whole()
 
     def formula_is_whole(self):
         formula = self.page.locator(".st-key-how-to-read .katex-display").first

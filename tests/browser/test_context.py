@@ -27,7 +27,7 @@ def test_dates_point_to_sentences_where_the_diamond_and_the_cards_grow(visit, lo
     expect(page.get_by_text("can be read from c")).to_be_visible()
     expect(page.locator(".card .glossed[data-gloss=house]").first).to_be_visible()
     (before,) = own_lengths()
-    page.locator(".st-key-added").get_by_role("slider").press("ArrowRight")
+    page.locator(".st-key-longer").get_by_role("slider").press("ArrowRight")
     user.settle()
     (after,) = own_lengths()
     assert int(after) > int(before)
@@ -62,7 +62,7 @@ def test_the_summary_is_read_out_and_then_steered(visit, load):
 
 def test_own_lines_keep_their_numbers_follow_edits_and_outlive_a_reload(visit, load):
     user, long = visit(), "Wednesday, the twenty-third of September 1846"
-    page = user.open("context", model="date-gru", text="1 May 2000", tab="lines", edit=FROZEN)
+    page = user.open("context", model="date-gru", text="1 May 2000", mode="lines", edit=FROZEN)
     page.locator("textarea").fill(f"4 July 1776\n\n{long}")
     page.locator("textarea").press("Control+Enter")
     user.settle()

@@ -101,9 +101,6 @@ def test_a_download_has_the_screens_words_and_colours(visit, path, query, button
     left, top = (min(box[side] for box in boxes) - MARGIN for side in "xy")
     width = round(max(box["x"] + box["width"] for box in boxes) + MARGIN - left)
     height = round(max(box["y"] + box["height"] for box in boxes) + MARGIN - top)
-    controls = (
-        ".exports, .power, .zoom, .modebar, .look, .transport > :not(.captions) { opacity: 0 }"
-    )
     clip = {"x": left, "y": top, "width": width, "height": height}
     screen = Image.open(io.BytesIO(page.screenshot(clip=clip, style=NO_CONTROLS)))
     words = [word for part in shown for word in part.evaluate(TEXT)]

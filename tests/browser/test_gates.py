@@ -48,7 +48,7 @@ def test_the_model_that_a_page_set_aside_comes_back(visit):
         ("link", "Gates", "date-gru"),
         ("link", "Context vectors", "date-transformer"),
         ("tab", "Arithmetic on c", "date-gru"),
-        ("tab", "Your own lines", "date-transformer"),
+        ("tab", "Length", "date-transformer"),
     ):
         user.click(place, name)
         assert user.link["model"] == [model]
@@ -66,9 +66,28 @@ def test_every_named_unit_of_sentences_is_offered_with_a_contrast(visit, load):
         expect(states(page, "the other input").first).to_be_visible()
 
 
+def test_a_typed_input_outlasts_a_click_on_a_unit_but_not_its_pair_or_its_tab(visit):
+    user, box = visit(), ".st-key-unit-controls input"
+    page = user.open("gates")
+    user.type("4 July 1776", box)
+    for entry in (1, -1):  # another named unit, and "Find my own"
+        page.locator(".units button").nth(entry).click()
+        user.settle()
+        expect(page.locator(box)).to_have_value("4 July 1776")
+    user.go("Trace a fact")
+    assert "other" not in user.link
+    page.go_back()
+    expect(page.locator(box)).to_have_value("4 July 1776")
+    user.type("1 May 2000")
+    assert "other" not in user.link
+    user.edit("Blend").get_by_role("textbox").fill("9 May 1950")
+    user.choose("task", "English → French")
+    expect(user.edit("Blend").get_by_role("textbox")).not_to_have_value("9 May 1950")
+
+
 def test_finding_my_own_ranks_units_and_survives_bad_inputs(visit, load):
     user, box = visit(), ".st-key-unit-controls input"
-    page = user.open("gates", model="date-lstm", tab="own", shut="update.7.900", inside="x")
+    page = user.open("gates", model="date-lstm", feature="own", shut="update.7.900", inside="x")
     expect(page.locator(".notice")).to_contain_text(["“shut”", "“inside”"])
     user.type("25 December 1926", box)
     ranking = ex.separate(load("date-lstm"), DATE, "25 December 1926").ranking

@@ -1,6 +1,7 @@
 """The Attention and Trace pages."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -40,7 +41,7 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
     page = user.open("attention")
     labelled = [one.label for one in ex.findings(model).heads if one.kind == "cross"]
     expect(page.locator(".tile > small:not(:empty)")).to_have_text(labelled)
-    user.click("tab", "Report card")
+    user.click("tab", "Which heads matter")
     user.click("button", "Loss added when off")
     with page.expect_download() as download:
         user.click("button", "Download CSV")
@@ -54,11 +55,27 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
     assert listed == pytest.approx([losses[row["head"]] for row in rows], abs=1e-4)
     expect(page.locator(".sortable td:first-child")).to_contain_text([row["head"] for row in rows])
 
-    user.click("tab", "Is attention the explanation?")
+    user.open("trace", tab="why")
+    user.click("button", "Is attention the explanation?")
     before = page.get_by_text("Leave one out: ρ").inner_text()
-    page.get_by_role("combobox", name="Head").fill("L0 H1")
-    page.get_by_role("option", name="L0 H1").click()
+    page.get_by_role("combobox", name="Head").select_option(label="L0 H1")
     expect(page.get_by_text("Leave one out: ρ")).not_to_have_text(before)
+
+
+def test_another_model_is_compared_beside_the_chosen_head(visit):
+    user = visit()
+    page = user.open("attention", head="0.1")
+    page.get_by_label("Compare with").select_option("date-attention")
+    expect(page.locator(".caption b")).to_have_text(
+        [re.compile("^Transformer"), re.compile("ttention")]
+    )
+    expect(page.locator(".caption").first).to_contain_text("L0 H1")
+    page.get_by_label("Mean over heads").check()
+    expect(page.locator(".caption").first).to_contain_text("the mean over its heads")
+    page.go_back()
+    expect(page.get_by_label("Mean over heads")).not_to_be_checked()
+    page.go_back()
+    expect(page.get_by_label("Compare with")).to_have_value("")
 
 
 def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
@@ -101,11 +118,11 @@ def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
     assert shares(page, "cross") == wanted(pairs)
 
 
-def test_t5_asks_for_its_task_in_the_other_input_and_in_a_file(visit, downloaded):
+def test_t5s_task_is_added_to_the_other_input_and_asked_for_in_a_file(visit, downloaded):
     downloaded(store.T5)
     user = visit()
     page = user.open("trace", model=store.T5, other="The singer lost her keys.")
-    expect(page.locator(".problem")).to_contain_text("with “translate English to French:” too")
+    expect(page.get_by_text("is read after “translate English to French:”")).to_be_visible()
     user.open("search", model=store.T5, tab="file")
     file = {"name": "a.txt", "mimeType": "text/plain", "buffer": b"The house is blue."}
     page.locator("input[type=file]").set_input_files(file)

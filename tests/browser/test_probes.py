@@ -159,8 +159,8 @@ def test_a_file_is_run_with_the_length_penalty(visit, load):
 
 def test_an_upload_in_doubt_asks_for_its_columns_and_takes_an_encoding(visit):
     def pick(label, option):
-        page.get_by_role("combobox", name=label).fill(option)
-        page.get_by_role("option", name=option).click()
+        menu = page.get_by_role("combobox", name=label)
+        menu.select_option(label=menu.locator("option", has_text=option).first.inner_text())
         user.settle()
 
     user = visit()
@@ -170,10 +170,10 @@ def test_an_upload_in_doubt_asks_for_its_columns_and_takes_an_encoding(visit):
         {"name": "ids.csv", "mimeType": "text/csv", "buffer": rows}
     )
     expect(page.get_by_text("Choose the columns of ids.csv")).to_be_visible()
-    pick("Input column", "Input: 2")
-    pick("Right output column", "Right output: 2")
+    pick("Input", "2")
+    pick("Right output", "2")
     expect(page.locator(".problem")).to_contain_text("both the source and the target")
-    pick("Right output column", "Right output: 3")
+    pick("Right output", "3")
     expect(page.locator(".account")).to_contain_text("“1 May 2000 ã.” → “2000-05-01”")
     pick("Encoding", "Cyrillic (1251)")
     expect(page.locator(".account")).to_contain_text("“1 May 2000 г.” → “2000-05-01”")

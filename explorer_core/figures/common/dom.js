@@ -1,3 +1,4 @@
+// @ts-nocheck
 // Text only ever enters the page as text nodes, so nothing that a user types is read as markup.
 export function el(name, attributes = {}, ...children) {
   const node = name.startsWith("svg:")
@@ -61,6 +62,7 @@ export function show(parent, content) {
 }
 
 // Call `draw(width)` now, and again whenever the width of `node` changes.
+/** @type {(node: Element, draw: (width: number) => unknown) => unknown} */
 export function fitWidth(node, draw) {
   let width = node.clientWidth;
   function refit() {

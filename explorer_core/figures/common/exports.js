@@ -15,12 +15,14 @@ const PNG_SCALE = 2;
 const LARGEST_CANVAS = 16000;
 const CORNERS = "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4";
 
+/** @type {(name: string, blob: Blob) => void} */
 function save(name, blob) {
   const link = el("a", { href: URL.createObjectURL(blob), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
+/** @param {string} file an SVG file */
 async function toPng(file) {
   const image = new Image();
   image.src = `data:image/svg+xml,${encodeURIComponent(file)}`;
@@ -32,14 +34,17 @@ async function toPng(file) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-// The picture of an edited run, with a footnote that says what was changed.
+/**
+ * The picture of an edited run, with a footnote that says what was changed.
+ * @type {(file: string, changes: string, near: Element) => string}
+ */
 function withChanges(file, changes, near) {
   const picture = new DOMParser().parseFromString(file, "image/svg+xml").documentElement;
-  const [width, height] = ["width", "height"].map((side) => parseFloat(picture.getAttribute(side)));
+  const [width, height] = ["width", "height"].map((side) => Number(picture.getAttribute(side)));
   const line = new RegExp(`.{1,${Math.floor(width / 8.5)}}(?= |$)|\\S+`, "gu");
-  const lines = `Edited: ${changes}.`
-    .match(line)
-    .map((text, index) => svg("text", { x: 8, y: height + 18 * (index + 1) }, text.trim()));
+  const lines = [...`Edited: ${changes}.`.matchAll(line)].map(([text], index) =>
+    svg("text", { x: 8, y: height + 18 * (index + 1) }, text.trim()),
+  );
   return svgFile(near, width, height + 18 * lines.length + 8, picture, lines);
 }
 
@@ -52,8 +57,10 @@ function withChanges(file, changes, near) {
  */
 export function exportBar({ data, setTriggerValue }, picture, options = {}) {
   const { what = "", enlarged = { title: data.description }, view = () => null } = options;
+  /** @type {(label: string, onclick: () => unknown, content: unknown) => HTMLElement} */
   const button = (label, onclick, content) =>
     el("button", { title: label, "aria-label": label, onclick }, content);
+  /** @type {(format: string, onclick: () => unknown) => HTMLElement} */
   const download = (format, onclick) => button(`Download ${what}as ${format}`, onclick, format);
   const full = button(
     `Show ${what}full screen`,
@@ -68,7 +75,7 @@ export function exportBar({ data, setTriggerValue }, picture, options = {}) {
     return data.changes ? withChanges(plain, data.changes, full) : plain;
   }
   const saveCsv = setTriggerValue
-    ? () => setTriggerValue("csv", view())
+    ? () => setTriggerValue("csv", view?.())
     : data.csv && (() => save(`${name}.csv`, new Blob(["\ufeff", data.csv])));
   return el(
     "span",

@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { clamp, el } from "./dom.js";
 
 // A figure goes full screen where it stands, so its clicks and the server's updates go on working.

@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { clamp, el, range, svg } from "./dom.js";
 
 const unpacked = new WeakMap();

@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { svg } from "./dom.js";
 import { signedColour } from "./grids.js";
 

@@ -7,6 +7,7 @@ const LOOKS = `fill fill-opacity stroke stroke-opacity stroke-width stroke-dasha
   visibility font-family font-size font-weight font-style text-anchor dominant-baseline paint-order
   image-rendering`.split(/\s+/);
 const CONTROLS = ".exports, .power, .zoom, .modebar-container"; // which are no part of a picture
+/** @type {Record<string, string>} */
 const DASHES = { dotted: "2 2", dashed: "5 3" };
 const MARGIN = 4;
 
@@ -68,13 +69,16 @@ function words(node, looks) {
 /** @type {(place: Record<string, number>, style: CSSStyleDeclaration) => unknown} */
 function borders(place, style) {
   const { x, y, width, height } = place;
-  const stroke = (colour, size, kind) => ({
+  /** @type {(colour: string, size: string, kind?: string) => Record<string, unknown>} */
+  const stroke = (colour, size, kind = "solid") => ({
     fill: "none",
     stroke: colour,
     "stroke-width": parseFloat(size),
     "stroke-dasharray": DASHES[kind],
   });
+  /** @param {object} looks */
   const ring = (looks) => svg("rect", { ...place, rx: parseFloat(style.borderRadius), ...looks });
+  /** @type {(at: number, looks: object) => unknown} */
   const rule = (at, looks) => svg("path", { d: `M${x} ${at}h${width}`, ...looks });
   const border = stroke(style.borderTopColor, style.borderTopWidth, style.borderTopStyle);
   // Marks that must not move the text are inset shadows: a ring, or a bar along the bottom.
@@ -88,13 +92,14 @@ function borders(place, style) {
   ];
 }
 
-/** @param {Element} node */
+/** @type {(node: Element) => unknown} */
 function copied(node) {
   if (!isShown(node) || node.matches(CONTROLS)) return null;
   const [{ x, y, width, height }, style] = [laidOut(node), getComputedStyle(node)];
   const place = { x, y, width, height };
   if (node instanceof SVGElement) return svg("svg", place, styled(node));
   if (node instanceof HTMLCanvasElement) return canvasImage(node, place);
+  /** @param {Element} child */
   const depth = (child) => Number(getComputedStyle(child).zIndex) || 0;
   const content = [
     [...node.childNodes].map((child) => child instanceof Text && words(child, style)),
@@ -113,9 +118,10 @@ function copied(node) {
 /** @param {Element[]} elements those of them that show are copied, each in its place */
 export function snapshot(elements) {
   const boxes = elements.filter(isShown).map(laidOut);
-  const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
-  const reach = (side) => Math.max(...boxes.map((box) => box[side])) + 2 * MARGIN;
-  const transform = `translate(${MARGIN - left} ${MARGIN - top})`;
-  const [width, height] = [reach("right") - left, reach("bottom") - top].map(Math.ceil);
+  const left = Math.min(...boxes.map((box) => box.left)) - MARGIN;
+  const top = Math.min(...boxes.map((box) => box.top)) - MARGIN;
+  const width = Math.ceil(Math.max(...boxes.map((box) => box.right)) + MARGIN - left);
+  const height = Math.ceil(Math.max(...boxes.map((box) => box.bottom)) + MARGIN - top);
+  const transform = `translate(${-left} ${-top})`;
   return svgFile(elements[0], width, height, svg("g", { transform }, elements.map(copied)));
 }

@@ -23,6 +23,7 @@ export default function (part) {
   const picture = svg("svg", { role: "img", "aria-label": part.data.description });
   const bar = exportBar(part, () => [picture]);
   show(part.parentElement, el("div", { class: "diagram" }, picture, bar));
+  /** @type {any} the minified library has no types */
   const graph = new Graph().setGraph({ rankdir: upright ? "TB" : "LR", nodesep: 14, ranksep: 20 });
   const font = `17px ${getComputedStyle(picture).fontFamily}`;
   for (const name of arrows.flat()) {
@@ -40,11 +41,11 @@ export default function (part) {
     const top = y - (LINE * (lines.length - 1)) / 2;
     return [
       box(x, y, width, height, { fill: isPart ? colour : "#6b7280" }),
-      lines.map((line, at) => text(x, top + LINE * at, line)),
+      /** @type {string[]} */ (lines).map((line, at) => text(x, top + LINE * at, line)),
     ];
   }
   picture.setAttribute("viewBox", `-2 -2 ${graph.graph().width + 4} ${graph.graph().height + 4}`);
   picture.style.height = `${part.data.height}px`;
-  const edges = graph.edges().map((ends) => edge(graph.edge(ends).points));
+  const edges = [...graph.edges()].map((ends) => edge(graph.edge(ends).points));
   picture.append(svg("g", {}, edges, graph.nodes().map(block)));
 }

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs_version
 from explorer_core.figures import style
 from explorer_core.figures.figure import CsvRow, Figure, Spec, cell_records
 from explorer_core.text.tokenizer import END_LABEL, START_LABEL
-from explorer_core.text.words import visible
+from explorer_core.text.words import shortened, visible
 from explorer_core.trace import Array
 
 AXES = {
@@ -29,7 +29,7 @@ MOST_NUMBERS = 110  # cells up to which each shows its value
 
 def plain(text: str, longest: int = 16) -> str:
     """Shorten and escape a label, in which Plotly would read tags, entities, %{...} and TeX."""
-    short = text if len(text) <= longest else f"{text[: longest - 1]}…"
+    short = shortened(text, longest)
     return escape(short, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 

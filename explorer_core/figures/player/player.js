@@ -177,7 +177,7 @@ class Player {
     return {
       step: playing && step < 0 ? null : step,
       look: open ? [row, unit].filter(Number.isInteger).join(".") : null,
-      ...(head && { head: named, kind: "cross" }),
+      ...(head && { head: named }),
     };
   }
 

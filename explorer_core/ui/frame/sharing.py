@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from explorer_core.errors import InputError
 from explorer_core.figures.player import saving
 from explorer_core.trace import size_in_bytes
-from explorer_core.ui.glue import components, files
+from explorer_core.ui.glue import files
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
@@ -27,10 +27,6 @@ def _copy_button(*note: str) -> Html:
 def link_button() -> Html:
     """For a page with no frame."""
     return tag("div", _copy_button(), classes="lone-link")
-
-
-def copy_link() -> None:
-    components.live("link", link_button(), "content")
 
 
 def menu() -> Html:

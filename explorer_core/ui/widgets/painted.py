@@ -11,15 +11,11 @@ from explorer_core.figures.circuits import held_gates
 from explorer_core.figures.player.wording import changes as changes_in
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import signed
-from explorer_core.text.words import narrow, visible
+from explorer_core.text.words import narrow, shortened, visible
 from explorer_core.trace import Trace
 from explorer_core.ui.widgets import figures
 
 MOST_TITLE_LETTERS = 90
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= MOST_TITLE_LETTERS else f"{text[: MOST_TITLE_LETTERS - 1]}…"
 
 
 def _block(
@@ -64,7 +60,8 @@ def _block(
         ]
         rows.append(Row(f"{gate} {model.sites.gates[gate].formula.split()[0]}", cells))
     edited = ", edited," if trace.edits else ""
-    return Block(rows, _short(f"{name.capitalize()}{edited} gives: {trace.text}"))
+    title = f"{name.capitalize()}{edited} gives: {trace.text}"
+    return Block(rows, shortened(title, MOST_TITLE_LETTERS))
 
 
 def show(

@@ -18,16 +18,20 @@ from explorer_core.figures.figure import Figure
 from explorer_core.figures.gallery import heads
 from explorer_core.figures.player import packing, unrolling, wording
 from explorer_core.models.model import Model
-from explorer_core.ui import widgets
+from explorer_core.trace import head_label
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
+from explorer_core.ui.state.site import OUTPUT, Choice
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import figures, glosses
 
 MEAN = "mean"
 MOST_ENCODER_MOMENTS = 2048  # they count down from -1, and the player knows how many there are
+HEAD: Choice[Any] = Choice("head", None, belongs_to=("model",))
+STEP: Choice[int | None] = Choice("step", None, belongs_to=OUTPUT)
 # Look inside, as a link spells it: a row of cells, and maybe one of the units that are shown.
 LOOKS = [f"{row}{unit}" for row in range(8) for unit in ("", *(f".{at}" for at in range(16)))]
+LOOK = Choice("look", "", LOOKS, belongs_to=OUTPUT)
 
 
 def date_fields(run: Run) -> list[dict[str, Any]]:
@@ -39,13 +43,17 @@ def date_fields(run: Run) -> list[dict[str, Any]]:
     ]
 
 
-def chosen_head(run: Run, kind: str = "cross", quietly: bool = False) -> Head | None:
-    """None is the mean over heads, which a model with no measured best head opens on."""
+def head_name(head: Head | None) -> str:
+    return head_label(*head) if head else "Mean over heads"
+
+
+def chosen_head(run: Run, choice: Choice[Any] | None = None, kind: str = "cross") -> Head | None:
+    """Give the head in ``choice``, or else the best aligned. None is the mean over heads."""
     if kind not in run.model.sites.attention:
         return None
     options: list[Any] = [*np.ndindex(run.model.sites.attention[kind]), MEAN]
     default = (cards.best_head(run.model) or MEAN) if kind == "cross" else (0, 0)
-    chosen = widgets.remembered("head", options, default, quietly)
+    chosen = view.chosen(choice, options, default) if choice else default
     return chosen if isinstance(chosen, tuple) else None
 
 
@@ -99,7 +107,7 @@ def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) ->
 
 def offline(run: Run, standing: Mapping[str, object]) -> Figure:
     """Build the player for a file, at the head, step and Look inside where the browser's stands."""
-    head = chosen_head(run, quietly=True)
+    head = chosen_head(run)
     if "head" in standing:
         layer, _, index = str(standing["head"]).partition(".")
         head = None if layer == MEAN else (int(layer), int(index))
@@ -121,23 +129,23 @@ def embed(run: Run, key: str, inside: bool = False, step: int | None = None) -> 
 
     What the visitor then does to it lasts for as long as ``key`` stays the same.
     """
-    data = packed(run, chosen_head(run, quietly=True), whole=False, with_lens=True)
+    data = packed(run, chosen_head(run), whole=False, with_lens=True)
     _show(run, key, data | {"alone": True, "look": "0" if inside else None, "step": step})
 
 
 def show(run: Run) -> None:
     steps: list[int | None] = [*range(-MOST_ENCODER_MOMENTS, len(run.trace.output_tokens))]
-    step = widgets.remembered("step", steps, None)
-    look = widgets.remembered("look", LOOKS, "")
+    step = view.chosen(STEP, steps)
+    look = view.chosen(LOOK)
     model, asked = run.model, run.view
     _show(
         run,
         "decoding",
-        packed(run, chosen_head(run), False, bool(look)) | {"step": step, "look": look},
+        packed(run, chosen_head(run, HEAD), False, bool(look)) | {"step": step, "look": look},
         force=lambda at: _force(model, asked, *at),
         switch=_switch_off(model, asked, "cross"),
         lens=lambda id_: st.session_state.update({"lens of": id_}),
-        need=_with_head(model, "cross", lambda head: widgets.remember("head", head)),
+        need=_with_head(model, "cross", lambda head: view.choose(HEAD, head)),
     )
 
 
@@ -147,11 +155,12 @@ def gallery(
     maps: Maps,
     chosen: Head | None,
     brighten: bool,
-    fixed: bool = False,
+    choice: Choice[Any] | None = None,
     labels: Mapping[Head, str] | None = None,
 ) -> None:
-    """Show every head as a thumbnail that chooses it or switches it off, unless ``fixed``."""
-    figure = heads(maps, chosen, packing.switched_off(run.trace, kind), brighten, labels, fixed)
-    choose = _with_head(run.model, kind, lambda head: widgets.remember("head", head))
+    """Show every head as a thumbnail. With a ``choice``, a click picks one or switches it off."""
+    off = packing.switched_off(run.trace, kind)
+    figure = heads(maps, chosen, off, brighten, labels, fixed=choice is None)
+    choose = _with_head(run.model, kind, lambda head: view.choose(choice or HEAD, head))
     switch = _switch_off(run.model, run.view, kind)
     figures.show(figure, "heads", changes=run.changes, choose=choose, switch=switch)

@@ -17,9 +17,9 @@ from tqdm import tqdm
 
 from explorer_core.catalog import loading
 from explorer_core.cli.common import Commands, command, say
+from explorer_core.course.homework import marking
+from explorer_core.course.homework.exercise import Loader
 from explorer_core.errors import InputError
-from explorer_core.homework import marking
-from explorer_core.homework.exercise import Loader
 from explorer_core.text.tables.spreadsheet import to_csv
 
 MOST_ZIP_BYTES = 500_000_000

@@ -5,7 +5,7 @@ import csv
 from playwright.sync_api import expect
 
 from explorer_core.cli import main
-from explorer_core.homework.marking import EXERCISES, exercise_for
+from explorer_core.course.homework.marking import EXERCISES, exercise_for
 from explorer_core.ui.screens.lesson.walkthrough import LESSONS
 
 PICTURE = ".st-key-course-picture :is(svg, canvas, .card)"

@@ -8,7 +8,7 @@ from relay import Relay
 
 import explorer_core as ex
 from benchmarks.measuring import PAGES
-from explorer_core.homework.marking import EXERCISES, exercise_for
+from explorer_core.course.homework.marking import EXERCISES, exercise_for
 from explorer_core.ui.screens.lesson.walkthrough import LESSONS
 
 INPUT = ".bar .input input"

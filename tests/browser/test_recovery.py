@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 from relay import Relay
 
-from explorer_core.homework.marking import exercise_for
+from explorer_core.course.homework.marking import exercise_for
 
 INPUT, NAME = ".bar .input input", ".course-row input:not([type])"
 OUTPUT, OFF = ".card.chosen .output", "ablate layer=1 head=0 kind=cross"

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from explorer_core.cli import mark
-from explorer_core.homework.marking import HandIn, exercise_for
+from explorer_core.course.homework.marking import HandIn, exercise_for
 
 STRAYS = ["Thumbs.db", "a/.DS_Store", "__MACOSX/a/._h.json", "a/Desktop.ini", "~$x.docx", ".git/x"]
 

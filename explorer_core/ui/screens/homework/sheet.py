@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from explorer_core.course.homework import marking
+from explorer_core.course.homework.exercise import Answer, Exercise, Outcome
+from explorer_core.course.homework.marking import EXERCISES, SEEDING, HandIn
 from explorer_core.errors import InputError
-from explorer_core.homework import marking
-from explorer_core.homework.exercise import Answer, Exercise, Outcome
-from explorer_core.homework.marking import EXERCISES, SEEDING, HandIn
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.site import Choice
 

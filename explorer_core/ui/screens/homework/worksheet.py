@@ -6,16 +6,16 @@ from typing import Any
 import streamlit as st
 
 from explorer_core.analysis.attention import maps
-from explorer_core.errors import InputError
-from explorer_core.homework import marking
-from explorer_core.homework.exercise import (
+from explorer_core.course.homework import marking
+from explorer_core.course.homework.exercise import (
     LONGEST_ANSWER,
     Answer,
     Attempt,
     Blank,
     Exercise,
 )
-from explorer_core.homework.marking import EXERCISES, HandIn
+from explorer_core.course.homework.marking import EXERCISES, HandIn
+from explorer_core.errors import InputError
 from explorer_core.ui import markup
 from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag

@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Iterator
 
+from explorer_core.course.homework.exercise import Answer, Attempt, Blank, Exercise, Outcome
 from explorer_core.decoding.generation import translate
 from explorer_core.errors import InputError
-from explorer_core.homework.exercise import Answer, Attempt, Blank, Exercise, Outcome
 from explorer_core.tasks import clauses
 
 _NOUNS = {

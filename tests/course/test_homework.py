@@ -12,8 +12,8 @@ import pytest
 
 import explorer_core as ex
 from explorer_core.cli import main
-from explorer_core.homework import marking
-from explorer_core.homework.marking import EXERCISES, HandIn, exercise_for
+from explorer_core.course.homework import marking
+from explorer_core.course.homework.marking import EXERCISES, HandIn, exercise_for
 
 STUDENTS = [f"s{number:04}" for number in range(12)]
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import regex
 
+from explorer_core.course.homework import dates, sentences
+from explorer_core.course.homework.exercise import Answer, Exercise, Loader
 from explorer_core.errors import InputError
-from explorer_core.homework import dates, sentences
-from explorer_core.homework.exercise import Answer, Exercise, Loader
 from explorer_core.text.normalize import normalize, strip_accents
 
 FORMAT_VERSION = 2

@@ -8,6 +8,14 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
+from explorer_core.course.homework.exercise import (
+    Answer,
+    Attempt,
+    Blank,
+    Exercise,
+    Outcome,
+    spelled,
+)
 from explorer_core.decoding.edits import (
     AblateHead,
     BlendContext,
@@ -18,7 +26,6 @@ from explorer_core.decoding.edits import (
 )
 from explorer_core.decoding.generation import decode
 from explorer_core.errors import InputError
-from explorer_core.homework.exercise import Answer, Attempt, Blank, Exercise, Outcome, spelled
 from explorer_core.text.dates.calendar_words import month_names
 from explorer_core.text.dates.reading import read_date
 from explorer_core.text.numbers import percent

@@ -21,7 +21,7 @@ class Mixture:
     def __init__(self, folder: Path, taught: int, work: Path, device: str = "cpu") -> None:
         """``taught`` is how many English-only sentences the teacher translates, into ``work``."""
         packages.require("faker")
-        english = sources.present(sources.ENGLISH, folder)
+        english = sources.present(sources.ENGLISH, folder) if taught else {}
         dictionaries = sources.present(sources.WORDS, folder)
         if english or dictionaries:
             packages.require("wordfreq")

@@ -15,7 +15,14 @@ import psutil
 from playwright.sync_api import Browser, sync_playwright
 
 QUIET = "gpu quic background-networking component-update sync"
-FLAGS = [f"--disable-{feature}" for feature in QUIET.split()]
+# Chromium draws its toolbar as a web page, which costs more than a second for each new window.
+TOOLBAR = "PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI"
+# This list replaces Playwright's, so it repeats those that would reach for the network.
+ONLINE = "OptimizationHints,NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled,MediaRouter"
+FLAGS = [
+    *(f"--disable-{feature}" for feature in QUIET.split()),
+    f"--disable-features={TOOLBAR},{ONLINE}",
+]
 _DIRECT = build_opener(ProxyHandler({}))
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import socket
+from contextlib import contextmanager
 from urllib.parse import parse_qs, urlencode, urlparse
 
 import drivers
@@ -33,7 +34,7 @@ def server(browser):
         yield started.address
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def replica(browser):
     with serving() as started:
         yield started.address
@@ -63,16 +64,27 @@ def own_models(tmp_path_factory):
     return models
 
 
-@pytest.fixture
-def cold_server(browser, own_models, tmp_path):
-    """Just started, with a host's own models, nothing downloaded, and a hub that refuses."""
+@contextmanager
+def serving_offline(models, cache):
+    """With a host's own models, nothing downloaded, and a hub that refuses."""
     with socket.socket() as hub:
         hub.bind(("127.0.0.1", 0))
         address = f"http://127.0.0.1:{hub.getsockname()[1]}"
-        with serving(
-            "--models", str(own_models), HF_ENDPOINT=address, HF_HUB_CACHE=str(tmp_path)
-        ) as at:
+        with serving("--models", str(models), HF_ENDPOINT=address, HF_HUB_CACHE=str(cache)) as at:
             yield at.address
+
+
+@pytest.fixture(scope="session")
+def offline_server(browser, own_models, tmp_path_factory):
+    with serving_offline(own_models, tmp_path_factory.mktemp("hub")) as address:
+        yield address
+
+
+@pytest.fixture
+def cold_server(browser, own_models, tmp_path):
+    """An offline server that nobody has visited yet."""
+    with serving_offline(own_models, tmp_path) as address:
+        yield address
 
 
 class Visitor:
@@ -108,7 +120,7 @@ class Visitor:
             self.faults.append(f"outside request to {request.url}")
 
     def settle(self):
-        self.page.evaluate("new Promise(done => setTimeout(done, 250))")  # a slider waits 200 ms
+        self.page.evaluate("new Promise(done => setTimeout(done, 80))")  # a press waits 60 ms
         for _ in range(1800):
             if not self.asked:
                 break

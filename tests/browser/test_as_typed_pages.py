@@ -6,8 +6,8 @@ from explorer_core.catalog.hub import store
 from explorer_core.tasks.pretrained import T5_PREFIX
 
 
-def test_shift_and_enter_puts_a_line_break_in_a_pretrained_models_input(visit, cold_server):
-    user = visit(cold_server)
+def test_shift_and_enter_puts_a_line_break_in_a_pretrained_models_input(visit, offline_server):
+    user = visit(offline_server)
     page = user.open(model="my-bart", text="a")
     box = page.locator(".bar .input textarea")
     for key in ("End", "Shift+Enter", "b", "Enter"):

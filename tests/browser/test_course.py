@@ -16,8 +16,8 @@ def options(page):
     return page.get_by_role("group", name="Your prediction").get_by_role("button")
 
 
-def test_both_lessons_run_to_their_ends_with_the_network_off(visit, cold_server):
-    user = visit(cold_server)
+def test_both_lessons_run_to_their_ends_with_the_network_off(visit, offline_server):
+    user = visit(offline_server)
     page = user.open("lesson")
     for lesson in LESSONS:
         for index, step in enumerate(lesson.steps, 1):
@@ -59,7 +59,7 @@ def test_on_a_phone_the_first_answer_counts_and_outlives_the_full_page(visit):
     page.reload()
     user.click("button", "Back to the lesson")
     expect(page.get_by_test_id("stAlert")).to_contain_text("Right.")
-    expect(page.get_by_role("button", name="Step 2:")).to_have_class("answered")
+    expect(page.get_by_role("button", name="Step 3: The vector")).to_have_class("answered")
     user.click("button", "Next")
     expect(page.get_by_role("heading", name="The update gate")).to_be_in_viewport()
 
@@ -69,7 +69,7 @@ def test_the_homework_is_solved_in_the_page_and_marked_by_the_command(
 ):
     user = visit()
     page = user.open("homework")
-    user.type("Student 42", ".course-row input")
+    user.type("Student 42", "[data-send=student]")
     for number, name in enumerate(EXERCISES, 1):
         exercise = exercise_for("student42", name, load)
         expect(page.get_by_text(exercise.brief)).to_be_visible()

@@ -54,7 +54,6 @@ def test_the_player_copy_link_and_the_offline_page(driver, server, load, tmp_pat
         "model": ["date-transformer"],
         "text": [text],
         "edit": ["ablate layer=1 head=0 kind=cross"],
-        "kind": ["cross"],
         "head": ["0.2"],
         "step": ["5"],
     }

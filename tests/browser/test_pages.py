@@ -66,8 +66,10 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
         user.go(title)
         user.every_tab()
         expect(page.locator(".bar .input input")).to_have_value(text)
-        # A Transformer has no gates, so there its GRU stands in.
-        shown = model.replace("transformer", "gru") if title == "Gates" else model
+        # The GRU stands in where there are no gates, and on Arithmetic, which needs a single c.
+        lacking = {"Gates": ["transformer"], "Context vectors": ["transformer", "attention"]}
+        task, _, architecture = model.rpartition("-")
+        shown = f"{task}-gru" if architecture in lacking.get(title, ()) else model
         assert (user.link["model"], user.link["text"]) == ([shown], [text])
         assert page.get_by_test_id("stMain").locator("img").count() == 0
 

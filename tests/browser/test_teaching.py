@@ -7,8 +7,10 @@ from explorer_core.catalog.hub import store
 from explorer_core.text.numbers import percent
 
 
-def test_with_the_network_off_a_download_is_offered_and_its_failure_explained(visit, cold_server):
-    user = visit(cold_server)
+def test_with_the_network_off_a_download_is_offered_and_its_failure_explained(
+    visit, offline_server
+):
+    user = visit(offline_server)
     page = user.open(model=store.T5)  # a link starts no download: a button does
     expect(page.locator(".problem")).to_have_count(0)
     user.click("button", "Download (242 MB)")
@@ -102,8 +104,8 @@ def test_t5_plays_with_all_its_heads_and_they_switch_off(visit, downloaded):
     expect(page.locator(".card .output")).to_contain_text("library")
 
 
-def test_a_pretrained_folder_of_the_hosts_works_on_every_page(visit, cold_server):
-    user = visit(cold_server)
+def test_a_pretrained_folder_of_the_hosts_works_on_every_page(visit, offline_server):
+    user = visit(offline_server)
     page = user.open(model="my-bart", text="a bed")
     expect(page.locator(".notice")).to_contain_text("forced_bos_token_id")
     page.locator('.chip[data-step="0"]').click()

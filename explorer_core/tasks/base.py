@@ -39,6 +39,7 @@ class Task:
     name: str  # as a model's config.json has it; the picker groups models by it
     title: str
     input_label = "Type an input"
+    goal = ""  # the first screen's heading, which says what the models were trained to do
     examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # "" is the fallback
     candidates_by_input: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # outputs worth scoring
     lines: tuple[str, ...] = ()  # to start the similarity map with

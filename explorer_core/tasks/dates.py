@@ -55,6 +55,7 @@ _BANDS = ((8, 10), (11, 14), (15, 18), (19, 23), (24, 29), (30, 45))  # of lengt
 class Dates(Task):
     name, title, input_label = "dates", "Dates", "Type a date"
     examples_by_topic, candidates_by_input = _EXAMPLES, _CANDIDATES
+    goal = "Three generations of model learnt to rewrite a date as YYYY-MM-DD. Watch them."
     lines, hard_cases = _LINES, _HARD_CASES
     bundled, test_beam = True, 1
     partners: ClassVar = {

@@ -39,12 +39,15 @@ _EXAMPLES = {
         "Can you help my friend?",
     ),
 }  # fmt: skip
-_LINES = (
-    "The cat sleeps.", "The dog sleeps.", "Rents rose again.", "My mother is cooking dinner.",
-    "We missed the last train to Paris.", _LONG,
-    "The old doctor walked to the station in the rain. He had lost his keys, so he waited for "
-    "his wife. She arrived after midnight.",
-)  # fmt: skip
+_TWINS = {
+    "Our kitchen smells wonderful.": "Our garden smells wonderful.",
+    "Nobody answered my letter.": "Nobody answered my question.",
+    "These apples taste sour.": "These grapes taste sour.",
+    "We painted the door.": "We painted the wall.",
+    "His coat is wet.": "His hat is wet.",
+    "They sold their piano.": "They sold their boat.",
+    "I dropped my basket.": "I dropped my phone.",
+}
 _CANDIDATES = {
     "The house is blue.": (
         "La maison est bleue.", "La maison est bleu.", "Cette maison est bleue.",
@@ -94,13 +97,15 @@ _ENGLISH = set("the a an is are am was i you he she it we they and in of to with
 class Sentences(Task):
     name, title, input_label = "en-fr", "English → French", "Type a sentence"
     examples_by_topic, candidates_by_input = _EXAMPLES, _CANDIDATES
-    lines, hard_cases = _LINES, _HARD_CASES
+    goal = "Three generations of model learnt to translate English into French. Watch them."
+    lines, hard_cases = tuple(_TWINS), _HARD_CASES
     grows = bundled = needs_corpora = True
     too_long_for_one_vector = _LONG
     partners: ClassVar = {
         "The house is blue.": "The boat is blue.",
         "He is our new dentist.": "She is our new dentist.",
         "We were in the old library.": "We are in the old library.",
+        **_TWINS,
     }  # fmt: skip
 
     def notices(self, source: str) -> list[str]:

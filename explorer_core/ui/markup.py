@@ -12,6 +12,7 @@ from time import monotonic
 
 import streamlit as st
 
+from explorer_core.text import terms
 from explorer_core.text.words import shortened
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -55,9 +56,37 @@ def notices(messages: Sequence[str], classes: str = "notice") -> None:
         st.html(notice_box(messages, classes))
 
 
+def _term_id(term: str) -> str:
+    return f"term-{term.replace(' ', '-')}"
+
+
+def explained(sentence: str) -> Html:
+    """Make each glossary term in ``sentence`` a button that shows its meaning."""
+    if isinstance(sentence, Html):
+        return sentence
+    pieces = (
+        tag("button", piece, classes="term", popovertarget=_term_id(term)) if term else escape(piece)
+        for piece, term in terms.split(sentence)
+    )
+    return Html("".join(pieces))
+
+
+def meanings() -> Html:
+    """Give the popovers that ``explained`` opens. A page holds them once."""
+    boxes = (
+        tag("div", tag("b", f"{term}: "), meaning, id=_term_id(term), popover=True, role="status")
+        for term, meaning in terms.TERMS.items()
+    )
+    return tag("div", *boxes, classes="meanings")
+
+
+def sentences(title: str, reading: str = "") -> Html:
+    return Html(f"{tag('b', explained(title))} {explained(reading)}")
+
+
 def caption(title: str, reading: str = "") -> None:
-    """A chart's title, and the sentence that says how to read it."""
-    st.html(tag("div", tag("b", title), " ", reading, classes="caption"))
+    """Say a picture's result in bold, and then how to read it."""
+    st.html(tag("div", sentences(title, reading), classes="caption"))
 
 
 def marked(words: Iterable[tuple[str, bool]], separator: str = "", kind: str = "mark") -> Html:
@@ -98,9 +127,12 @@ def table(rows: Sequence[Sequence[str]], classes: str = "") -> Html:
     return tag("div", tag("table", *lines), classes=f"figures {classes}")
 
 
-def how_to_read(text: str, equation: str) -> None:
-    """The formula takes the room that it needs, and goes below the text if it must."""
-    with st.container(key="how-to-read", border=True, horizontal=True, vertical_alignment="center"):
+def how_to_read(text: str, equation: str, title: str = "How this was measured") -> None:
+    """Fold a method away. Its formula goes below the text if it needs the room."""
+    with (
+        st.expander(title),
+        st.container(key="how-to-read", horizontal=True, vertical_alignment="center"),
+    ):
         st.markdown(text, width="stretch")
         st.latex(equation, width="content")
 

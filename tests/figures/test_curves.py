@@ -18,7 +18,7 @@ def lines(points, **options):
     "chart",
     [
         lambda: lines(POINTS, own=POINTS[:1], limit=(1, "here"), domain=(0, 1), reach=9),
-        lambda: lines(POINTS[1:], log=True, legend=False),
+        lambda: lines(POINTS[1:], log=True),
         lambda: curves.scatter(SPOTS, "words", 300),
     ],
 )

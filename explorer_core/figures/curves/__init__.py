@@ -13,6 +13,8 @@ from explorer_core.trace import Array
 
 Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
 MOST_DOTS = 50
+LABEL_PIXELS = 16
+_SHAPES = ["circle", "square", "triangle-up", "cross", "triangle-down", "triangle-right"]
 
 
 def _rule(x: alt.X, is_early: bool) -> alt.LayerChart:
@@ -38,7 +40,6 @@ def _lines(
     spread: tuple[str, ...],
     domain: tuple[float, float] | None,
     reach: float | None,
-    legend: bool,
     log: bool,
     dotted: bool,
     limit_is_early: bool,
@@ -50,9 +51,9 @@ def _lines(
         .scale(type="log" if log else "linear", domain=list(domain) if domain else alt.Undefined)
         .axis(tickCount=5, format=".0e" if log else alt.Undefined)
     )
-    colour = alt.Color(
-        "series:N", legend=alt.Legend(orient="top", title=None, symbolOpacity=1) if legend else None
-    ).scale(domain=[name for name, _ in colours], range=[shade for _, shade in colours])
+    names = [name for name, _ in colours]
+    colour = alt.Color("series:N", legend=None).scale(domain=names, range=[c for _, c in colours])
+    shape = alt.Shape("series:N", legend=None).scale(domain=names, range=_SHAPES)
     tips = [
         alt.Tooltip("series:N", title="curve"),
         alt.Tooltip("x:Q", title=titles[0], format=".3~f"),
@@ -70,7 +71,13 @@ def _lines(
         drawn.append(band.encode(x, alt.Y("low:Q", title=titles[1]), alt.Y2("high"), colour))
     if "line" in layers:
         fully = [*tips, *(alt.Tooltip(f"{name}:Q", format=".3~f") for name in spread)]
-        drawn.append(of("line").mark_line(point=dotted, strokeWidth=2.5).encode(tooltip=fully))
+        drawn.append(of("line").mark_line(strokeWidth=2.5).encode(tooltip=fully))
+        dots = of("line" if dotted else "ends").mark_point(filled=True, opacity=1, size=60)
+        drawn.append(dots.encode(shape, tooltip=fully))
+        label = alt.Chart(alt.NamedData("labels")).encode(x, y)
+        drawn.append(label.mark_point(filled=True, opacity=1, xOffset=16).encode(colour, shape))
+        name = label.mark_text(align="left", dx=24, fontSize=13, color="currentColor", limit=110)
+        drawn.append(name.encode(text="series:N"))
     if "limit" in layers:
         drawn.append(_rule(x, limit_is_early))
     if "your input" in layers:
@@ -79,6 +86,26 @@ def _lines(
         )
         drawn.append(diamonds)
     return alt.LayerChart(layer=drawn)
+
+
+def _ends(points: Sequence[Point]) -> list[Point]:
+    """Give the last point of each series."""
+    return list({one["series"]: one for one in sorted(points, key=lambda one: one["x"])}.values())
+
+
+def _labels(ends: Sequence[Point], heights: Sequence[float], pixels: int, log: bool) -> list[Point]:
+    """Place a label by each of ``ends``, moved just clear of the others on an axis of ``heights``."""
+    onto, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
+    ends, span = sorted(ends, key=lambda end: end["y"]), onto(heights)
+    gap = (np.ptp(span) or 1) * LABEL_PIXELS / pixels
+    steps = gap * np.arange(len(ends))
+    pushed_up = np.maximum.accumulate(onto([end["y"] for end in ends]) - steps)
+    places = np.minimum(pushed_up, span.max() - steps[-1]) + steps
+    right = max(end["x"] for end in ends)
+    return [
+        {"series": end["series"], "x": right, "y": float(y)}
+        for end, y in zip(ends, back(places), strict=True)
+    ]
 
 
 def lines(
@@ -90,11 +117,10 @@ def lines(
     own: Sequence[Point] = (),
     limit: tuple[float, str] | None = None,
     domain: tuple[float, float] | None = None,
-    legend: bool = True,
     log: bool = False,
     reach: float | None = None,
 ) -> Figure:
-    """Draw a line for each series. ``own`` points are diamonds, and ``limit`` is a labelled rule.
+    """Draw a named line for each series. ``own`` points are diamonds, and ``limit`` is a labelled rule.
 
     ``domain`` fixes the y axis, and ``reach`` the end of the x axis.
     """
@@ -107,15 +133,17 @@ def lines(
     data = {name: some for name, some in {**curves, "limit": rule}.items() if some}
     spread = tuple(name for name in ("low", "high", "count") if any(name in one for one in points))
     end = reach or max((point["x"] for point in points), default=0)
+    ends = _ends(curves["line"])
+    heights = domain or [*([] if log else [0]), *(point["y"] for point in [*points, *own])]
+    labels = _labels(ends, heights, height - 50, log) if ends else []
     spec = _lines(
-        data,
+        data | {"ends": ends, "labels": labels},
         layers=tuple(data),
         colours=tuple(colours.items()),
         titles=titles,
         spread=spread,
         domain=domain,
         reach=reach,
-        legend=legend,
         log=log,
         dotted=len(curves["line"]) <= MOST_DOTS * len(colours),
         limit_is_early=bool(limit and limit[0] < end / 4),

@@ -41,6 +41,7 @@ def show(site: Site, page: Page) -> None:
     with st.container(key="unseen"):
         visitor = address.catch_up(site, page.name, offers)
         notes = [] if address.publish(visitor) else [_TOO_LONG]
+    st.html(markup.meanings())
     offer = offers[view.get().model]
     if page.purpose:
         bar.show(site, page, offers)

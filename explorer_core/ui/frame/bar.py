@@ -6,6 +6,7 @@ from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import library, view
 from explorer_core.ui.state.actions import Offers, View
 from explorer_core.ui.state.site import Page, Site
+from explorer_core.ui.state.visitor import current
 from explorer_core.ui.widgets import controls
 
 MOST_TASK_LETTERS = 45  # more than these are folded into a menu
@@ -20,11 +21,11 @@ def show(site: Site, page: Page, offers: Offers) -> None:
         box = controls.text_with_breaks(now.text, "text", placeholder=hint)
     examples = (
         controls.button(text, send="example", value=text, **controls.pressed(text == now.text))
-        for text in task.examples(page.examples)
+        for text in task.examples(page.topic(current().tab))
     )
     heading = tag(
         "div",
-        tag("h1", page.purpose),
+        tag("h1", (page is site.home and task.goal) or page.purpose),
         *_ways_back(site),
         _failure(offers) if page is site.home else picker.names(offers[now.model]),
         room.button(page.name),

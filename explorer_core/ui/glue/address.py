@@ -44,6 +44,8 @@ def catch_up(site: Site, page: str, offers: Offers) -> Visitor:
         view.notify(f"The model {lost} is no longer available.")
     visitor.catch_up(components.read_log())
     visitor.arrive(page)
+    if site.pages[page].purpose and not visitor.wanted_page:
+        visitor.state = actions.open_example(visitor.state, offers, site.pages[page], visitor.tab)
     suits = visitor.tab.suits
     if visitor.visit.get("suits", "nothing yet") != suits:
         view.act(actions.arrive, offers, suits)

@@ -13,8 +13,9 @@ from explorer_core.decoding.inputs import read_prefix, read_source
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.ui.state.library import Offer, family
-from explorer_core.ui.state.site import Choice
+from explorer_core.ui.state.site import Choice, Page, Tab
 
+DEFAULT_MODEL = "date-transformer"
 Offers = Mapping[str, Offer]
 Key = TypeVar("Key")
 
@@ -40,7 +41,10 @@ class State:
     choices: Mapping[Choice[Any], str] = field(default_factory=dict)  # spelled as in a link
     tabs: Mapping[str, str] = field(default_factory=dict)  # page -> its open tab
     drafts: Mapping[str, str] = field(default_factory=dict)  # typed text and answers, in no link
-    texts: Mapping[str, str] = field(default_factory=dict)  # task -> the input that it was left on
+    texts: Mapping[str, str] = field(default_factory=dict)  # task -> the visitor's last input there
+    # Until these are the visitor's own, each tab puts in its example. An input keeps its model.
+    own_text: bool = False
+    own_model: bool = False
     messages: tuple[str, ...] = ()
     set_aside: str = ""  # the model to go back to, after a page that could not show it
 
@@ -70,6 +74,8 @@ def change(state: State, **changes: Any) -> State:
             state, "The forced start of the output was dropped, because the input changed."
         )
     settled = "model" in changes or new != new.untouched()
+    typed = ("text" in changes and "model" not in changes) or new != new.untouched()
+    state = replace(state, own_text=state.own_text or typed)
     return replace(with_view(state, new), set_aside="" if settled else state.set_aside)
 
 
@@ -90,19 +96,42 @@ def reset(state: State, changed: Collection[object]) -> State:
 
 
 def leave_task(state: State, task: str) -> State:
-    return replace(reset(state, ["task"]), texts={**state.texts, task: state.view.text})
+    texts = _with(state.texts, task, state.view.text if state.own_text else None)
+    return replace(reset(state, ["task"]), texts=texts)
+
+
+def opening_model(offers: Offers, tab: Tab, task: str | None = None) -> str:
+    """Name the model that shows ``tab`` best, of ``task`` if there is one."""
+    names = [name for name in (*tab.opens_on, DEFAULT_MODEL, *offers) if name in offers]
+    return next((name for name in names if offers[name].task.name == task), names[0])
+
+
+def opening_text(offer: Offer, page: Page, tab: Tab) -> str:
+    return next(iter(offer.task.examples(page.topic(tab))), "")
+
+
+def open_example(state: State, offers: Offers, page: Page, tab: Tab) -> State:
+    """Put in the tab's example, in place of whatever the visitor has not made their own."""
+    if state.own_text:
+        return state
+    old = offers[state.view.model]
+    new = old if state.own_model else offers[opening_model(offers, tab)]
+    if new.task.name != old.task.name:
+        state = reset(state, ["task"])
+    return with_view(state, replace(state.view, model=new.name, text=opening_text(new, page, tab)))
 
 
 def choose_model(state: State, offers: Offers, name: str) -> State:
     if name not in offers:
         raise InputError(f"The model {name[:40]} is no longer available.")
     view, old, new = state.view, offers[state.view.model].task, offers[name].task
+    state = replace(state, own_model=True)
     if old.name == new.name:
         foreign = view.text in old.examples() and view.text not in new.examples()  # T5's, to BART
         return change(state, model=name, text=new.default_text if foreign else view.text)
     if view != view.untouched():
         state = notify(state, "The edits were dropped, because the task changed.")
-    state = leave_task(state, old.name)
+    state = replace(leave_task(state, old.name), own_text=new.name in state.texts)
     text = state.texts.get(new.name, new.default_text)
     return change(state, model=name, text=text, prefix="", edits=())
 

@@ -8,10 +8,9 @@ from explorer_core.decoding.edit_syntax import format_edit, parse_edit
 from explorer_core.decoding.generation import check_search
 from explorer_core.errors import InputError
 from explorer_core.ui.state import actions
-from explorer_core.ui.state.actions import Offers, State, View
-from explorer_core.ui.state.site import Site
+from explorer_core.ui.state.actions import DEFAULT_MODEL, Offers, State, View
+from explorer_core.ui.state.site import Page, Site, Tab
 
-DEFAULT_MODEL = "date-transformer"
 LONGEST_LINK = 7000  # proxies commonly refuse a request line over 8 kB
 MOST_EDITS = 256
 
@@ -41,9 +40,9 @@ def write(state: State, site: Site, page: str) -> Link:
 
 def follow(state: State, offers: Offers, link: Link, site: Site, page: str) -> State:
     """The action of opening a link. What it cannot hold stays, unless that belonged to the old."""
-    view, problems = read(link, offers)
     asked = link.get("tab", [""])[-1]
     tab = site.pages[page].tab(asked)
+    view, problems = read(link, offers, site.pages[page], tab)
     if asked not in ("", tab.name):
         names = ", ".join(one.name for one in site.pages[page].tabs if one.name)
         known = f"Its tabs are: {names}." if names else "It has no tabs."
@@ -55,7 +54,13 @@ def follow(state: State, offers: Offers, link: Link, site: Site, page: str) -> S
     left = offers.get(state.view.model)
     if left and left.task.name != offers[view.model].task.name:
         state = actions.leave_task(state, left.task.name)
-    state = actions.with_view(state, view)
+    # The address bar spells out a tab's example too, which a reload must not make the visitor's.
+    example = actions.opening_text(offers[view.model], site.pages[page], tab)
+    state = replace(
+        actions.with_view(state, view),
+        own_text=view.text != example or view != view.untouched(),
+        own_model=view.model != actions.opening_model(offers, tab),
+    )
     wanted = {choice: link[name][-1] for name, choice in linked.items() if name in link}
     changed = [one for one in linked.values() if state.choices.get(one) != wanted.get(one)]
     kept = {
@@ -98,16 +103,17 @@ def _strings(sent: Mapping[str, object]) -> dict[str, str]:
     return {key: str(value) for key, value in sent.items()}
 
 
-def read(link: Link, offers: Offers) -> tuple[View, list[str]]:
+def read(link: Link, offers: Offers, page: Page, tab: Tab) -> tuple[View, list[str]]:
     """A part that cannot be read falls back to its default, and the list says so."""
-    default = DEFAULT_MODEL if DEFAULT_MODEL in offers else next(iter(offers))
+    usual = offers[DEFAULT_MODEL].task.name if "text" in link and DEFAULT_MODEL in offers else None
+    default = actions.opening_model(offers, tab, usual)
     name, problems = link.get("model", [default])[-1], []
     if name not in offers:
         problems.append(
             f"The link asks for the model “{name[:40]}”, which is not here. Showing {default}."
         )
         name = default
-    view = View(name, link.get("text", [offers[name].task.default_text])[-1])
+    view = View(name, link.get("text", [actions.opening_text(offers[name], page, tab)])[-1])
     for key, values in link.items():
         if len(values) > MOST_EDITS:
             problems.append(

@@ -51,6 +51,10 @@ class Tab:
     # How well a model suits it. At 0 it has nothing to show here, and a relative stands in.
     suits: Callable[[Model], int] | None = None
     mode: Choice[str] | None = None  # one of the choices, whose switch stands beside the tabs
+    # Until the visitor types or chooses: the models that show it best, at most one for each task,
+    # and the topic whose first example they read, if it is not the page's.
+    opens_on: tuple[str, ...] = ()
+    examples: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,9 @@ class Page:
 
     def tab(self, name: str | None) -> Tab:
         return next((tab for tab in self.tabs if tab.name == name), self.tabs[0])
+
+    def topic(self, tab: Tab) -> str:
+        return tab.examples or self.examples
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from explorer_core.text.words import visible
 from explorer_core.ui.glue import components
-from explorer_core.ui.markup import tag
+from explorer_core.ui.markup import sentences, tag
 from explorer_core.ui.state import view
 from explorer_core.ui.state.site import Choice, spelled
 from explorer_core.ui.state.visitor import Handler
@@ -27,7 +27,7 @@ class Row:
         self.handlers |= handlers
 
     def caption(self, title: str, reading: str = "") -> None:
-        self.add(tag("span", tag("b", title), " ", reading, classes="caption grows"))
+        self.add(tag("span", sentences(title, reading), classes="caption grows"))
 
     def button(self, label: str, on_click: Callable[[], object], **attributes: Any) -> None:
         self.add(controls.button(label, send=label, **attributes), **{label: lambda _: on_click()})

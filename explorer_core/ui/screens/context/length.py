@@ -1,21 +1,126 @@
-"""The tab on length, whose modes compare our texts, the visitor's own, or twins."""
+"""Length: one slider lengthens some texts, and the three models' vectors for them are compared."""
 
-from explorer_core.ui import frame
-from explorer_core.ui.screens.context import bottleneck, one_change, own_lines
-from explorer_core.ui.state import view
+from collections.abc import Sequence
+
+import streamlit as st
+
+from explorer_core.analysis import effects, growing, similarity
+from explorer_core.decoding.edits import ModelEdit
+from explorer_core.errors import InputError
+from explorer_core.figures.similarity import Panel, picture
+from explorer_core.models.model import Model
+from explorer_core.ui import frame, markup
+from explorer_core.ui.screens.context import length_curves, length_texts, one_change
+from explorer_core.ui.screens.context.length_texts import Texts
+from explorer_core.ui.state import library, results, view
+from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice, Tab
+from explorer_core.ui.widgets import figures
+from explorer_core.ui.widgets.departures import departures
+from explorer_core.ui.widgets.row import Row, row
 
-_MODES = {
-    "curves": ("By length", bottleneck.show),
-    "lines": ("Your own lines", own_lines.show),
-    "change": ("Change one part", one_change.show),
-}
-MODE = Choice("mode", "curves", {name: title for name, (title, _) in _MODES.items()})
+MODE = Choice("mode", "texts", {"texts": "Different texts", "twins": "Twins, one word apart"})
+ADDED = Choice("added", growing.TELLING, range(growing.MOST_ADDED + 1), belongs_to=("task",))
+PICKED = Choice("line", 0, belongs_to=("text", MODE), linked=False)
+MOST_PANELS = 3
+CLEAR_RISE = 0.1  # of the mean cosine
+
+
+@results.shared(256)
+def _compared(
+    model: Model, texts: Texts, added: int, edits: tuple[ModelEdit, ...]
+) -> similarity.Similarity:
+    if texts.twins:
+        return similarity.of_twins(model, texts.lines, texts.twins, added, edits)
+    return similarity.of_texts(model, texts.lines, added, edits)
+
+
+def _panels(run: Run, texts: Texts, added: int, edits: tuple[ModelEdit, ...]) -> list[Panel]:
+    family, panels = length_curves.comparable(run), []
+    others = [model for model in family if model is not run.model][: MOST_PANELS - 1]
+    for model in (one for one in family if one is run.model or one in others):
+        own = edits if model is run.model else ()
+        title = f"{library.title(model)}, edited" if own else library.title(model)
+        panels.append(Panel(title, model.network.colour, _compared(model, texts, added, own)))
+    return panels
+
+
+def _finding(short: Sequence[Panel], now: Sequence[Panel]) -> tuple[str, str]:
+    """Say what lengthening has done to the mean cosine, in the model where it rose most."""
+    means = {b.title: (a.found.mean or 0, b.found.mean or 0) for a, b in zip(short, now, strict=True)}
+    rises = {title: after - before for title, (before, after) in means.items()}
+    most = max(rises, key=rises.__getitem__)
+    if rises[most] < CLEAR_RISE:
+        return "At this length, no model's vectors have grown much more alike.", ""
+    what = "the twins look" if now[0].found.of_twins else "the texts look"
+    others = [rise for title, rise in rises.items() if title != most]
+    rest = " The others hardly change." if others and max(map(abs, others)) < CLEAR_RISE else ""
+    before, after = means[most]
+    return (
+        f"The longer they get, the more alike {what} to the {most}.",
+        f"Mean cosine: {before:z.2f} → {after:z.2f}.{rest}",
+    )
+
+
+def _slider(line: Row, run: Run, texts: Texts) -> int:
+    if not run.task.grows:
+        length_curves.point_to_sentences(line, run)
+        return 0
+    most = growing.most_added(len(texts.lines))
+    added = min(view.chosen(ADDED), most)
+    line.slider("Sentences added", added, (0, most, 1), lambda new: view.choose(ADDED, int(new)))
+    return added
+
+
+def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, int]:
+    """Draw the controls and the picture. Give the texts, the sentences added and the text picked."""
+    with row("longer", "longer") as line:
+        typed = length_texts.box(line, run, of_twins)
+        texts = length_texts.read(run, typed, of_twins)
+        added = _slider(line, run, texts)
+        longer, twins = (growing.all_grown(some, added) for some in (texts.lines, texts.twins))
+        edits = effects.fitting(run.model, run.view.edits, [*texts.lines, *texts.twins])
+        panels = _panels(run, texts, added, edits)
+        if added and panels[0].found.pairs():
+            line.caption(*_finding(_panels(run, texts, 0, edits), panels))
+        else:
+            advice = " Drag the slider to lengthen the texts." if run.task.grows else ""
+            line.caption("The redder a cell, the more alike two texts look to the decoder.", advice)
+    picked = view.chosen(PICKED, range(len(longer)))
+    numbered = dict(zip(texts.numbers, map(run.task.bare, longer), strict=True))
+    figures.show(
+        picture(numbered, panels, list(map(run.task.bare, twins)), picked),
+        "similarity",
+        changes="; ".join(edit.describe() for edit in edits),
+        pick=lambda at: view.choose(PICKED, at),
+    )
+    if edits != run.view.edits:
+        markup.notices(["An edit that does not fit every text is left out."], "hint")
+    return texts, added, picked
 
 
 def _draw() -> None:
-    _, show = _MODES[view.chosen(MODE)]
-    show(frame.current())
+    run, of_twins = frame.current(), view.chosen(MODE) == "twins"
+    with st.container():
+        try:
+            texts, added, picked = _show_picture(run, of_twins)
+        except InputError as error:
+            markup.notices([str(error)], "problem")
+            return
+        if run.task.grows:
+            departures(run, growing.grown(texts.lines[picked], added, picked, len(texts.lines)))
+    if of_twins:
+        one_change.show(run)
+    else:
+        vectors = _compared(run.model, texts, added, ()).vectors[:, 0]
+        length_curves.show(run, dict(zip(texts.numbers, texts.lines, strict=True)), added, vectors)
 
 
-TAB = Tab("length", "Length", _draw, (MODE, bottleneck.ADDED, bottleneck.CURVE), mode=MODE)
+TAB = Tab(
+    "length",
+    "Length",
+    _draw,
+    (MODE, ADDED, PICKED, length_curves.CURVE, length_curves.DETAIL),
+    mode=MODE,
+    opens_on=("en-fr-gru", "date-gru"),
+)

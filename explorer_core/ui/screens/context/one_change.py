@@ -12,7 +12,7 @@ from explorer_core.analysis.progress import part_of
 from explorer_core.figures import curves
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.screens.context.bottleneck import NO_SAMPLES, UNTOUCHED, comparable
+from explorer_core.ui.screens.context.length_curves import NO_SAMPLES, UNTOUCHED, comparable
 from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import figures
@@ -37,11 +37,10 @@ def show(run: Run) -> None:
         return
     markup.notices([UNTOUCHED] if run.view.edits else [], "hint")
     markup.caption(
-        "How far does one change reach the decoder?",
-        "Top: how far the context moves, at the step where it moves most. Bottom: how much less "
-        "likely the original output becomes. Lines average "
-        f"{run.task.changes_per_length} inputs a length; ◆ is yours. A bottom line near 0 means "
-        "that the decoder missed the change.",
+        "Over many more inputs: does one change still reach the decoder?",
+        "The upper charts show how far the context vector moves. The lower ones show how much "
+        "less likely the first output becomes, so 0 means that the decoder missed the change. "
+        "◆ is your input.",
     )
     measures = {"context": "largest 1 − cosine", "log_prob": "change in log p"}
     for column, part in zip(st.columns(len(parts)), parts, strict=True):
@@ -54,22 +53,21 @@ def show(run: Run) -> None:
                     [point | {"y": point[measure]} for point in some if point["part"] == part]
                     for some in (points, own)
                 )
-                top = measure == "context"
                 chart = curves.lines(
                     lines,
                     library.colours(family),
                     (f"length in {unit}", title),
-                    225 if top else 200,
+                    225,
                     own=marks,
                     domain=(min(every), max(every)),
-                    legend=top,
                 )
                 name = f"{measure}-{part.split()[0]}"
                 figures.show(chart, name, f"{title} when the {part} changes, by length")
     markup.how_to_read(
-        "Each model's own output for the original input is forced on both inputs, so the steps "
-        "line up, and what is compared is what the decoder really read at each one. The largest "
-        "change counts, because a mean would shrink with length. Compare how each curve bends, "
-        "not its height: every model has a space of its own.",
+        "A model's own output for one input is forced on both twins, so that their steps line "
+        "up. In the picture, that is its output for the text before any sentence was added. The "
+        "two are compared at the step where their contexts differ most, because a mean over steps "
+        f"would shrink with length. The curves average {run.task.changes_per_length} inputs a "
+        "length. Compare how each bends, not its height: every model has a space of its own.",
         r"\max_t \big(1 - \cos(c_t, c'_t)\big), \qquad \log p(y \mid x') - \log p(y \mid x)",
     )

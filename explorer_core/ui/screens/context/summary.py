@@ -116,4 +116,4 @@ def _draw() -> None:
     )
 
 
-TAB = Tab("summary", "How the summary forms", _draw)
+TAB = Tab("summary", "How the summary forms", _draw, opens_on=("date-gru",))

@@ -1,5 +1,6 @@
 """Every model's output for the input, on cards that also choose the model."""
 
+from explorer_core.analysis import growing
 from explorer_core.catalog.loading import BUNDLED
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
@@ -12,7 +13,7 @@ from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Tab
-from explorer_core.ui.widgets import controls, glosses, player
+from explorer_core.ui.widgets import controls, departures, glosses, player
 
 LONG_OUTPUT = 40  # characters; past this the cards use smaller type
 _MARKS = {
@@ -26,7 +27,7 @@ def _draw() -> None:
     run = frame.current()
     player.show(run)
     _cards(run)  # they stand above the player, which should not wait for the other models
-    markup.how_to_read(*reading.guide(run.trace.wiring))
+    markup.how_to_read(*reading.guide(run.trace.wiring), title="How to read this")
 
 
 def _cards(run: Run) -> None:
@@ -70,11 +71,26 @@ def _button(name: str, title: str, note: str, body: Html, colour: str, classes: 
 def _card(run: Run, model: Model, text: str, size: str) -> Html:
     network, chosen = model.network, model is run.model
     right = run.task.verdict(run.trace.source, text)
-    output = tag("p", _glossed(model, text, run.trace.source), _MARKS[right], classes=size)
+    words, lost = _glossed(model, text, run.trace.source), Html()
+    if found := _departure(run, model):
+        words = departures.highlighted(model, run.trace.source, found)
+        lost = departures.lost(model, run.trace.source, found)
+    output = Html(lost + tag("p", words, _MARKS[right], classes=size))
     roomy = model.name in BUNDLED and len(run.family) <= 3
     title = network.title if roomy else library.title(model)
     note = "edited" if chosen and run.view != run.view.untouched() else network.paper
     return _button(model.name, title, note, output, network.colour, "chosen" if chosen else "")
+
+
+def _departure(run: Run, model: Model) -> growing.Departure | None:
+    """Compare what one vector made of several sentences with what it makes of each alone."""
+    parts, untouched = tuple(growing.sentences(run.trace.source)), run.view == run.view.untouched()
+    if not (run.task.grows and model.sites.fixed_context and len(parts) > 1 and untouched):
+        return None
+    try:
+        return results.departures({model: ()}, parts, run.view.beam, run.view.length_penalty)[model]
+    except InputError:
+        return None
 
 
 def _glossed(model: Model, text: str, source: str) -> str:
@@ -88,4 +104,5 @@ def _shut(offer: Offer) -> Html:
     return _button(offer.name, offer.title, "", body, "#808898", "unopened")
 
 
-TAB = Tab("", "", _draw, (player.HEAD, player.STEP, player.LOOK, pretrained.DAMAGE))
+_CHOICES = player.HEAD, player.STEP, player.LOOK, pretrained.DAMAGE
+TAB = Tab("", "", _draw, _CHOICES, opens_on=("date-attention",))

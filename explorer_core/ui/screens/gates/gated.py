@@ -18,4 +18,4 @@ def tab(name: str, title: str, show: Callable[[Run], None], *choices: Choice[Any
         if run := frame.current().having("gates", _has_gates):
             show(run)
 
-    return Tab(name, title, draw, choices, suits=_has_gates)
+    return Tab(name, title, draw, choices, suits=_has_gates, opens_on=("date-gru",))

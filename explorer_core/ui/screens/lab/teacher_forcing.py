@@ -76,7 +76,8 @@ def _what_each_step_sees(forced: Trace, by_attention: bool) -> None:
 def _draw() -> None:
     run = frame.current()
     with row("own-target") as line:
-        target = line.line("Target", TARGET, run.trace.text)
+        known = {case.source: case.wanted for case in run.task.hard_cases}
+        target = line.line("Target", TARGET, known.get(run.trace.source, run.trace.text))
         line.caption("", "Type the right output for the input above, or a wrong one.")
     forced = results.forced_trace(run.model, run.trace.source, target, run.view.edits)
     markup.notices([notice for notice in forced.notices if notice not in run.trace.notices])
@@ -103,4 +104,4 @@ def _draw() -> None:
     )
 
 
-TAB = Tab("forcing", "Teacher forcing", _draw, (TARGET,))
+TAB = Tab("forcing", "Teacher forcing", _draw, (TARGET,), examples="forcing")

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from explorer_core.analysis.context import untrained
 from explorer_core.models.base import Trainable, pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
@@ -19,6 +20,16 @@ DIRECTIONS = 16
 def long_input(last: str) -> str:
     """``REACH`` characters: generated dates, and then ``last``."""
     return " ".join([*(date.text for date in generator.generate(12, "dev")), last])[-REACH:]
+
+
+def amplified(model: Model, gain: float) -> Model:
+    """Give the untrained model with each cell's recurrent matrix U multiplied by ``gain``."""
+    fresh = untrained(model)
+    assert isinstance(fresh.network, Trainable)
+    for name, weights in fresh.network.named_parameters():
+        if name.endswith(".U.weight"):
+            weights *= gain
+    return fresh
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,10 @@ class Departure:
     @property
     def missing(self) -> list[str]:
         """The sentence-by-sentence words that stand nowhere in the whole, in lower case."""
-        by_clause, written = french_words(" ".join(word for word, _ in self.by_clause)), self.written
+        by_clause, written = (
+            french_words(" ".join(word for word, _ in self.by_clause)),
+            self.written,
+        )
         return [word for word in dict.fromkeys(by_clause) if word not in written]
 
 

@@ -3,35 +3,41 @@
 import os
 import runpy
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from explorer_core.catalog import cards, loading
 from explorer_core.catalog.hub import store
-from explorer_core.cli.common import Commands, command
+from explorer_core.cli.common import Commands, command, say
+from explorer_core.course import shelf
 from explorer_core.errors import InputError
 from explorer_core.limits import PUBLIC_VARIABLE
 from explorer_core.text.numbers import out_of_100
 
 
+def add_model_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--models", type=Path, metavar="DIR", help="a folder of your own models")
+    parser.add_argument(
+        "--hub",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="repeatable: also offer this T5, BART or Marian model, by hub id or folder",
+    )
+
+
 def register(commands: Commands) -> None:
     serving, listing = command(commands, "app", app), command(commands, "models", models)
     for parser in (serving, listing):
-        parser.add_argument(
-            "--models", type=Path, metavar="DIR", help="a folder of your own models"
-        )
-        parser.add_argument(
-            "--hub",
-            action="append",
-            default=[],
-            metavar="ID",
-            help="repeatable: also offer this T5, BART or Marian model, by hub id or folder",
-        )
+        add_model_options(parser)
     listing.add_argument(
         "--download",
         nargs="*",
         metavar="ID",
         help="fetch these hub models or, given none, all that the app can use",
+    )
+    serving.add_argument(
+        "--lessons", type=Path, metavar="DIR", help="a folder of your own lessons (docs/lessons.md)"
     )
     serving.add_argument("--port", type=int, help="default: 8501, or the next free one")
     serving.add_argument("--address", help="default: this computer only; 0.0.0.0 opens it to all")
@@ -40,7 +46,7 @@ def register(commands: Commands) -> None:
     )
 
 
-def _use_models(options: Namespace) -> None:
+def use_models(options: Namespace) -> None:
     folders = [Path(name).expanduser() for name in options.hub if not store.is_hub_id(name)]
     for folder in filter(None, [options.models, *folders]):
         if not folder.is_dir():
@@ -52,7 +58,12 @@ def _use_models(options: Namespace) -> None:
 
 def app(options: Namespace) -> None:
     """Start the explorer."""
-    _use_models(options)
+    use_models(options)
+    if options.lessons:
+        if not options.lessons.is_dir():
+            raise InputError(f"{options.lessons} is not a folder.")
+        os.environ[shelf.LESSONS_VARIABLE] = str(options.lessons.resolve())
+        say(*shelf.offered()[1])
     if options.public:
         os.environ[PUBLIC_VARIABLE] = "1"
     settings = {"port": options.port, "address": options.address}
@@ -74,7 +85,7 @@ def _download(names: list[str]) -> None:
 
 def models(options: Namespace) -> None:
     """List the models, or download the pretrained ones."""
-    _use_models(options)
+    use_models(options)
     listed = loading.listed()
     from_hub = [*(name for name in listed if not listed[name]), store.ENCODER, store.DECODER]
     if options.download is not None:

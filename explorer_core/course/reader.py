@@ -28,17 +28,18 @@ def slug(heading: str) -> str:
     return "-".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", regex.sub("['’]", "", heading.casefold())))
 
 
+def draft(path: Path, name: str = "") -> tuple[Lesson, list[tuple[int, str]]]:
+    """Read as much of a lesson as can be read, and give each problem with its line."""
+    lines, reader = read_text(read_file(path), path.name, "", LIMITS).lines, _Reader()
+    lesson = reader.lesson(markdown.parse("\n".join(lines)), name or slug(path.stem) or "lesson")
+    return lesson, sorted(set(reader.problems))
+
+
 def read(path: Path, name: str = "") -> Lesson:
     """Read a lesson, which is named after its file. Raises LessonError with every problem."""
-    lines = read_text(read_file(path), path.name, "", LIMITS).lines
-    return parse("\n".join(lines), name or slug(path.stem) or "lesson")
-
-
-def parse(text: str, name: str) -> Lesson:
-    reader = _Reader()
-    lesson = reader.lesson(markdown.parse(text), name)
-    if reader.problems:
-        raise LessonError(reader.problems)
+    lesson, problems = draft(path, name)
+    if problems:
+        raise LessonError(problems)
     return lesson
 
 

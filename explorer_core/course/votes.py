@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from html import unescape
 from pathlib import Path
-
 from string import ascii_uppercase
 from time import time
 from typing import Any

@@ -16,13 +16,13 @@ import torch
 from plotly.graph_objects import Figure, Heatmap
 
 from explorer_core.imports import then_gc_freeze
-from explorer_core.ui import frame
+from explorer_core.ui import frame, lecture
 from explorer_core.ui.frame import tabs
 from explorer_core.ui.glue import assets, files
 from explorer_core.ui.screens import SITE
 from explorer_core.ui.state import host_key, hosting, library, turns
 
-ROUTES = [*assets.ROUTES, files.ROUTE, host_key.ROUTE]
+ROUTES = [*assets.ROUTES, files.ROUTE, host_key.ROUTE, *lecture.ROUTES]
 OPEN_FILES = 10_240  # the most that macOS grants
 FILES_A_VISITOR = 4  # a socket, and the three of their session's event loop
 FILES_OF_OUR_OWN = 16

@@ -273,11 +273,14 @@ class WithoutPositions(_OnADate):
 
     def ask(self, rng: random.Random) -> None:
         self.blanks = (Blank("text", "Another real date"),)
-        self.own_output = self.output(Attempt(self.text, (PositionsOff(),)))
+        self.own_output = self.output(self.opening())
         self.brief = (
             f"With its positions off, the Transformer turns {self.text} into {self.own_output}. "
             "Find a date of another year and another day for which it writes exactly the same."
         )
+
+    def opening(self) -> Attempt:
+        return Attempt(self.text, (PositionsOff(),))
 
     def attempt(self, answer: Answer) -> Attempt:
         if {"year", "day"} & set(_shared_fields(str(_real_date(answer[0])), self.day)):

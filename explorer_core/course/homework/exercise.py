@@ -71,6 +71,10 @@ class Exercise:
         """Of a complete answer. Raises InputError where it breaks a rule."""
         raise NotImplementedError
 
+    def opening(self) -> Attempt:
+        """Give the run that the brief describes, which is shown until there is an answer."""
+        return Attempt(self.text)
+
     def judge(self, attempt: Attempt, output: str) -> Outcome:
         raise NotImplementedError
 

@@ -77,12 +77,15 @@ export function exportBar({ data, setTriggerValue }, picture, options = {}) {
   const saveCsv = setTriggerValue
     ? () => setTriggerValue("csv", view?.())
     : data.csv && (() => save(`${name}.csv`, new Blob(["\ufeff", data.csv])));
+  // The app hears this, since only it knows the figure's link.
+  const copyStep = () => dispatchEvent(new CustomEvent("seq2seq-copy-step", { detail: data }));
   return el(
     "span",
     { class: "exports" },
     download("SVG", () => save(`${name}.svg`, new Blob([file()], { type: "image/svg+xml" }))),
     download("PNG", async () => save(`${name}.png`, await toPng(file()))),
     view && saveCsv && download("CSV", saveCsv),
+    setTriggerValue && button(`Copy ${what}as a lesson step`, copyStep, "Step"),
     full,
   );
 }

@@ -2,13 +2,17 @@
 
 import ast
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from markdown_it import MarkdownIt
 
 from explorer_core.training.recipe import Pair
 from explorer_core.training.sentences.augment import RESERVED_NAMES, keeps_digits
 
 LONGEST_WORDS = 34
+_PACKAGE = Path(__file__).parents[2]
 # Latin-1's letters and Latin Extended-A, less the few that normalisation takes apart.
 _ACCENTED = (letter for letter in map(chr, range(0xC0, 0x17F)) if letter not in "×÷ĲĳĿŀŉ")
 ALPHABET = "".join([*map(chr, range(0x21, 0x7F)), *_ACCENTED, *"«»€£°—"])
@@ -43,17 +47,32 @@ def key(english: str) -> str:
     return "".join(filter(str.isalnum, english.casefold()))
 
 
-def shown_sentences() -> set[str]:
-    """The keys of all sentences in this package's code: examples, lesson steps and hard cases.
+def _texts_in_code() -> Iterator[str]:
+    for path in _PACKAGE.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value
 
-    Reading the code itself means that no new example can be forgotten.
+
+def _texts_in_lessons() -> Iterator[str]:
+    """Give each lesson's words, and every value in its links, with those quoted in an edit."""
+    for path in (_PACKAGE / "course" / "lessons").glob("*.md"):
+        for block in MarkdownIt().parse(path.read_text("utf-8")):
+            parts = block.children or []
+            yield " ".join(part.content for part in parts)
+            for part in parts:
+                yield part.content
+                address = str(part.attrs.get("href") or part.attrs.get("src") or "")
+                for _, value in parse_qsl(urlsplit(address).query):
+                    yield from (value, *re.findall(r"='(.+?)'", value))
+
+
+def shown_sentences() -> set[str]:
+    """The keys of all sentences in this package's code and lessons: examples and hard cases.
+
+    Reading the files themselves means that no new example can be forgotten.
     """
-    texts = (
-        node.value
-        for path in Path(__file__).parents[2].rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    )
+    texts = (*_texts_in_code(), *_texts_in_lessons())
     sentences = (sentence for text in texts for sentence in _SENTENCE_END.split(text))
     return {key(sentence) for sentence in sentences if len(sentence.split()) >= 3} | {
         key("Hello world"),

@@ -3,6 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ MOST_TRANSLATIONS = 6
 MOST_BYTES = 2_000_000
 WEIGHTS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the table's score
 MEASURED_SENTENCES = 1500
+SEEN_BANDS = (2, 5, 20, np.inf)
 RESAMPLES = 1000
 
 
@@ -114,6 +116,7 @@ def measure(model: Model, table: PhraseTable, held_out: Sequence[Sequence[Pair]]
     draws = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
     interval = np.percentile(leads[draws].sum(axis=1) / sizes[draws].sum(axis=1), [2.5, 97.5])
     lengths = np.array([len(english.split()) for _, english, _ in cases])
+    seen = np.array([table[english].seen for _, english, _ in cases])
     every = [english for pairs in sentences for english, _ in pairs]
 
     def accuracy(rows: Any) -> dict[str, float]:
@@ -132,5 +135,12 @@ def measure(model: Model, table: PhraseTable, held_out: Sequence[Sequence[Pair]]
         "ranked": len(cases),
         "first is right, by the table's weight": accuracy(slice(None)),
         "the mixture's lead over the table": interval.round(4).tolist(),
+        "by how often the table saw the phrase": {
+            f"from {least}": {
+                "ranked": int(((seen >= least) & (seen < more)).sum()),
+                "first is right, by the table's weight": accuracy((seen >= least) & (seen < more)),
+            }
+            for least, more in pairwise(SEEN_BANDS)
+        },
         "by words": {str(words): of_length(words) for words in sorted(set(lengths.tolist()))},
     }

@@ -127,6 +127,11 @@ def messages_for_bad_input() -> Iterator[None]:
         report(error)
 
 
+def set_current(run: Run) -> None:
+    """Give a tab its run, where it is drawn without the frame."""
+    _current.set((run.model, run))
+
+
 def chosen() -> tuple[Model, list[Model]]:
     """The chosen model and its family, whatever the input."""
     model, _ = _current.get()

@@ -21,12 +21,16 @@ def button(page: str) -> str:
     return tag("div", opener, _poster(*addresses), classes="room", data_key="room")
 
 
+def qr_code(address: str) -> str:
+    """Give the address of an image of the QR code."""
+    return segno.make_qr(address).svg_data_uri(light="white", omitsize=True)
+
+
 @lru_cache(16)
 def _poster(address: str, *others: str) -> Html:
-    code = segno.make_qr(address).svg_data_uri(light="white", omitsize=True)
     return tag(
         "div",
-        tag("img", src=code, alt=f"A QR code for {address}"),
+        tag("img", src=qr_code(address), alt=f"A QR code for {address}"),
         tag("p", address),
         tag("small", f"On this computer's other networks: {', '.join(others)}") if others else "",
         tag("button", "Close", type="button", popovertarget="room"),

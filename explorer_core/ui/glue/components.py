@@ -9,8 +9,8 @@ from typing import Any, Literal
 import streamlit as st
 
 from explorer_core.figures import scripts
-from explorer_core.figures.figure import CsvRow
-from explorer_core.ui.glue import assets, files
+from explorer_core.figures.figure import CsvRow, Figure
+from explorer_core.ui.glue import assets, files, offstage
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import visitor
 from explorer_core.ui.state.visitor import Handler
@@ -52,6 +52,11 @@ def mount(
     It belongs to the drawing that was clicked, which may be older than the view, and it must not
     draw. ``numbers`` answers the event "csv". If ``data`` has "changes", its exports name them.
     """
+    if catch := offstage.catching.get():
+        if numbers and name in scripts.FILES:
+            about = [data[part] for part in ("description", "height", "name", "changes")]
+            catch.take(Figure(name, data | {"events": []}, numbers, *about))
+        return
     if numbers:
         file, changes = data.get("name", name), data.get("changes", "")
         handlers["csv"] = lambda detail: files.save_csv(file, numbers(detail), changes)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import psutil
 import streamlit as st
 from cachetools.func import ttl_cache
+from starlette.requests import Request
 
 from explorer_core.limits import PUBLIC_VARIABLE
 from explorer_core.ui.state import host_key
@@ -41,17 +42,21 @@ def is_this_computer(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
-def is_shared() -> bool:
+def is_shared(request: Request | None = None) -> bool:
     """Whether others can reach this server: it listens to a network, or stands behind a proxy."""
-    listening, headers = st.get_option("server.address"), st.context.headers
+    listening, headers = st.get_option("server.address"), (request or st.context).headers
     asked_for = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname or ""
     is_proxied = not is_this_computer(asked_for) or any(map(headers.get, _PROXY_HEADERS))
     return is_public() or is_proxied or listening in _EVERYWHERE or not is_this_computer(listening)
 
 
-def is_host() -> bool:
-    """Whether this visitor is alone on their own machine, or has opened the host's link."""
-    return not is_shared() or host_key.matches(st.context.cookies.get(host_key.COOKIE, ""))
+def is_host(request: Request | None = None) -> bool:
+    """Whether this visitor is alone on their own machine, or has opened the host's link.
+
+    A route gives its ``request``. A page's visitor is the session's.
+    """
+    key = (request or st.context).cookies.get(host_key.COOKIE, "")
+    return not is_shared(request) or host_key.matches(key)
 
 
 def _is_virtual(name: str, addresses: Iterable[Any]) -> bool:

@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -63,14 +64,10 @@ class Visitor:
 
         The browser sends it whole with every message, so a run that is cut short loses nothing.
         """
-        with self._lock:  # the run that this one replaced may still be here
-            acting = _acting.set(self)
-            try:
-                for entry in log:
-                    if entry["number"] > self.applied:
-                        self._handle(entry)
-            finally:
-                _acting.reset(acting)
+        with self._lock, acting_as(self):  # the run that this one replaced may still be here
+            for entry in log:
+                if entry["number"] > self.applied:
+                    self._handle(entry)
 
     def _handle(self, entry: Mapping[str, Any]) -> None:
         drawings: dict[int, Handlers] = {}
@@ -104,6 +101,16 @@ class Visitor:
         self._begin()
         self._drawings = {at: kept for at, kept in self._drawings.items() if at[0] == self.page}
         self.page, self.visit, self.wanted_page = page, {}, None
+
+
+@contextmanager
+def acting_as(visitor: Visitor) -> Iterator[None]:
+    """Make ``visitor`` the current one, without a look at the session."""
+    outer = _acting.set(visitor)
+    try:
+        yield
+    finally:
+        _acting.reset(outer)
 
 
 def current() -> Visitor:

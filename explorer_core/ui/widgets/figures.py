@@ -1,5 +1,7 @@
 """Every figure goes on a page through here."""
 
+import zlib
+
 from explorer_core.figures import circuits
 from explorer_core.figures.figure import Figure
 from explorer_core.figures.player import wording
@@ -18,6 +20,12 @@ def show(
     about = {"description": description or figure.description, "changes": changes or figure.changes}
     data = figure.payload() | about | {"name": name, "events": list(handlers)}
     components.mount(figure.script, f"{figure.script}-{name}", data, figure.numbers, **handlers)
+
+
+def show_afresh(figure: Figure, identity: str) -> None:
+    """Draw a figure that keeps nothing, such as its step, from one of another ``identity``."""
+    key = f"{figure.script}-{figure.name}-{zlib.crc32(identity.encode()):x}"
+    components.mount(figure.script, key, figure.payload() | {"events": []}, figure.numbers)
 
 
 def circuit(trace: Trace, side: str, index: int, token: int, unit: int) -> None:

@@ -6,6 +6,7 @@
 //   a file field, with the file's text, cut after `data-bytes`;
 //   a form, with its fields by name, when it is submitted or one of its sliders is let go.
 import { morph, unsent } from "../../../figures/common/morph.js";
+import "./lesson_step.js";
 import { copyLink, standing } from "./sharing.js";
 import { writeDraft } from "./storage.js";
 

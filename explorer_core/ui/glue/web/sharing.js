@@ -4,16 +4,23 @@ export function standing() {
   return player?.data.sender.view === log.link?.view ? (player?.standing() ?? {}) : {};
 }
 
-export async function copyLink(result) {
+// The link to this view, or null if its input is too long for one.
+export async function currentLink() {
   const log = window.seq2seqLog;
   await log.settled(); // the link is to hold what was typed just before this click
-  result.hidden = false;
-  if (log.link.query === null)
-    return result.replaceChildren("This input is too long for a link. Download the run instead.");
+  if (log.link.query === null) return null;
   const link = new URL(`?${log.link.query}`, location.href);
   for (const [name, value] of Object.entries(standing()))
     if (value === null) link.searchParams.delete(name);
     else link.searchParams.set(name, value);
+  return link;
+}
+
+export async function copyLink(result) {
+  const link = await currentLink();
+  result.hidden = false;
+  if (!link)
+    return result.replaceChildren("This input is too long for a link. Download the run instead.");
   const field = document.createElement("input");
   Object.assign(field, { readOnly: true, value: link.href, ariaLabel: "Link to this view" });
   result.replaceChildren(field);

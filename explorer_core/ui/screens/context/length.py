@@ -47,7 +47,9 @@ def _panels(run: Run, texts: Texts, added: int, edits: tuple[ModelEdit, ...]) ->
 
 def _finding(short: Sequence[Panel], now: Sequence[Panel]) -> tuple[str, str]:
     """Say what lengthening has done to the mean cosine, in the model where it rose most."""
-    means = {b.title: (a.found.mean or 0, b.found.mean or 0) for a, b in zip(short, now, strict=True)}
+    means = {
+        b.title: (a.found.mean or 0, b.found.mean or 0) for a, b in zip(short, now, strict=True)
+    }
     rises = {title: after - before for title, (before, after) in means.items()}
     most = max(rises, key=rises.__getitem__)
     if rises[most] < CLEAR_RISE:

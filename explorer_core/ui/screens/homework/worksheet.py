@@ -1,7 +1,9 @@
 """The Homework page. No link holds a student's name or answers."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -15,6 +17,7 @@ from explorer_core.course.homework.exercise import (
     Exercise,
 )
 from explorer_core.course.homework.marking import EXERCISES, HandIn
+from explorer_core.decoding.edit_syntax import format_edit
 from explorer_core.errors import InputError
 from explorer_core.ui import markup
 from explorer_core.ui.glue import components, files
@@ -100,17 +103,21 @@ def _heading(student: str, opened: str, solved: set[str] | None) -> None:
     )
 
 
-def _picture(name: str, exercise: Exercise, answer: Answer) -> None:
-    try:
-        complete = exercise.is_complete(answer) and max(map(len, answer)) <= LONGEST_ANSWER
-        attempt = exercise.attempt(answer) if complete else Attempt(exercise.text)
+def _run(exercise: Exercise, answer: Answer) -> Run:
+    """Run the answer or, while it is unfinished or breaks a rule, what the brief describes."""
+
+    def run(attempt: Attempt) -> Run:
         asked = View(exercise.model.name, attempt.text, edits=attempt.edits)
-        trace = results.trace(exercise.model, asked)
-    except InputError:  # the outcome says why
-        asked = View(exercise.model.name, exercise.text)
-        trace = results.trace(exercise.model, asked)
-    run = Run(exercise.model, [exercise.model], asked, trace)
-    is_recurrent = bool(exercise.model.sites.cell)
+        return Run(exercise.model, [exercise.model], asked, results.trace(exercise.model, asked))
+
+    if exercise.is_complete(answer) and max(map(len, answer)) <= LONGEST_ANSWER:
+        with suppress(InputError):  # the outcome says why
+            return run(exercise.attempt(answer))
+    return run(exercise.opening())
+
+
+def _picture(name: str, run: Run) -> None:
+    is_recurrent = bool(run.model.sites.cell)
     player.embed(run, f"homework-{name}", inside=is_recurrent)
     if not is_recurrent:  # its layers would be too small to read in the room that is left
         markup.caption(
@@ -118,7 +125,7 @@ def _picture(name: str, exercise: Exercise, answer: Answer) -> None:
             "A row is a step and a column is a token. The lines above are the outlined head's.",
         )
         drawn = player.chosen_head(run)
-        player.gallery(run, "cross", maps(trace, "cross"), drawn, False)
+        player.gallery(run, "cross", maps(run.trace, "cross"), drawn, False)
 
 
 def _work(sheet: Sheet, name: str) -> None:
@@ -130,6 +137,9 @@ def _work(sheet: Sheet, name: str) -> None:
     result = [tag("p", tag("b", verdict), outcome.says, role="status")]
     if later := names[names.index(name) + 1 :]:
         result.append(controls.button("Next", send="exercise", value=later[0], classes="primary"))
+    run = _run(exercise, sheet.answer(name))
+    link = {"model": run.view.model, "text": run.view.text}
+    query = urlencode(link | {"edit": list(map(format_edit, run.view.edits))}, doseq=True)
     components.live(
         "homework-blanks",
         tag(
@@ -138,11 +148,12 @@ def _work(sheet: Sheet, name: str) -> None:
             tag("div", *blanks, classes="course-row"),
             tag("div", *result, classes=f"course-row marked {'solved' if outcome.solved else ''}"),
             classes="exercise",
+            data_figure_address=f"/attention?{query}",
         ),
         typed=_fill,
         exercise=partial(view.choose, EXERCISE),
     )
-    _picture(name, exercise, sheet.answer(name))
+    _picture(name, run)
 
 
 def _introduction() -> None:

@@ -78,7 +78,8 @@ def _state(experiment: Experiment, snapshot: Snapshot, text: str, width: int) ->
     sign, classes = ("✓ right", "verdict") if right else ("✗ wrong", "verdict wrong")
     verdict = tag("span", sign, classes=classes)
     said = shortened(trace.text, LONGEST_OUTPUT) or "(nothing: it ends at once)"
-    output = tag("p", said, "" if right is None else verdict, classes="output long line")
+    # The verdict comes first, since a model that never stops overflows its card.
+    output = tag("p", "" if right is None else verdict, said, classes="output long line")
     note = (
         f"new dates in its 3 forms: {round(snapshot.exact * lab.HELD_OUT)} of {lab.HELD_OUT} right"
     )

@@ -16,6 +16,7 @@ from explorer_core.ui import frame, markup
 from explorer_core.ui.frame.edit_bar import token_figures
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import tag
+from explorer_core.ui.screens.search import phrase_table
 from explorer_core.ui.state import library, results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice, Tab
@@ -84,6 +85,9 @@ def _candidates(rows: list[Row]) -> list[tuple[str, float | None]]:
 
 def _draw() -> None:
     run = frame.current()
+    if phrase_table.is_shown(run):
+        phrase_table.show(run)
+        return
     ranked = st.container()
     entry, beside = st.columns([3, 2], gap="medium")
     weight = view.chosen(WEIGHT)
@@ -148,4 +152,4 @@ def _ranking(run: Run, candidates: list[tuple[str, float | None]], weight: float
     markup.card_row(columns)
 
 
-TAB = Tab("score", "Score pairs", _draw, (WEIGHT,))
+TAB = Tab("score", "Score pairs", _draw, (WEIGHT, phrase_table.MIX, phrase_table.OWN))

@@ -53,6 +53,7 @@ class Place:
     tokens: tuple[int, ...] | None = None  # source tokens in the encoder, and otherwise steps
     gate: str = ""
     cell: str = ""
+    units: tuple[int, ...] | None = None
 
 
 def head_label(layer: int | None, head: int | None) -> str:

@@ -206,7 +206,7 @@ class ClampGate(ModelEdit, name="clamp"):
         return f"{self.side}{cell} {self.gate} held at {self.value:g}{where}"
 
     def place(self) -> Place:
-        return Place(self.side, tokens=self.tokens, gate=self.gate, cell=self.cell or "")
+        return Place(self.side, None, None, self.tokens, self.gate, self.cell or "", self.units)
 
     def why_idle(self, steps: int) -> str:
         return "it names no unit" if self.units == () else super().why_idle(steps)

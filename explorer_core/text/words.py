@@ -64,7 +64,9 @@ def changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:
         None, before, after, autojunk=False
     ).get_matching_blocks():
         marks[start : start + size] = [False] * size
-    return marks
+    # A match may pair items that only happen to be equal, as the 03 of 03-07 and of 02-03.
+    in_place = [old != new for old, new in zip(before, after, strict=False)]
+    return in_place if len(before) == len(after) and sum(in_place) <= sum(marks) else marks
 
 
 def shortened(text: str, longest: int) -> str:

@@ -64,11 +64,12 @@ def test_a_ladder_equals_clamping_each_count_of_units(build, architecture):
     model, text, tokens = build(architecture), "a faded cab", (2, 3, 4, 9)
     ranking, source = ex.separate(model, text, "bed").ranking, model.tokenizer.source(text).ids
     for gate in shutting.gates_of(model):
-        rungs = shutting.ladder(model, source, gate, ranking, tokens)
+        rungs = shutting.ladder(model, source, ((gate, 0.1),), ranking, tokens)
+        assert len(rungs) == 1 or rungs[1].fewest == rungs[0].most + 1
         assert (rungs[0].fewest, rungs[-1].most) == (0, len(ranking))
         for rung in rungs:
             for count in {rung.fewest, rung.most}:
-                edits = shutting.clamps(model, gate, ranking[:count], tokens)
+                edits = shutting.clamps(model, gate, ranking[:count], tokens, 0.1)
                 assert ex.translate(model, [text], edits=edits) == [rung.output]
 
 

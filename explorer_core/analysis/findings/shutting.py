@@ -1,4 +1,4 @@
-"""Shut a gate at some tokens, in more and more units, and see when the output changes."""
+"""Hold gates at some tokens, in more and more units, and see when the output changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from explorer_core.models.model import Model
 
 MOST_TRIED = 24  # stretches of tokens, when looking for one where a gate matters
 _TRIED_AT_ONCE = 6
+_BETWEEN = 12  # counts tried at once, when closing in on the first change
+Levels = tuple[tuple[str, float], ...]  # gates, and the values that they are held at
 _RUNGS = (1, 2, 3, 4, 8, 16, 32, 64, 128, 256)  # few, since each is a decode that someone waits for
 
 
@@ -24,7 +26,7 @@ def gates_of(model: Model) -> list[str]:
 
 
 def clamps(
-    model: Model, gate: str, units: Sequence[int], tokens: Sequence[int]
+    model: Model, gate: str, units: Sequence[int], tokens: Sequence[int], level: float = 0.0
 ) -> tuple[ClampGate, ...]:
     """The same experiment as edits, one for each cell that holds some of ``units``."""
     cells, edits = states.cells_of(model), []
@@ -32,14 +34,14 @@ def clamps(
         if some := tuple(chosen.nonzero().flatten().tolist()):
             which = None if chosen.all() else some
             named = cell if len(cells) > 1 else None
-            edits.append(ClampGate("encoder", gate, 0.0, which, tuple(tokens), named))
+            edits.append(ClampGate("encoder", gate, level, which, tuple(tokens), named))
     return tuple(edits)
 
 
 def _outputs(
     model: Model,
     source: Ids,
-    gate: str,
+    levels: Levels,
     trials: Sequence[tuple[Sequence[int], Sequence[int]]],
     edits: Sequence[ModelEdit],
 ) -> list[str]:
@@ -49,9 +51,12 @@ def _outputs(
     tokens = torch.zeros(len(trials), len(source), 1, dtype=torch.bool)
     for row, (_, some) in enumerate(trials):
         tokens[row, list(some)] = True
-    zeros = torch.zeros(1, len(source), 1)
     sites = {
-        f"encoder.{cell}.{gate}": (zeros, tokens & units[:, None, index])
+        f"encoder.{cell}.{gate}": (
+            torch.full((1, len(source), 1), level),
+            tokens & units[:, None, index],
+        )
+        for gate, level in levels
         for index, cell in enumerate(cells)
     }
     bound = [*bind_all(edits, model, len(source)), Overwrite(sites)]
@@ -60,7 +65,7 @@ def _outputs(
 
 @dataclass(frozen=True)
 class Rung:
-    """The output with the gate shut in the top ``fewest`` units, and in the ``most`` tried."""
+    """The output with the gates held in the top ``fewest`` units, and in the ``most`` tried."""
 
     fewest: int
     most: int
@@ -70,15 +75,29 @@ class Rung:
 def ladder(
     model: Model,
     source: Ids,
-    gate: str,
+    levels: Levels,
     ranking: Sequence[int],
     tokens: Sequence[int],
     edits: Sequence[ModelEdit] = (),
+    also: Sequence[int] = (),
 ) -> list[Rung]:
-    """A rung for each change of the output. The first starts at no units, so it is untouched."""
-    counts = [0, *counts_up_to(len(ranking), _RUNGS)]
-    outputs = _outputs(model, source, gate, [(ranking[:n], tokens) for n in counts], edits)
-    return [Rung(*stretch) for stretch in steering.stretches(counts, outputs)]
+    """Give a rung for each change of the output, the first of which starts at no units.
+
+    Only some counts are tried, ``also`` among them. The first change is then narrowed to one unit.
+    """
+
+    def tried(counts: Sequence[int]) -> dict[int, str]:
+        trials = [(ranking[:count], tokens) for count in counts]
+        return dict(zip(counts, _outputs(model, source, levels, trials, edits), strict=True))
+
+    outputs = tried(sorted({0, *also, *counts_up_to(len(ranking), _RUNGS)}))
+    while True:
+        counts = sorted(outputs)
+        rungs = [Rung(*one) for one in steering.stretches(counts, [outputs[n] for n in counts])]
+        untried = range(rungs[0].most + 1, rungs[1].fewest) if len(rungs) > 1 else range(0)
+        if not untried:
+            return rungs
+        outputs |= tried(untried[:: -(-len(untried) // _BETWEEN)])
 
 
 def telling(
@@ -93,7 +112,7 @@ def telling(
     for first in range(0, len(stretches), _TRIED_AT_ONCE):
         some = stretches[first : first + _TRIED_AT_ONCE]
         trials = [(every, tokens) for tokens in (range(0), *some)]
-        plain, *shut = _outputs(model, source, gate, trials, edits)
+        plain, *shut = _outputs(model, source, ((gate, 0.0),), trials, edits)
         for tokens, output in zip(some, shut, strict=True):
             if output != plain:
                 return tokens

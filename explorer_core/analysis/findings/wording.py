@@ -23,20 +23,19 @@ def count_of_units(count: int) -> str:
 
 def evidence(unit: NamedUnit) -> str:
     return (
-        f"The feature explains {percent(unit.explained)} of its final value on {unit.inputs} "
-        "held-out inputs."
+        f"On {unit.inputs} held-out inputs, the feature explains {percent(unit.explained)} of the "
+        "variance of the unit's last value. Copying the unit from one input into another swaps "
+        f"{percent(unit.steered_alone)} of their outputs."
     )
 
 
 def cause(unit: NamedUnit) -> str:
-    alone = (
-        f"copied between the inputs of a pair, it swaps {percent(unit.steered_alone)} of outputs"
-    )
+    """Say how many units must be copied between two inputs to swap half of their outputs."""
     if unit.needed == 1:
-        return f"It is a cause: {alone}."
-    rest = f"the top {unit.needed} units swap" if unit.needed else "not even all units swap"
-    kind = "It is part of the cause" if unit.steered_alone >= 0.1 else "Alone it only correlates"
-    return f"{kind}: {alone}, and {rest} half."
+        return "It decides this alone."
+    if unit.needed is None:
+        return "It does not decide this, and even all the units together seldom do."
+    return f"It does not decide this alone: a change takes about {unit.needed} units."
 
 
 def separation(apart: Separation) -> str:
@@ -61,14 +60,12 @@ def recall(found: Sequence[Recall]) -> str:
     if not found:
         return ""
     short, long = found[0], found[-1]
+    verdict = "Little that the translation drops can still be read from c."
     if long.read >= long.written + CLEAR_LEAD:
-        verdict = "So c still holds words that the decoder fails to write, though picking one of "
-        verdict += f"{long.nouns} is far easier than translating."
-    else:
-        verdict = "So little that the decoder drops can still be read from c."
+        verdict = "So c holds some words that the decoder fails to write."
     return (
-        f"One of {long.nouns} nouns, hidden among {long.words} words, can be read from c "
-        f"{percent(long.read)} of the time, and the translation has it {percent(long.written)} of "
-        f"the time ({percent(short.read)} and {percent(short.written)} at {short.words} words). "
-        f"{verdict}"
+        f"We hid one of {long.nouns} nouns in a text of {long.words} words. It could be picked out "
+        f"from c {percent(long.read)} of the time, and was translated {percent(long.written)} of "
+        f"the time. In a text of {short.words} words, that was {percent(short.read)} and "
+        f"{percent(short.written)}. {verdict}"
     )

@@ -16,9 +16,9 @@ DIGITS = 3
 
 
 class Part(NamedTuple):
-    """A "layer" has weights, an "operation" has none, and a "value" shows the wire ``name``."""
+    """A "layer" has weights, an "operation" has none, and the rest show the wire ``name``."""
 
-    kind: Literal["token", "layer", "operation", "value"]
+    kind: Literal["token", "layer", "operation", "value", "gate"]
     x: int
     y: int
     symbol: str = ""
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Circuit:
-    """On a sheet of 830 × 224."""
+    """On a sheet of 700 × 176."""
 
     gates: tuple[str, ...]  # the values that lie between 0 and 1, and open or shut a path
     parts: tuple[Part, ...]
@@ -39,35 +39,35 @@ class Circuit:
 GRU = Circuit(
     gates=("reset", "update"),
     parts=(
-        Part("token", 69, 208),
-        Part("value", 44, 24, "old h", "previous"),
-        Part("layer", 180, 148, "σ", "update"),
-        Part("value", 180, 102, "z", "update"),
-        Part("value", 180, 63, "1 − z", "keeping"),
-        Part("operation", 180, 24, "×"),
-        Part("value", 435, 24, "kept", "kept"),
-        Part("layer", 290, 148, "σ", "reset"),
-        Part("value", 378, 148, "r", "reset"),
-        Part("operation", 443, 148, "×"),
-        Part("value", 506, 148, "r × h", "seen"),
-        Part("layer", 598, 148, "tanh", "candidate"),
-        Part("value", 690, 148, "h̃", "candidate"),
-        Part("operation", 690, 102, "×"),
-        Part("value", 690, 63, "written", "written"),
-        Part("operation", 690, 24, "+"),
-        Part("value", 786, 24, "new h", "state"),
+        Part("token", 56, 164),
+        Part("value", 53, 13, "old h", "previous"),
+        Part("layer", 140, 120, "σ", "update"),
+        Part("gate", 140, 77, "z", "update"),
+        Part("value", 140, 44, "1 − z", "keeping"),
+        Part("operation", 140, 13, "×"),
+        Part("value", 320, 13, "kept", "kept"),
+        Part("layer", 220, 120, "σ", "reset"),
+        Part("gate", 332, 120, "r", "reset"),
+        Part("operation", 424, 120, "×"),
+        Part("value", 500, 120, "r × h", "seen"),
+        Part("layer", 598, 120, "tanh", "candidate"),
+        Part("value", 598, 77, "h̃", "candidate"),
+        Part("operation", 490, 77, "×"),
+        Part("value", 490, 44, "written", "written"),
+        Part("operation", 490, 13, "+"),
+        Part("value", 646, 13, "new h", "state"),
     ),
     wires={
-        "x": "44,208 598,208 598,148; 194,208 194,148; 304,208 304,148",
-        "previous": "44,24 180,24; 110,24 110,186 443,186 443,148; 166,186 166,148;276,186 276,148",
-        "update": "180,148 180,63; 180,102 690,102",
-        "keeping": "180,63 180,24",
-        "kept": "180,24 690,24",
-        "reset": "290,148 443,148",
-        "seen": "443,148 598,148",
-        "candidate": "598,148 690,148 690,102",
-        "written": "690,102 690,24",
-        "state": "690,24 786,24",
+        "x": "56,164 598,164 598,120; 154,164 154,120; 234,164 234,120",
+        "previous": "53,13 140,13; 53,13 53,148 424,148 424,120; 126,148 126,120; 206,148 206,120",
+        "update": "140,120 140,44; 140,77 490,77",
+        "keeping": "140,44 140,13",
+        "kept": "140,13 490,13",
+        "reset": "220,120 424,120",
+        "seen": "424,120 598,120",
+        "candidate": "598,120 598,77 490,77",
+        "written": "490,77 490,13",
+        "state": "490,13 646,13",
     },
     products=lambda v: {
         "keeping": 1 - v["update"],
@@ -78,47 +78,48 @@ GRU = Circuit(
     story=(
         "The reset gate lets {reset} of the old state into the candidate, which is {candidate}.",
         "The update gate writes {update} of the candidate, and keeps {keeping} of the old state.",
-        "Kept, {kept}, and written, {written}, add up to the new state, {state}.",
+        "Kept, {kept}, and written, {written}, add up to about {state}, the new state.",
     ),
 )
 
 LSTM = Circuit(
     gates=("input", "forget", "output"),
     parts=(
-        Part("token", 69, 210),
-        Part("value", 44, 176, "old h", "previous"),
-        Part("value", 44, 24, "old m", "previous_cell"),
-        Part("layer", 165, 146, "σ", "forget"),
-        Part("value", 165, 100, "f", "forget"),
-        Part("operation", 165, 24, "×"),
-        Part("value", 280, 24, "kept", "kept"),
-        Part("layer", 290, 146, "σ", "input"),
-        Part("value", 290, 100, "i", "input"),
-        Part("layer", 490, 146, "tanh", "candidate"),
-        Part("value", 490, 100, "g", "candidate"),
-        Part("operation", 390, 100, "×"),
-        Part("value", 390, 62, "written", "written"),
-        Part("operation", 390, 24, "+"),
-        Part("value", 786, 24, "new m", "cell"),
-        Part("layer", 610, 146, "σ", "output"),
-        Part("value", 610, 100, "o", "output"),
-        Part("value", 695, 62, "tanh m", "squashed"),
-        Part("operation", 695, 100, "×"),
-        Part("value", 786, 100, "new h", "state"),
+        Part("token", 56, 164),
+        Part("value", 53, 120, "old h", "previous"),
+        Part("value", 53, 13, "old m", "previous_cell"),
+        Part("layer", 142, 120, "σ", "forget"),
+        Part("gate", 126, 77, "f", "forget"),
+        Part("operation", 142, 13, "×"),
+        Part("value", 250, 13, "kept", "kept"),
+        Part("layer", 272, 120, "σ", "input"),
+        Part("gate", 272, 77, "i", "input"),
+        Part("layer", 438, 120, "tanh", "candidate"),
+        Part("value", 438, 77, "g", "candidate"),
+        Part("operation", 362, 77, "×"),
+        Part("value", 362, 44, "written", "written"),
+        Part("operation", 362, 13, "+"),
+        Part("value", 646, 13, "new m", "cell"),
+        Part("layer", 546, 120, "σ", "output"),
+        Part("gate", 562, 77, "o", "output"),
+        Part("value", 646, 44, "tanh m", "squashed"),
+        Part("operation", 654, 77, "×"),
+        Part("value", 646, 120, "new h", "state"),
     ),
     wires={
-        "x": "44,210 624,210 624,146; 179,210 179,146; 304,210 304,146; 504,210 504,146",
-        "previous": "44,184 596,184 596,146; 151,184 151,146; 276,184 276,146; 476,184 476,146",
-        "previous_cell": "44,24 165,24",
-        "forget": "165,146 165,24",
-        "kept": "165,24 390,24",
-        "input": "290,146 290,100 390,100",
-        "candidate": "490,146 490,100 390,100",
-        "written": "390,100 390,24",
-        "cell": "390,24 786,24; 695,24 695,62",
-        "squashed": "695,62 695,100",
-        "output": "610,146 610,100 695,100",
-        "state": "695,100 786,100",
+        "x": "56,164 560,164 560,120; 156,164 156,120; 286,164 286,120; 452,164 452,120",
+        "previous": "53,120 53,148 532,148 532,120; 128,148 128,120; 258,148 258,120; "
+        "424,148 424,120",
+        "previous_cell": "53,13 142,13",
+        "forget": "142,120 142,13",
+        "kept": "142,13 362,13",
+        "input": "272,120 272,77 362,77",
+        "candidate": "438,120 438,77 362,77",
+        "written": "362,77 362,13",
+        "cell": "362,13 646,13; 654,13 654,44",
+        "squashed": "654,44 654,77",
+        "output": "546,120 546,77 654,77",
+        "state": "654,77 654,120",
     },
     products=lambda v: {
         "kept": v["forget"] * v["previous_cell"],
@@ -127,7 +128,7 @@ LSTM = Circuit(
     },
     story=(
         "The forget gate keeps {forget} of the memory m, and the input gate adds {input} of g.",
-        "Kept, {kept}, and written, {written}, add up to the new memory, {cell}.",
+        "Kept, {kept}, and written, {written}, add up to about {cell}, the new memory.",
         "The output gate lets out {output} of its tanh, as the new state, {state}.",
     ),
 )
@@ -135,24 +136,24 @@ LSTM = Circuit(
 PLAIN = Circuit(
     gates=(),
     parts=(
-        Part("token", 69, 170),
-        Part("value", 44, 54, "old h", "previous"),
-        Part("layer", 190, 54, "U", "weights"),
-        Part("value", 310, 54, "U h", "from_state"),
-        Part("layer", 190, 170, "W", "weights"),
-        Part("value", 310, 170, "W x", "from_input"),
-        Part("operation", 430, 112, "+"),
-        Part("value", 530, 112, "sum", "sum"),
-        Part("layer", 650, 112, "tanh", "squashes"),
-        Part("value", 786, 112, "new h", "state"),
+        Part("token", 56, 131),
+        Part("value", 53, 45, "old h", "previous"),
+        Part("layer", 165, 45, "U", "weights"),
+        Part("value", 272, 45, "U h", "from_state"),
+        Part("layer", 165, 131, "W", "weights"),
+        Part("value", 272, 131, "W x", "from_input"),
+        Part("operation", 350, 88, "+"),
+        Part("value", 430, 88, "sum", "sum"),
+        Part("layer", 538, 88, "tanh", "squashes"),
+        Part("value", 646, 88, "new h", "state"),
     ),
     wires={
-        "x": "44,170 190,170",
-        "previous": "44,54 190,54",
-        "from_state": "190,54 430,54 430,112",
-        "from_input": "190,170 430,170 430,112",
-        "sum": "430,112 650,112",
-        "state": "650,112 786,112",
+        "x": "56,131 165,131",
+        "previous": "53,45 165,45",
+        "from_state": "165,45 350,45 350,88",
+        "from_input": "165,131 350,131 350,88",
+        "sum": "350,88 538,88",
+        "state": "538,88 646,88",
     },
     products=lambda v: {"sum": v["from_input"] + v["from_state"]} if "from_input" in v else {},
     story=(
@@ -219,18 +220,19 @@ def one_unit(trace: Trace, side: str, index: int, token: int, unit: int) -> Figu
         "digits": DIGITS,
         "input": input_label(trace, side, index),
         "token": read[token],
-        "held": held_gates(trace, side, cell, token),
+        "held": held_gates(trace, side, cell, token, unit),
     }
     records = [{"wire": name, "value": round(on[token].item(), 7)} for name, on in wires.items()]
     about = f"Inside the {side}'s {trace.wiring.cell} cell: unit {unit}, at token {token}"
     return Figure("circuit", data, lambda _: records, about, 300)
 
 
-def held_gates(trace: Trace, side: str, cell: str, token: int) -> list[str]:
-    """List the gates of a cell that an edit clamps at ``token``."""
+def held_gates(trace: Trace, side: str, cell: str, token: int, unit: int) -> list[str]:
+    """List the gates of one unit that an edit clamps at ``token``."""
     return [
         place.gate
         for place in trace.edit_places
         if (place.part, place.cell or cell) == (side, cell)
         and (place.tokens is None or token in place.tokens)
+        and (place.units is None or unit in place.units)
     ]

@@ -22,14 +22,18 @@ def read_places(content: Mapping[str, Any]) -> tuple[Place, ...]:
     def number(value: Any) -> int | None:
         return None if value is None else int(value)
 
+    def numbers(values: Any) -> tuple[int, ...] | None:
+        return None if values is None else tuple(map(int, values))
+
     return tuple(
         Place(
             str(saved["part"]),
             number(saved["layer"]),
             number(saved["head"]),
-            None if saved["tokens"] is None else tuple(map(int, saved["tokens"])),
+            numbers(saved["tokens"]),
             str(saved["gate"]),
             str(saved["cell"]),
+            numbers(saved.get("units")),
         )
         for saved in content.get("edit_places", ())
     )

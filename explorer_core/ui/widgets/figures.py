@@ -20,8 +20,8 @@ def show(
     components.mount(figure.script, f"{figure.script}-{name}", data, figure.numbers, **handlers)
 
 
-def circuit(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
-    """Draw a cell's circuit with one unit's numbers, if that kind of cell has one."""
+def circuit(trace: Trace, side: str, index: int, token: int, unit: int, **handlers: Handler) -> None:
+    """Draw a unit's circuit, if its kind of cell has one. ``valve`` gets a gate and its level."""
     if trace.wiring.cell in circuits.CIRCUITS:
         figure = circuits.one_unit(trace, side, index, token, unit)
-        show(figure, "circuit", changes=wording.changes(trace))
+        show(figure, "circuit", "", wording.changes(trace), **handlers)

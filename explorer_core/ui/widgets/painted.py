@@ -46,7 +46,8 @@ def _block(
         for at, (token, value) in enumerate(zip(tokens, values["state"], strict=True))
     ]
     ends = style.limits(trace.encoder_gates["state"][index], signed=True)
-    rows = [Row("state h ←" if states.is_backward(cell) else "state h →", chips, ends, 26)]
+    size = 26 if len(shutting.gates_of(model)) < 3 else 17  # so that the circuit stays in view
+    rows = [Row("state h ←" if states.is_backward(cell) else "state h →", chips, ends, size)]
     for gate in shutting.gates_of(model):
         cells = [
             Cell(
@@ -54,7 +55,7 @@ def _block(
                 value,
                 hint=f"The {gate} gate at token {at}, “{tokens[at]}”, of {name}",
                 send=[gate, which, at] if is_live else None,
-                mark="held" if gate in held_gates(trace, "encoder", cell, at) else "",
+                mark="held" if gate in held_gates(trace, "encoder", cell, at, within) else "",
             )
             for at, value in enumerate(values[gate])
         ]

@@ -7,11 +7,11 @@ import streamlit as st
 from explorer_core.analysis.findings import units, wording
 from explorer_core.analysis.findings.store import NamedUnit
 from explorer_core.errors import InputError
-from explorer_core.text.numbers import percent, signed
+from explorer_core.text.numbers import signed
 from explorer_core.ui import markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.gates import gated, one_unit
+from explorer_core.ui.screens.gates import gated, holding, one_unit
 from explorer_core.ui.state import findings, results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice
@@ -21,12 +21,13 @@ from explorer_core.ui.widgets.row import row
 MOST_RANKED = 8
 OWN = "own"  # in place of a feature
 FEATURE = Choice("feature", OWN, belongs_to=("task",))
-RANK = Choice("rank", 0, belongs_to=("model", one_unit.OTHER))
-_COLUMNS = [11, 50]
+RANK = Choice("rank", 0, belongs_to=("model", holding.OTHER))
+_COLUMNS = [10, 54]
 _separate = results.shared(64)(units.separate)
-_READING = (
-    "Red is a state above 0 and blue one below; yellow is an open gate and purple a shut one. A "
-    "bar marks the tokens that differ. Outputs here are greedy."
+_READING = "A red state is above 0, and a blue one below. A yellow gate is open."
+_METHOD = (
+    "A bar marks the tokens that differ, and outputs are greedy. Gates are held in 1, 2, 3, 4, 8, "
+    "16… units, and in counts between the two where the output first changes."
 )
 
 
@@ -42,7 +43,7 @@ def _list(heading: str, entries: Iterable[Html], on_unit: Callable[[str], object
 
 def _choose_feature(feature: str) -> None:
     view.choose(FEATURE, feature)
-    for place in (one_unit.SHUT, one_unit.INSIDE):
+    for place in (holding.SHUT, holding.INSIDE, holding.COUNT):
         view.choose(place, None)
 
 
@@ -55,6 +56,20 @@ def _offer_example(run: Run, unit: NamedUnit) -> None:
         button = controls.button(f"Try “{example}”", send="text", value=example)
         line = tag("div", hint, button, classes="line hint")
         components.live("unit-example", line, text=lambda text: view.change(text=text))
+
+
+def found_unit(run: Run) -> int | None:
+    """Give the unit that this tab shows, as a place in the row of all the encoder's units."""
+    found = {unit.feature: unit for unit in findings.of(run.model).units}
+    features = [*found, OWN]
+    if unit := found.get(view.chosen(FEATURE, features, features[0])):
+        return unit.ranking[0]
+    suggested = run.task.contrasting(run.model.tokenizer, run.trace.source)
+    try:
+        apart = _separate(run.model, run.trace.source, view.typed(holding.OTHER, suggested))
+    except InputError:
+        return None
+    return apart.ranking[view.chosen(RANK, range(min(MOST_RANKED, len(apart.ranking))))]
 
 
 def _show(run: Run) -> None:
@@ -72,29 +87,30 @@ def _named(run: Run, unit: NamedUnit, every: Iterable[NamedUnit]) -> None:
         entries = (
             _entry(
                 one.feature.capitalize(),
-                f"{wording.unit_name(run.model, one.ranking[0])} · {percent(one.explained)}",
+                wording.unit_name(run.model, one.ranking[0]),
                 one.feature,
                 one is unit,
             )
             for one in every
         )
         own = _entry("Find my own", "from any two inputs", OWN, False)
-        _list("Unit · share explained", [*entries, own], _choose_feature)
+        _list("What a unit follows", [*entries, own], _choose_feature)
     suggested = run.task.contrasting(run.model.tokenizer, run.trace.source, unit.feature)
     with main:
         name = wording.unit_name(run.model, unit.ranking[0])
         markup.caption(
             f"{name[0].upper()}{name[1:]} follows “{unit.feature}”.",
-            f"{wording.evidence(unit)} {wording.cause(unit)}",
+            f"{wording.cause(unit)} {_READING}",
         )
         with st.container():
-            if not view.typed(one_unit.OTHER, suggested):
+            if not view.typed(holding.OTHER, suggested):
                 _offer_example(run, unit)
-        one_unit.show(run, unit.ranking, suggested)
+        one_unit.show(run, unit.ranking, unit.needed, suggested)
     formulas.of_cell(
         run.model,
-        f"{_READING} A unit is named from pairs of inputs that differ in one feature, and then "
-        "checked on other pairs. The “top” units are the ones that the feature explains best.",
+        "A unit is named from pairs of inputs that differ in one feature, and then checked on "
+        f"other pairs. {wording.evidence(unit)} Its group is the units that the feature explains "
+        f"best, as many as swap half of the outputs. {_METHOD}",
     )
 
 
@@ -105,11 +121,11 @@ def _own(run: Run, first_feature: str | None) -> None:
             line.button("← Named units", lambda: _choose_feature(first_feature))
     suggested = run.task.contrasting(run.model.tokenizer, run.trace.source)
     try:
-        apart = _separate(run.model, run.trace.source, view.typed(one_unit.OTHER, suggested))
+        apart = _separate(run.model, run.trace.source, view.typed(holding.OTHER, suggested))
     except InputError as error:
         with main:
             with row("unit-controls") as line:
-                contrast.box(line, one_unit.OTHER, suggested)
+                contrast.box(line, holding.OTHER, suggested)
             markup.notices([f"The other input: {error}"], "problem")
         return
     top = apart.ranking[:MOST_RANKED]
@@ -126,15 +142,15 @@ def _own(run: Run, first_feature: str | None) -> None:
         )
         _list("The units that end furthest apart", entries, lambda at: view.choose(RANK, at))
     with main:
-        markup.caption("What tells these two inputs apart?", wording.separation(apart))
-        one_unit.show(run, [unit, *(one for one in apart.ranking if one != unit)], suggested)
+        markup.caption(wording.separation(apart), _READING)
+        one_unit.show(run, [unit, *(one for one in apart.ranking if one != unit)], apart.needed, suggested)
     formulas.of_cell(
         run.model,
-        f"{_READING} The untouched model's units are ranked on this one pair, and nothing checks "
+        f"{_METHOD} The untouched model's units are ranked on this one pair, and nothing checks "
         "them on others: change both inputs in the same way to see whether a unit stays on top.",
     )
 
 
-TAB = gated.tab(
-    "named", "One unit", _show, FEATURE, RANK, one_unit.OTHER, one_unit.SHUT, one_unit.INSIDE
-)
+FOUND = FEATURE, RANK, holding.OTHER  # what decides the unit
+_EXPERIMENT = holding.SHUT, holding.VALVES, holding.COUNT, holding.INSIDE
+TAB = gated.tab("named", "One unit", _show, *FOUND, *_EXPERIMENT)

@@ -9,7 +9,7 @@ from explorer_core.analysis.findings import states
 from explorer_core.figures import unit_maps
 from explorer_core.text.words import visible
 from explorer_core.ui import markup
-from explorer_core.ui.screens.gates import gated
+from explorer_core.ui.screens.gates import gated, named_units
 from explorer_core.ui.state import findings, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice
@@ -17,7 +17,7 @@ from explorer_core.ui.widgets import figures, formulas, worked
 from explorer_core.ui.widgets.row import numbered, row
 
 ORDERS = {"variance": "Most varied", "memory": "Longest memory", "similarity": "Alike together"}
-CELL = Choice("cell", ("encoder", 0), belongs_to=("model",))
+CELL = Choice("cell", ("encoder", 0), belongs_to=("model", *named_units.FOUND))
 ORDER = Choice("order", "variance")
 UNIT = Choice("unit", 0, belongs_to=(CELL,))
 TOKEN = Choice("token", 0, belongs_to=("text", CELL))
@@ -44,8 +44,10 @@ def _show(run: Run) -> None:
         for side, some in cells.items()
         for index, cell in enumerate(some)
     }
+    found = named_units.found_unit(run)
+    found_cell, found_unit = states.locate(run.model, found or 0)
     with row("unit-choices") as line:
-        side, index = line.pick("Cell", CELL, titles)
+        side, index = line.pick("Cell", CELL, titles, ("encoder", found_cell))
         recorded = trace.encoder_gates if side == "encoder" else trace.decoder_gates
         values = {name: gate[index].copy() for name, gate in recorded.items()}
         lasts = gates.memory(kind, values)
@@ -55,8 +57,13 @@ def _show(run: Run) -> None:
         named = _names(run, index) if side == "encoder" else {}
         units = {unit: f"{unit}{named.get(unit, '')}" for unit in range(len(order))}
         opening = next(iter(named), gates.unit_order(kind, values, "variance")[0])
+        if found is not None and (side, index) == ("encoder", found_cell):
+            opening = found_unit
         unit = line.pick("Unit", UNIT, units, opening, as_list=True)
-        token = line.pick("Token", TOKEN, numbered(tokens), len(tokens) // 2, as_list=True)
+        moment = len(tokens) // 2
+        if side == "encoder":
+            moment = int(states.moves(run.model, trace, index * len(order) + unit).argmax())
+        token = line.pick("Token", TOKEN, numbered(tokens), moment, as_list=True)
         line.caption("", "A row is a unit. Click a cell to work it through.")
 
     cell = cells[side][index]
@@ -67,7 +74,7 @@ def _show(run: Run) -> None:
     }
     maps = unit_maps.gate_maps(run.model.sites, values, tokens, order, (unit, token), axes)
     figures.show(maps, "gates", changes=run.changes, cell=_pick)
-    drawing, equations = st.columns([5, 4])
+    drawing, equations = st.columns([3, 2])
     with equations:
         keeps = "" if lasts is None else f"It keeps a value for about {lasts[unit]:.1f} tokens."
         markup.caption(f"Unit {unit} at “{visible(tokens[token])}”.", keeps)
@@ -77,4 +84,4 @@ def _show(run: Run) -> None:
     formulas.of_cell(run.model, "$Wx$ includes the bias, and any context that a decoder reads.")
 
 
-TAB = gated.tab("units", "Every unit", _show, CELL, ORDER, UNIT, TOKEN)
+TAB = gated.tab("units", "Every unit", _show, CELL, ORDER, UNIT, TOKEN, *named_units.FOUND)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 MAX_CHARACTERS = 10_000
-MAX_TOKENS = 512
+MAX_TOKENS = 512  # of a text for our own models, and of an output unless more are asked for
+MAX_PRETRAINED_TOKENS = 1024  # or as many as the model has positions
 OUTPUT_SLACK = 16
 MAX_BEAM = 10
 MAX_LENGTH_PENALTY = 3.0
@@ -24,5 +25,5 @@ UPLOAD_LIMITS = FileLimits(20_000_000, 2**20)  # a spreadsheet may save all its 
 
 
 def output_limit(source_tokens: int, slack: int) -> int:
-    """The most tokens that a decoder may write for a source of this length."""
+    """The most tokens that a decoder writes for a source of this length, by default."""
     return min(2 * source_tokens + slack, MAX_TOKENS)

@@ -5,6 +5,7 @@ such site in its ``Sites``. ``at`` is the position of the first token that the v
 
     encoder.forward.update            [row, unit]               SIDE.CELL.NAME, once a token
     cross.0.weights                   [row, head, query, key]   KIND.LAYER.NAME
+    decoder.0.neurons             [row, time, neuron]       a feed-forward layer's activations
     context.0                         [row, time, width]        what the decoder read of the source
     residual.decoder.0.feed_forward   [row, time, width]        the stream after that sub-layer
 """
@@ -18,7 +19,17 @@ from torch import Tensor
 from explorer_core.cooperative import checkpoint
 from explorer_core.errors import InputError
 
-RESIDUAL = "residual."  # these sites are recorded only when ``only`` names them
+RESIDUAL = "residual."
+ENCODER_OUTPUT = "encoder.output"
+
+
+def is_traced(site: str) -> bool:
+    """Whether a trace holds this site. The others are recorded only when ``only`` names them."""
+    return not (
+        site == ENCODER_OUTPUT
+        or site.startswith(RESIDUAL)
+        or site.endswith((".neurons", ".feed_forward"))
+    )
 
 
 class Edit(Protocol):
@@ -43,10 +54,8 @@ class Probe:
         checkpoint()  # every pass of every model comes here, so any of them can be cancelled
         for edit in self.edits:
             value = edit.apply(site, value, at)
-        if self.record and (
-            site.startswith(self.only) if self.only else not site.startswith(RESIDUAL)
-        ):
-            self.seen.setdefault(site, {})[at] = value
+        if self.record and (site.startswith(self.only) if self.only else is_traced(site)):
+            self.seen.setdefault(site, {})[at] = value.cpu()
         return value
 
     @property

@@ -47,7 +47,8 @@ UNDECLARED = Wiring("attention", "#2b83d1")
 class Place:
     """Where an edit acts. None means every one."""
 
-    part: str  # "positions", "encoder", "context", "cross" or "decoder"
+    # "positions", "encoder", "context", "cross", "decoder", "SIDE feed-forward" or "hook"
+    part: str
     layer: int | None = None
     head: int | None = None
     tokens: tuple[int, ...] | None = None  # source tokens in the encoder, and otherwise steps

@@ -63,7 +63,7 @@ class _ScaleEmbeddings:
     scale: Tensor
 
     def apply(self, site: str, value: Tensor, at: int) -> Tensor:
-        return value * self.scale[..., None] if site == "encoder.embedding" else value
+        return value * self.scale[..., None].to(value) if site == "encoder.embedding" else value
 
 
 def _chunks(model: Model, count: int, tokens_each: int, progress: Progress) -> Iterable[range]:

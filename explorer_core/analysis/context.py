@@ -11,7 +11,6 @@ from explorer_core.decoding.edits import ModelEdit, bind_all
 from explorer_core.decoding.generation import translate_ids
 from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import replay
-from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import Trainable
 from explorer_core.models.cells import Cell
 from explorer_core.models.model import Model
@@ -78,7 +77,7 @@ def shifts(model: Model, texts: Sequence[str], donors: list[str]) -> list[Shift]
         (index, part, variant, ids)
         for index, text in enumerate(texts)
         for part, variant in tasks.of(model).variants(model.tokenizer, text, donors).items()
-        if len(ids := model.tokenizer.source(variant).ids) <= MAX_TOKENS
+        if len(ids := model.tokenizer.source(variant).ids) <= model.token_limit
     ]
     before = replay(model.network, list(zip(sources, targets, strict=True)), contexts=True)
     after = replay(model.network, [(ids, targets[i]) for i, *_, ids in changes], contexts=True)

@@ -18,5 +18,5 @@ class Overwrite:
             return value
         # A cell's sites have no time axis, since they pass once a token.
         now = at if value.ndim == 2 else slice(at, at + value.size(-2))
-        values, where = (whole[..., now, :] for whole in self.sites[site])
+        values, where = (whole[..., now, :].to(value.device) for whole in self.sites[site])
         return torch.where(where, values, value) if values.numel() else value

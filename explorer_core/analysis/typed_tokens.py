@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.text.tokenizer import END, OPENING_LABEL, UNFINISHED, UNKNOWN
+from explorer_core.text.tokenizer import END, UNFINISHED, UNKNOWN
+from explorer_core.text.words import is_special
 from explorer_core.trace import Candidates
 
 _JOINS_THE_NEXT_WORD = ("'", "’", "-", "(", "[", " ", "\n")
@@ -26,7 +27,7 @@ def _is_spaced(model: Model, word: str, before: Sequence[int], written: int | No
         return label != bare and not bare[:1].isalnum() and word[0] not in ".,"
     if label != bare or bare[0].isalnum() or bare == UNFINISHED:
         return label != bare
-    if text := "".join(one for one in earlier if one != OPENING_LABEL):
+    if text := "".join(one for one in earlier if not is_special(one)):
         return not text.endswith(_JOINS_THE_NEXT_WORD)
     return tokenizer.target("a").labels[-1] != "a" or " " in tokenizer.target("a").labels
 
@@ -37,7 +38,7 @@ def _first_piece(model: Model, text: str, before: Sequence[int]) -> int | None:
     ids = tokenizer.target(tokenizer.normalize(tokenizer.text(before) + text)).ids
     if len(ids) > len(before) and ids[: len(before)] == tuple(before):
         first = tokenizer.labels[ids[len(before)]]
-        if first != OPENING_LABEL and first.startswith(" ") == text.startswith(" "):
+        if not is_special(first) and first.startswith(" ") == text.startswith(" "):
             return ids[len(before)]
     starts = (text[:size] for size in range(len(text), 0, -1))
     return next((tokenizer.id_of[start] for start in starts if start in tokenizer.id_of), None)
@@ -56,7 +57,7 @@ def at_step(
     A typed space before the word is kept.
     """
     id_of = model.tokenizer.id_of
-    if typed in id_of and (typed[0].isspace() or typed[0] == "⟨" or typed == OPENING_LABEL):
+    if typed in id_of and (typed[0].isspace() or typed[0] == "⟨" or is_special(typed)):
         return id_of[typed]
     if not clean(typed, "token"):
         raise InputError("Type a token to compare.")
@@ -80,7 +81,7 @@ def check_single(model: Model, typed: str) -> None:
     id_of = model.tokenizer.id_of
     if typed not in id_of and f" {typed}" not in id_of:
         pieces = model.tokenizer.target(model.tokenizer.normalize(typed)).labels
-        shown = (piece.strip() for piece in pieces if piece.strip(" ⋯") and piece != OPENING_LABEL)
+        shown = (piece.strip() for piece in pieces if piece.strip(" ⋯") and not is_special(piece))
         first = next(shown, "")
         offer = f" Its first piece is “{first}”." if first and first != typed.strip() else ""
         raise InputError(f"“{typed[:30]}” is not a single token of {model.name}.{offer}")

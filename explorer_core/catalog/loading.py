@@ -17,11 +17,12 @@ import safetensors.torch
 import torch
 from torch.nn import Embedding, Linear
 
+from explorer_core.catalog.devices import CPU, move
 from explorer_core.catalog.hub import folders, store
 from explorer_core.catalog.origin import Origin
 from explorer_core.catalog.shapes import build_for, store_by_column
 from explorer_core.errors import FileError, InputError
-from explorer_core.imports import SLOW_IMPORT
+from explorer_core.imports import SLOW_IMPORT, imported
 from explorer_core.limits import OUTPUT_SLACK
 from explorer_core.models.base import Network, Trainable
 from explorer_core.models.model import Model
@@ -81,24 +82,27 @@ def listed() -> dict[str, Path | None]:
     return found
 
 
-def load(name: str | os.PathLike[str]) -> Model:
+def load(name: str | os.PathLike[str], device: torch.device = CPU) -> Model:
     """Open a bundled model by its name, any model by its folder, or one from the hub by its id."""
     folder = ROOT / "pretrained" / name if name in BUNDLED else Path(name).expanduser()
     if isinstance(name, str) and store.is_hub_id(name):
-        return load_pretrained(name, store.on_disk(name) or store.download(name))
+        return load_pretrained(name, store.on_disk(name) or store.download(name), device=device)
     if not os.path.isdir(folder):
         raise InputError(
             f"There is no model called '{name}'. Give a model's folder, a hub id or one of: "
             f"{', '.join(BUNDLED)}."
         )
     if store.is_pretrained_folder(folder):
-        return load_pretrained(folder.resolve().name, folder)
+        return load_pretrained(folder.resolve().name, folder, device=device)
     if not _holds_a_model(folder) and (saved := folders.checkpoints(folder)):
         raise InputError(
             f"{folder.resolve().name} is a training run with no final model. Open one of the "
             f"checkpoints inside it: {', '.join(one.name for one in saved)}."
         )
-    return _load_ours(folder)
+    model = _load_ours(folder)
+    if device != CPU:
+        move(model.network, device)
+    return model
 
 
 @lru_cache(4)  # models that were trained on the same pairs share one
@@ -150,12 +154,30 @@ def _samples(folder: Path) -> Callable[[], tuple[tuple[str, str], ...]]:
     return tuple
 
 
-def load_pretrained(name: str, folder: Path, evictable: bool = False) -> Model:
+def load_pretrained(name: str, folder: Path, evictable: bool = False, device: torch.device = CPU) -> Model:
     with SLOW_IMPORT:
-        from explorer_core.catalog.hub.network import open_model
+        from explorer_core.catalog.hub.opening import open_model
 
     with reading(folder):
-        return open_model(name, folder, evictable)
+        return open_model(name, folder, evictable, device)
+
+
+def from_memory(module: torch.nn.Module, tokenizer: Any, device: torch.device | None) -> Model:
+    """Open a copy of a transformers model, on ``device`` or else on the model's own."""
+    with SLOW_IMPORT:
+        from explorer_core.catalog.hub.opening import open_module
+
+    return open_module(module, tokenizer, device)
+
+
+def in_languages(model: Model, source: str | None, target: str | None) -> Model:
+    """The same weights, reading and writing these languages. An empty one stays as it is."""
+    if not (source or target):
+        return model
+    if not (languages := model.tokenizer.languages):
+        raise InputError(f"{model.name} takes no language codes. mBART, M2M100 and NLLB do.")
+    opening = imported("explorer_core.catalog.hub.opening")
+    return opening.in_languages(model, languages.changed(source, target))
 
 
 @contextmanager

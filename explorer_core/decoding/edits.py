@@ -11,10 +11,9 @@ from torch import Tensor
 from explorer_core import probe
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError, expect
-from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.base import pad
 from explorer_core.models.model import Model
-from explorer_core.models.sites import Stage
+from explorer_core.models.sites import SIDES, Stage
 from explorer_core.text.words import shortened
 from explorer_core.trace import Place, head_label
 
@@ -108,13 +107,40 @@ class AblateHead(ModelEdit, name="ablate"):
     def apply(self, site: str, value: Tensor, at: int) -> Tensor:
         if site != f"{self.kind}.{self.layer}.output":
             return value
-        return value.index_fill(1, torch.tensor(self.head), 0.0)
+        return value.index_fill(1, torch.tensor(self.head, device=value.device), 0.0)
 
     def describe(self) -> str:
         return f"{KIND_NAMES[self.kind]} {head_label(self.layer, self.head)} off"
 
     def place(self) -> Place:
         return Place(self.kind, self.layer, self.head)
+
+
+@dataclass(frozen=True)
+class AblateFeedForward(ModelEdit, name="ablate-feed-forward"):
+    """Switch a feed-forward layer off: it adds nothing to the stream. Counted from 0."""
+
+    layer: int
+    side: Keyword = "decoder"
+
+    def bind(self, model: Model, source_tokens: int) -> probe.Edit:
+        if not model.sites.norm:
+            raise InputError(f"{model.name} has no feed-forward layers. Only Transformers do.")
+        if self.side not in SIDES:
+            raise InputError(f"'{self.side}' is not a side. Use {' or '.join(SIDES)}.")
+        layers, _ = model.sites.attention[self.side]
+        _check_index("layer", self.layer, layers, f"the {self.side} of {model.name}")
+        return self
+
+    def apply(self, site: str, value: Tensor, at: int) -> Tensor:
+        is_here = site == f"{self.side}.{self.layer}.feed_forward"
+        return torch.zeros_like(value) if is_here else value
+
+    def describe(self) -> str:
+        return f"{self.side} feed-forward L{self.layer} off"
+
+    def place(self) -> Place:
+        return Place(f"{self.side} feed-forward", self.layer)
 
 
 @dataclass(frozen=True)
@@ -128,7 +154,7 @@ class RedirectAttention(ModelEdit, name="redirect"):
 
     def bind(self, model: Model, source_tokens: int) -> probe.Edit:
         _check_head(model, "cross", self.layer, self.head)
-        _check_index("step", self.step, MAX_TOKENS, "the longest output")
+        _check_index("step", self.step, model.token_limit, "the longest output")
         _check_index("source token", self.source, source_tokens, "this input")
         return self
 
@@ -187,7 +213,7 @@ class ClampGate(ModelEdit, name="clamp"):
         for token in self.tokens or ():
             if self.side == "encoder":
                 _check_index("source token", token, source_tokens, "this input")
-            _check_index("step", token, MAX_TOKENS, "the longest output")
+            _check_index("step", token, model.token_limit, "the longest output")
         return self
 
     def apply(self, site: str, value: Tensor, at: int) -> Tensor:
@@ -197,7 +223,8 @@ class ClampGate(ModelEdit, name="clamp"):
             return value
         if self.units is None:
             return torch.full_like(value, self.value)
-        return value.index_fill(1, torch.tensor(self.units, dtype=torch.long), self.value)
+        units = torch.tensor(self.units, dtype=torch.long, device=value.device)
+        return value.index_fill(1, units, self.value)
 
     def describe(self) -> str:
         chosen = (("unit", self.units), ("token", self.tokens))
@@ -299,7 +326,7 @@ class BlendContext(ModelEdit, name="blend"):
             raise InputError(f"{model.name} has no single context vector to blend.")
         _check_range("The other input's share", self.share, 0)
         other = _context_of(model, self.other)
-        return _OnContext(lambda c: c.lerp(other, self.share))
+        return _OnContext(lambda c: c.lerp(other.to(c), self.share))
 
     def describe(self) -> str:
         return f"context {100 * self.share:g}% from {_quoted(self.other)}"
@@ -321,7 +348,7 @@ class ShiftContext(ModelEdit, name="shift"):
             raise InputError(f"{model.name} has no single context vector to shift.")
         _check_range("The shift's scale", self.scale, -MOST_SHIFT, MOST_SHIFT)
         shift = self.scale * (_context_of(model, self.plus) - _context_of(model, self.minus))
-        return _OnContext(lambda c: c + shift)
+        return _OnContext(lambda c: c + shift.to(c))
 
     def describe(self) -> str:
         scale = f"{'−' if self.scale < 0 else '+'} {abs(self.scale):g}"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from explorer_core.errors import InputError, expect
-from explorer_core.limits import MAX_CHARACTERS, MAX_TOKENS
+from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.models.model import Model
 from explorer_core.text.normalize import as_written
 from explorer_core.text.tokenizer import END, Tokens
@@ -27,11 +27,11 @@ def as_read(model: Model, text: str, what: str = "input") -> str:
     return model.tokenizer.normalize(text)
 
 
-def _within_limit(tokens: Tokens, what: str) -> Tokens:
-    if len(tokens.ids) > MAX_TOKENS:
+def _within_limit(model: Model, tokens: Tokens, what: str) -> Tokens:
+    if len(tokens.ids) > model.token_limit:
         raise InputError(
             f"The {what} has {len(tokens.ids):,} tokens, counting its end. "
-            f"The limit is {MAX_TOKENS}."
+            f"The limit is {model.token_limit:,}."
         )
     return tokens
 
@@ -39,7 +39,7 @@ def _within_limit(tokens: Tokens, what: str) -> Tokens:
 def read_source(model: Model, text: str) -> Tokens:
     if not as_written(text := as_read(model, text)):
         raise InputError("Type something for the model to read.")
-    return _within_limit(model.tokenizer.source(text), "input")
+    return _within_limit(model, model.tokenizer.source(text), "input")
 
 
 def read_prefix(model: Model, prefix: Forced) -> Tokens:
@@ -48,13 +48,13 @@ def read_prefix(model: Model, prefix: Forced) -> Tokens:
 
 def _read_forced(model: Model, prefix: Forced, what: str) -> Tokens:
     if isinstance(prefix, str):
-        return _within_limit(model.tokenizer.target(as_read(model, prefix, what)), what)
+        return _within_limit(model, model.tokenizer.target(as_read(model, prefix, what)), what)
     ids = model.tokenizer.unspell(prefix)
     if END in ids[:-1]:
         raise InputError(f"The {what} goes on after its end token.")
-    return _within_limit(Tokens(ids, tuple(model.tokenizer.spell(ids))), what)
+    return _within_limit(model, Tokens(ids, tuple(model.tokenizer.spell(ids))), what)
 
 
 def read_target(model: Model, target: Forced) -> Tokens:
     tokens = _read_forced(model, target, "target")
-    return tokens if tokens.ids[-1:] == (END,) else _within_limit(tokens.ended(), "target")
+    return tokens if tokens.ids[-1:] == (END,) else _within_limit(model, tokens.ended(), "target")

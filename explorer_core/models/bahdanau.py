@@ -75,7 +75,9 @@ class Bahdanau(Trainable):
         forward = self.forward_encoder.read(x, real, probe)
         backward = self.backward_encoder.read(x, real, probe, backward=True)
         h = torch.cat([torch.stack(forward, dim=1), torch.stack(backward, dim=1)], dim=-1)
-        summary = torch.cat([forward[-1], backward[0]], dim=-1)
+        h = probe("encoder.output", h)
+        rightwards, leftwards = h.chunk(2, dim=-1)
+        summary = torch.cat([rightwards[:, -1], leftwards[:, 0]], dim=-1)
         # Shaped as one head of one layer, so that every attention is probed and drawn alike.
         return State(
             {

@@ -45,10 +45,13 @@ def _rows_of(value: Tensor, rows: Tensor) -> Tensor:
     return value[rows]
 
 
+TARGET_LANGUAGE = "target_language"  # the one setting that is the user's choice
+
+
 class Ruling(NamedTuple):
     """What a model's generation settings leave of one hypothesis's choices."""
 
-    tokens: list[int]  # best first
+    scores: Tensor  # [vocabulary]: the logits as they change them, with -inf at a barred token
     overruled_by: str  # the setting that displaced the likeliest token, if one did
 
 
@@ -69,8 +72,8 @@ class Network(nn.Module):
         """Read one token or a whole target [row, time]; give logits [row, time, vocabulary]."""
         raise NotImplementedError
 
-    def rule(self, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
-        """With ``rules``: up to ``count`` tokens that may follow, from [vocabulary] logits."""
+    def rule(self, written: Sequence[int], logits: Tensor, limit: int) -> Ruling:
+        """Apply ``rules`` to the [vocabulary] logits of the token that follows ``written``."""
         raise NotImplementedError
 
     def read_out(self, residual: Tensor) -> Tensor:

@@ -55,6 +55,7 @@ class Cho(Trainable):
     def start(self, source: Tensor, probe: Probe) -> State:
         x = probe("encoder.embedding", self.embed(source))
         h = self.encoder.read(x, source != PAD, probe)
+        probe.read_only("encoder.output", self.encoder.output(torch.stack(h, dim=1)), 0)
         c = probe("encoder.context", self.encoder.output(h[-1]))
         return State({"c": c, "Cc": self.C(c), "s": torch.tanh(self.V(c))})
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from explorer_core.limits import OUTPUT_SLACK
+from explorer_core.limits import MAX_TOKENS, OUTPUT_SLACK
 from explorer_core.models.base import Network
 from explorer_core.models.sites import Sites
 from explorer_core.text.tokenizer import Vocabulary
@@ -27,6 +27,7 @@ class Model:
     hub_task: str = ""  # of a pretrained model: which of ``tasks.pretrained.TASKS`` suits it
     notices: tuple[str, ...] = ()  # on how it was put together, such as from an adapter and a base
     task_prefixes: tuple[str, ...] = ()  # the openings that its config lists, as T5's does
+    token_limit: int = MAX_TOKENS  # the most in an input or an output, its end token included
 
     @property
     def sites(self) -> Sites:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from explorer_core.models.captions.cells import Gate
 from explorer_core.models.cells import Cell
-from explorer_core.probe import RESIDUAL
+from explorer_core.probe import ENCODER_OUTPUT, RESIDUAL
 from explorer_core.trace import Context, Norm, Positions, Score
 
 SIDES = ("encoder", "decoder")
@@ -96,6 +96,9 @@ class Sites:
                 yield f"{side}.positions", Site(_VECTORS)
             for stage in self.stages(side):
                 yield stage.site, Site(_VECTORS)
+            for layer in range(self.attention[side][0] if self.norm else 0):
+                yield f"{side}.{layer}.neurons", Site(("row", "time", "neuron"))
+                yield f"{side}.{layer}.feed_forward", Site(_VECTORS)
             for cell in self.cells.get(side, ()):
                 for name in in_a_cell:
                     yield f"{side}.{cell}.{name}", Site(("row", "unit"))
@@ -103,6 +106,8 @@ class Sites:
             for layer in range(layers):
                 for name, axes in _IN_A_HEAD.items():
                     yield f"{kind}.{layer}.{name}", Site(axes)
+        # Without attention the decoder never reads it, but only "encoder.context".
+        yield ENCODER_OUTPUT, Site(_VECTORS, editable=not self.fixed_context)
         if self.fixed_context:
             yield "encoder.context", Site(("row", "width"))
         for layer in range(self.attention["cross"][0] if self.attention else 1):

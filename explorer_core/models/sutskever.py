@@ -67,6 +67,7 @@ class Sutskever(Trainable):
             carried = cell.read(x, source != PAD, probe, backward=True)
             x = cell.output(torch.stack(carried, dim=1))
             last.append(carried[0])
+        probe.read_only("encoder.output", x, 0)
         return State({"s": probe("encoder.context", torch.cat(last, dim=-1))})
 
     def advance(self, state: State, tokens: Tensor, probe: Probe) -> tuple[Tensor, State]:

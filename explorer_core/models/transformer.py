@@ -42,14 +42,14 @@ class EncoderLayer(nn.Module):
         super().__init__()
         self.site = f"residual.encoder.{index}"
         self.self_attention = SelfAttention("encoder", index, sizes.width, sizes.heads)
-        self.feed_forward = feed_forward(sizes)
+        self.feed_forward = FeedForward("encoder", index, sizes)
         self.norm_1, self.norm_2 = (nn.LayerNorm(sizes.width) for _ in range(2))
 
     def forward(self, x: Tensor, padding: Tensor, run: Pass) -> Tensor:
         """[row, source, width] -> the same shape"""
         after = run.probe.under(self.site, run.at)
         x = after("self_attention", x + self.self_attention(self.norm_1(x), padding, run))
-        x = after("feed_forward", x + self.feed_forward(self.norm_2(x)))
+        x = after("feed_forward", x + self.feed_forward(self.norm_2(x), run))
         return x
 
 
@@ -59,7 +59,7 @@ class DecoderLayer(nn.Module):
         self.site = f"residual.decoder.{index}"
         self.self_attention = SelfAttention("decoder", index, sizes.width, sizes.heads)
         self.cross_attention = CrossAttention("cross", index, sizes.width, sizes.heads)
-        self.feed_forward = feed_forward(sizes)
+        self.feed_forward = FeedForward("decoder", index, sizes)
         self.norm_1, self.norm_2, self.norm_3 = (nn.LayerNorm(sizes.width) for _ in range(3))
 
     def forward(self, y: Tensor, causal: Tensor, padding: Tensor, run: Pass) -> Tensor:
@@ -67,17 +67,25 @@ class DecoderLayer(nn.Module):
         after = run.probe.under(self.site, run.at)
         y = after("self_attention", y + self.self_attention(self.norm_1(y), causal, run))
         y = after("cross_attention", y + self.cross_attention(self.norm_2(y), padding, run))
-        y = after("feed_forward", y + self.feed_forward(self.norm_3(y)))
+        y = after("feed_forward", y + self.feed_forward(self.norm_3(y), run))
         return y
 
 
-def feed_forward(sizes: TransformerSizes) -> nn.Module:
+class FeedForward(nn.Sequential):
     """Section 3.3, with GELU for the paper's ReLU."""
-    return nn.Sequential(
-        nn.Linear(sizes.width, sizes.feed_forward),
-        nn.GELU(),
-        nn.Linear(sizes.feed_forward, sizes.width),
-    )
+
+    def __init__(self, side: str, index: int, sizes: TransformerSizes) -> None:
+        W_1 = nn.Linear(sizes.width, sizes.feed_forward)
+        W_2 = nn.Linear(sizes.feed_forward, sizes.width)
+        super().__init__(W_1, nn.GELU(), W_2)
+        self.site = f"{side}.{index}"
+
+    def forward(self, x: Tensor, run: Pass) -> Tensor:  # type: ignore[override]
+        """[row, time, width] -> the same shape"""
+        see = run.probe.under(self.site, run.at)
+        W_1, gelu, W_2 = self
+        neurons = see("neurons", gelu(W_1(x)))
+        return see("feed_forward", W_2(neurons))
 
 
 def sinusoids(first: int, count: int, width: int) -> Tensor:
@@ -123,7 +131,8 @@ class Transformer(Trainable):
         padding = torch.where(source == PAD, -torch.inf, 0.0)[:, None, None].to(x)
         for layer in self.encoder:
             x = layer(x, padding, encoding)
-        memory, handed_over = self.encoder_norm(x), Pass(probe, 0, {"padding": padding})
+        memory = probe("encoder.output", self.encoder_norm(x))
+        handed_over = Pass(probe, 0, {"padding": padding})
         for layer in self.decoder:
             cast(DecoderLayer, layer).cross_attention.remember(memory, handed_over)
         return State(handed_over.cache)

@@ -1,4 +1,4 @@
-"""Models that were trained elsewhere: T5, BART, and translators such as Marian."""
+"""Models that were trained elsewhere: T5, BART, translators and summarisers."""
 
 import re
 from collections.abc import Mapping
@@ -11,13 +11,16 @@ from explorer_core.text.tokenizer import Vocabulary
 
 T5_PREFIX = "translate English to French: "
 MASK = "<mask>"
+_NEWS = (
+    "The town library closed on Monday after a pipe burst on the second floor. "
+    "Volunteers carried two thousand books to the school next door. The mayor said that "
+    "repairs will take three weeks."
+)
 _T5_EXAMPLES = {"": (
     f"{T5_PREFIX}The house is blue.",
     "cola sentence: The children have painted the fence.",
     "stsb sentence1: A boy is feeding the ducks. sentence2: A boy feeds some ducks.",
-    "summarize: The town library closed on Monday after a pipe burst on the second floor. "
-    "Volunteers carried two thousand books to the school next door. The mayor said that "
-    "repairs will take three weeks.",
+    f"summarize: {_NEWS}",
 ), "trace": (
     f"{T5_PREFIX}The singer lost his keys.", f"{T5_PREFIX}The house is blue.",
 )}  # fmt: skip
@@ -94,10 +97,16 @@ class Bart(Pretrained):
         return [f"BART reads “{other}” as plain text. Its gap is {MASK}." for other in others[:1]]
 
 
+class Summaries(Pretrained):
+    input_label = "Paste an article"
+    examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = {"": (_NEWS,)}
+
+
 # What a family of pretrained models names as its task.
 TASKS = {
     "instructions": T5(),
     "any text": UnprefixedT5(),
     "gaps": Bart(),
     "sentences": Pretrained(),
+    "summaries": Summaries(),
 }

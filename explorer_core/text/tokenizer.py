@@ -1,6 +1,7 @@
 """Text to token ids and back, by character or by SentencePiece's byte-pair pieces."""
 
 import io
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -9,6 +10,7 @@ from typing import Literal
 import sentencepiece
 
 from explorer_core.errors import InputError
+from explorer_core.text.languages import Languages
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.normalize import PLAIN_QUOTES, as_written, normalize
 from explorer_core.text.scripts import count_words
@@ -19,6 +21,7 @@ PAD_LABEL, UNKNOWN_LABEL = "⟨pad⟩", "⟨?⟩"
 OPENING_LABEL = "<s>"  # what BART puts before every text
 UNFINISHED = "⋯"  # ends the label of a token that stops in the middle of a character
 _SPECIAL_LABELS = (PAD_LABEL, UNKNOWN_LABEL, START_LABEL, END_LABEL)
+LANGUAGE_LABEL = re.compile("⟨(?!pad|end)[a-z]{2,3}(_[A-Z][A-Za-z]{1,3})?⟩")  # such as ⟨fra_Latn⟩
 
 Unit = Literal["character", "piece"]
 SourceCase = Literal["keep", "lower", "usual"]
@@ -83,6 +86,7 @@ class Vocabulary:
     """One for both sides of a model. Takes text that its ``normalize`` has already cleaned."""
 
     keeps_spelling = False  # it reads superscripts, joiners and the like as they are written
+    languages: Languages | None = None  # of a model that is told them by a token
 
     def __init__(self, labels: tuple[str, ...], unit: Unit, lexicon: Lexicon | None) -> None:
         self.labels = labels

@@ -15,6 +15,7 @@ from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.recordings import forced_pass
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
+from explorer_core.text.tokenizer import END_LABEL
 from explorer_core.text.words import is_special
 from explorer_core.trace import Array
 
@@ -48,15 +49,15 @@ def _patterns(
     model: Model, read: Sequence[str], output: Sequence[int]
 ) -> Iterator[tuple[str, str, Wanted]]:
     """Each kind of attention, label, and where that label would look."""
-    n, steps = len(read), len(output)
+    n, steps, is_end = len(read), len(output), np.array(read) == END_LABEL
     aligned, written = np.zeros((steps, n), bool), model.tokenizer.spell(output)
     for link in tasks.of(model).links(_spelled(read), _spelled(written)):
         aligned[np.ix_(_covering(written, link.output), _covering(read, link.source))] = True
     yield "cross", "aligns", aligned
-    yield "cross", "rests on the end", np.tile(np.arange(n) == n - 1, (steps, 1))
+    yield "cross", "rests on the end", np.tile(is_end, (steps, 1))
     for label, offset in (("previous token", -1), ("next token", 1), ("own token", 0)):
         yield "encoder", label, np.eye(n, k=offset, dtype=bool)
-    yield "encoder", "rests on the end", np.tile(np.arange(n) == n - 1, (n, 1))
+    yield "encoder", "rests on the end", np.tile(is_end, (n, 1))
     # At its first two steps a decoder has too few keys for these to differ.
     later = np.arange(steps)[:, None] >= 2
     yield "decoder", "previous token", np.eye(steps, k=-1, dtype=bool) & later

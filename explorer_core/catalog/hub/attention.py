@@ -72,6 +72,15 @@ def _entering(site: str, module: nn.Module, inputs: tuple[Any, ...]) -> tuple[An
     return probe(site, inputs[0], at), *inputs[1:]
 
 
+def _entering_norm(site: str, module: nn.Module, inputs: tuple[Any, ...]) -> None:
+    """The layer holds this very tensor as its residual, so an edit is written into it."""
+    probe, _, at = _call.get()
+    if probe.edits:
+        inputs[0].copy_(probe(site, inputs[0].clone(), at))
+    else:
+        probe(site, inputs[0], at)
+
+
 def _by_head(site: str, heads: int, module: nn.Module, inputs: Any, output: Tensor) -> Tensor:
     """Keys and values are probed as they are made, so that the cache holds the edited ones."""
     probe, _, at = _call.get()
@@ -95,9 +104,15 @@ def _name_layer(layer: Any, side: str, index: int, heads: int, layout: Layout) -
     _name_attention(layer.get_submodule(layout.self_attention), side, index, heads, layout)
     if side == "decoder":
         _name_attention(layer.get_submodule(layout.cross_attention), "cross", index, heads, layout)
-    for name, last in zip(SUB_LAYERS[side], layout.stream_after[side], strict=True):
-        hook = partial(_leaving, Stage(side, index, name).site)
-        layer.get_submodule(last).register_forward_hook(hook)
+    after_neurons = layer.get_submodule(layout.after_neurons[side])
+    after_neurons.register_forward_pre_hook(partial(_entering, f"{side}.{index}.neurons"))
+    after_neurons.register_forward_hook(partial(_leaving, f"{side}.{index}.feed_forward"))
+    for name, tap in zip(SUB_LAYERS[side], layout.stream_after[side], strict=True):
+        part, site = layer.get_submodule(tap.module), Stage(side, index, name).site
+        if tap.is_input:
+            part.register_forward_pre_hook(partial(_entering_norm, site))
+        else:
+            part.register_forward_hook(partial(_leaving, site))
 
 
 def name_sites(module: Any, layout: Layout) -> None:

@@ -4,14 +4,21 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.captions import architectures
 from explorer_core.models.captions.architectures import About
 from explorer_core.trace import Norm, Positions, Score
 
 _OTHER_HEADS = ("Classification", "QuestionAnswering", "CausalLM", "EncoderModel")
+
+
+class Tap(NamedTuple):
+    """A value within a layer: what a module gives or, with ``is_input``, what it is given."""
+
+    module: str  # "" is the layer itself
+    is_input: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,8 +32,9 @@ class Layout:
     key: str  # the projections within an attention
     value: str
     output: str
-    # side -> for each sub-layer of a layer, the module whose output is the residual stream after it
-    stream_after: Mapping[str, tuple[str, ...]]
+    after_neurons: Mapping[str, str]  # side -> the feed-forward layer's second linear map
+    # side -> the residual stream after each sub-layer of a layer
+    stream_after: Mapping[str, tuple[Tap, ...]]
 
     def shape(self, config: object, side: str) -> tuple[int, int]:
         """How many layers that side has, and how many heads each."""
@@ -44,6 +52,8 @@ class Family:
     task: str  # of ``tasks.pretrained.TASKS``
     task_if_none_listed: str = ""  # in its place, where a config has no task_specific_params
     final_norm: str = ""  # the decoder's module between its last layer and the logits
+    # Where the tokenizer puts a language's code last, the decoder starts from that code.
+    may_start_with_language: bool = False
     offered: Mapping[str, int] = field(default_factory=dict)  # hub ids in the picker -> megabytes
 
 
@@ -55,7 +65,11 @@ _AS_T5 = Layout(
     key="k",
     value="v",
     output="o",
-    stream_after={"encoder": ("layer.0", "layer.1"), "decoder": ("layer.0", "layer.1", "layer.2")},
+    after_neurons={"encoder": "layer.1.DenseReluDense.wo", "decoder": "layer.2.DenseReluDense.wo"},
+    stream_after={
+        "encoder": (Tap("layer.0"), Tap("layer.1")),
+        "decoder": (Tap("layer.0"), Tap("layer.1"), Tap("layer.2")),
+    },
 )
 _AS_BART = Layout(
     sizes={
@@ -68,9 +82,26 @@ _AS_BART = Layout(
     key="k_proj",
     value="v_proj",
     output="out_proj",
+    after_neurons={"encoder": "fc2", "decoder": "fc2"},
     stream_after={  # each norm comes after its sub-layer's sum
-        "encoder": ("self_attn_layer_norm", "final_layer_norm"),
-        "decoder": ("self_attn_layer_norm", "encoder_attn_layer_norm", "final_layer_norm"),
+        "encoder": (Tap("self_attn_layer_norm"), Tap("final_layer_norm")),
+        "decoder": (
+            Tap("self_attn_layer_norm"),
+            Tap("encoder_attn_layer_norm"),
+            Tap("final_layer_norm"),
+        ),
+    },
+)
+# The names are BART's, but each norm comes before its sub-layer. So a sum enters the next norm.
+_AS_MBART = replace(
+    _AS_BART,
+    stream_after={
+        "encoder": (Tap("final_layer_norm", is_input=True), Tap("")),
+        "decoder": (
+            Tap("encoder_attn_layer_norm", is_input=True),
+            Tap("final_layer_norm", is_input=True),
+            Tap(""),
+        ),
     },
 )
 
@@ -104,12 +135,53 @@ FAMILIES = {
         positions="sinusoids",
         task="sentences",
     ),
+    "mt5": Family(
+        architectures.MT5,
+        _AS_T5,
+        score="biased",
+        norm="pre",
+        positions="relative",
+        task="sentences",
+        final_norm="final_layer_norm",
+    ),
+    "mbart": Family(
+        architectures.MBART,
+        _AS_MBART,
+        score="scaled",
+        norm="pre",
+        positions="learned",
+        task="sentences",
+        final_norm="layer_norm",
+        may_start_with_language=True,
+    ),
+    "m2m_100": Family(
+        architectures.M2M100,
+        _AS_MBART,
+        score="scaled",
+        norm="pre",
+        positions="sinusoids",
+        task="sentences",
+        final_norm="layer_norm",
+    ),
+    "pegasus": Family(
+        architectures.PEGASUS,
+        _AS_MBART,
+        score="scaled",
+        norm="pre",
+        positions="sinusoids",
+        task="summaries",
+        final_norm="layer_norm",
+    ),
 }
 
 
 def in_folder(name: str, folder: Path) -> Family:
     """The family of the config in ``folder``. Raises InputError if the model cannot be opened."""
-    config = json.loads((folder / "config.json").read_bytes())
+    return of_config(name, json.loads((folder / "config.json").read_bytes()))
+
+
+def of_config(name: str, config: Mapping[str, Any]) -> Family:
+    """The same for a config that is already read."""
     if (kind := config.get("model_type")) not in FAMILIES:
         *others, last = (family.about.short_title for family in FAMILIES.values())
         known = f"{', '.join(others)} and {last}"
@@ -122,8 +194,6 @@ def in_folder(name: str, folder: Path) -> Family:
             )
     if not config.get("share_encoder_decoder_embeddings", True):
         raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
-    if config.get("max_position_embeddings", MAX_TOKENS) < MAX_TOKENS:
-        raise InputError(f"{name} has fewer than the {MAX_TOKENS} positions that an input needs.")
     family = FAMILIES[kind]
     if family.task_if_none_listed and not config.get("task_specific_params"):
         return replace(family, task=family.task_if_none_listed)

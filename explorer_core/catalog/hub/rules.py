@@ -80,12 +80,11 @@ def start_token(config: Any, model_config: Any) -> int:
     return next(id_ for id_ in choices if id_ is not None)
 
 
-def apply(config: Any, written: Sequence[int], logits: Tensor, limit: int, count: int) -> Ruling:
+def apply(config: Any, written: Sequence[int], logits: Tensor, limit: int) -> Ruling:
     """``logits`` [vocabulary]. All ids are in the model's own numbering."""
     history = torch.tensor([[config.decoder_start_token_id, *written]])
     scores, likeliest, overruled_by = logits[None].clone(), logits.argmax(), ""
     for name, value in in_force(config).items():
         scores = _PROCESSORS[name](value, config, limit)(history, scores)
         overruled_by = "" if scores.argmax() == likeliest else overruled_by or name
-    best = scores[0].topk(count)
-    return Ruling(best.indices[best.values > -torch.inf].tolist(), overruled_by)
+    return Ruling(scores[0], overruled_by)

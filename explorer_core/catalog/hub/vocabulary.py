@@ -5,18 +5,20 @@ single tokens are ours.
 """
 
 import codecs
+import copy
 import re
 import threading
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, Self
 
 from tokenizers.decoders import ByteLevel
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
 from explorer_core.catalog.hub.folders import BY_BYTE
 from explorer_core.errors import InputError
+from explorer_core.text.languages import Languages
 from explorer_core.text.normalize import normalize
 from explorer_core.text.tokenizer import (
     END,
@@ -33,6 +35,16 @@ from explorer_core.text.tokenizer import (
 from explorer_core.text.words import quoted_list
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LANGUAGE_TOKEN = re.compile("__([a-z]{2,3})__|([a-z]{2}_[A-Z]{2}|[a-z]{3}_[A-Z][a-z]{3})")
+
+
+def _language_tokens(tokenizer: Any, size: int) -> dict[str, str]:
+    """Code -> its token, as M2M100 ("__fr__"), mBART ("fr_XX") or NLLB ("fra_Latn") spells it."""
+    if not hasattr(tokenizer, "src_lang"):
+        return {}
+    listed = getattr(tokenizer, "lang_token_to_id", None) or tokenizer.get_added_vocab()
+    matches = (_LANGUAGE_TOKEN.fullmatch(token) for token, id_ in listed.items() if id_ < size)
+    return {found[1] or found[2]: found[0] for found in matches if found}
 
 
 def _byte_alphabet(tokenizer: Any) -> dict[str, int]:
@@ -62,7 +74,7 @@ class HubVocabulary(Vocabulary):
 
     keeps_spelling = True
 
-    def __init__(self, tokenizer: Any, size: int) -> None:
+    def __init__(self, tokenizer: Any, size: int, may_start_with_language: bool = False) -> None:
         self._tokenizer, self._lock = tokenizer, threading.Lock()
         fixed = {
             PAD: tokenizer.pad_token_id,
@@ -73,15 +85,28 @@ class HubVocabulary(Vocabulary):
         self.ours = sorted(range(size), key=self.theirs.__getitem__)
         self._byte_of = _byte_alphabet(tokenizer)
         around = [self.ours[id_] for id_ in tokenizer("").input_ids]
-        self._adds_end = around[-1:] == [END]
-        # What the tokenizer puts before every text: BART's <s>.
-        self._opening = tuple(around[:-1] if self._adds_end else around)
+        self._adds_end = END in around
+        end = around.index(END) if self._adds_end else len(around)
+        # What the tokenizer puts around every text: BART's <s> before it, or a language's code.
+        self._opening, self._closing = tuple(around[:end]), tuple(around[end + 1 :])
+        self._target_opening = self._opening
+        self.starts_with_language = may_start_with_language and bool(self._closing)
+        tokens = _language_tokens(tokenizer, size)
+        self.language_ids = {
+            code: self.ours[tokenizer.convert_tokens_to_ids(token)] for code, token in tokens.items()
+        }
+        if tokens:
+            self.languages = Languages(
+                tuple(sorted(tokens)), tokenizer.src_lang, tokenizer.tgt_lang or ""
+            )
         self._special = {PAD: PAD_LABEL, UNKNOWN: UNKNOWN_LABEL, END: END_LABEL}
-        self._special |= dict.fromkeys(self._opening, OPENING_LABEL)
+        self._special |= dict.fromkeys((*self._opening, *self._closing), OPENING_LABEL)
+        self._special |= {id_: f"⟨{code}⟩" for code, id_ in self.language_ids.items()}
         self._unwritten = self._special.keys() - {UNKNOWN}  # no part of any text
         added = tokenizer.added_tokens_decoder.items()
         self._added = {self.ours[id_]: token for id_, token in added if id_ < size}
         pieces = {self.ours[id_]: text for text, id_ in tokenizer.get_vocab().items() if id_ < size}
+        pieces |= {self.language_ids[code]: token for code, token in tokens.items()}
         self._reserved = [pieces[id_] for id_ in sorted(self._unwritten)]
         self._unused = set(range(size)) - pieces.keys()  # T5's table has spare rows
         self._bytes = [
@@ -89,6 +114,16 @@ class HubVocabulary(Vocabulary):
             for ours, theirs in enumerate(self.theirs)
         ]
         super().__init__(tuple(map(_label, self._bytes)), "piece", None)
+
+    def in_languages(self, languages: Languages) -> Self:
+        """A copy that puts these codes around its texts, and shares everything else."""
+        changed = copy.copy(self)
+        changed.languages, source = languages, (self.language_ids[languages.source],)
+        changed._opening, changed._closing = ((), source) if self._closing else (source, ())
+        # Where none is chosen, transformers gives a target the source's code too.
+        target = (self.language_ids[languages.target or languages.source],)
+        changed._target_opening = () if self.starts_with_language else target
+        return changed
 
     def _spelling(self, id_: int, piece: str) -> bytes:
         if id_ in self._special:
@@ -103,7 +138,8 @@ class HubVocabulary(Vocabulary):
         return text
 
     def source(self, text: str) -> Tokens:
-        return self._tokens(text, is_target=False).ended()
+        tokens = self._tokens(text, is_target=False).ended()
+        return Tokens((*tokens.ids, *self._closing), (*tokens.labels, *self.spell(self._closing)))
 
     def target(self, text: str) -> Tokens:
         return self._tokens(text, is_target=True)
@@ -113,6 +149,7 @@ class HubVocabulary(Vocabulary):
         if _SURROGATE.search(text):
             raise InputError("The text holds a byte that is no character. Give it in UTF-8.")
         tokenizer = self._tokenizer
+        is_target = is_target and not self.languages  # whose sides differ only in their codes
         with self._lock:
             if tokenizer.is_fast:
                 side = "text_target" if is_target else "text"
@@ -130,7 +167,8 @@ class HubVocabulary(Vocabulary):
         return [(self.ours[id_], piece) for id_, piece in zip(ids, pieces, strict=True)]
 
     def _tokens(self, text: str, is_target: bool) -> Tokens:
-        read = [(id_, OPENING_LABEL) for id_ in self._opening]
+        opening = self._target_opening if is_target else self._opening
+        read = [(id_, self._special[id_]) for id_ in opening]
         for id_, piece in self._encode(text, is_target):
             if id_ in self._unwritten:  # a typed </s> is only text, read a character at a time
                 characters = [*piece.strip()]

@@ -1,5 +1,6 @@
 """transformers' modules, opened safely, with only the most recently used kept in memory."""
 
+import copy
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from explorer_core.errors import InputError
 from explorer_core.imports import SLOW_IMPORT
 
 MOST_RESIDENT = 3  # the Families page runs three at once
+_ANY_LENGTH = 10**9  # the limit is checked later, with a message of our own
 Loader = Callable[[Any], Any]
 
 
@@ -73,10 +75,39 @@ def read_module(kind: Any, folder: Path, attention: str, adapter: Path | None = 
     return module.eval().requires_grad_(False)
 
 
+def copy_module(name: str, module: Any) -> Any:
+    """Copy a model that is in memory, so that our hooks and its further training never meet."""
+    if hasattr(module, "get_base_model"):  # peft's wrapper, whose LoRA layers lie in the base
+        if module.active_peft_config.is_prompt_learning:
+            raise InputError(f"{name} has a learned prompt. Only plain LoRA can be applied.")
+        module = module.get_base_model()
+    if not isinstance(module, transformers.PreTrainedModel):
+        raise InputError(
+            f"A {type(module).__name__} is no model of transformers'. To see inside any other "
+            "PyTorch module, use record(module)."
+        )
+    if not (module.config.is_encoder_decoder and hasattr(module, "lm_head")):
+        raise InputError(
+            f"A {type(module).__name__} does not turn one text into another. Open the model with "
+            "AutoModelForSeq2SeqLM."
+        )
+    with torch.inference_mode(False):
+        return copy.deepcopy(module).float().eval().requires_grad_(False)
+
+
+def copy_tokenizer(tokenizer: Any) -> Any:
+    """Copy a tokenizer that is in memory, since every call changes its settings."""
+    if not isinstance(tokenizer, transformers.PreTrainedTokenizerBase):
+        raise InputError("Give the model's tokenizer too: load(module, tokenizer=tokenizer).")
+    copied = copy.deepcopy(tokenizer)
+    copied.model_max_length = _ANY_LENGTH
+    return copied
+
+
 def read_tokenizer(folder: Path) -> Any:
     with SLOW_IMPORT:
         return transformers.AutoTokenizer.from_pretrained(
-            folder, trust_remote_code=False, local_files_only=True, model_max_length=10**9
+            folder, trust_remote_code=False, local_files_only=True, model_max_length=_ANY_LENGTH
         )
 
 

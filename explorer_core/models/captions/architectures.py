@@ -107,6 +107,36 @@ BART = About(
         "feed-forward": "The feed-forward layer uses GELU, where Vaswani has ReLU.",
     },
 )
+MT5 = About(
+    "mT5",
+    "mT5",
+    "Xue et al., 2021",
+    "#8268d6",
+    {
+        **T5.departures,
+        "feed-forward": "The feed-forward layer multiplies a GELU by a second, linear map, where "
+        "Vaswani has one ReLU.",
+    },
+)
+_PRE_NORM = TRANSFORMER.departures["norm"]
+_SINES_FIRST = "Positions put all sines before all cosines, where Vaswani interleaves them."
+MBART = About(
+    "mBART", "mBART", "Liu et al., 2020", "#c4609a", {**BART.departures, "norm": _PRE_NORM}
+)
+M2M100 = About(
+    "M2M100 and NLLB",
+    "M2M100",
+    "Fan et al., 2021",
+    "#1b93ad",
+    {"positions": _SINES_FIRST, "norm": _PRE_NORM},
+)
+PEGASUS = About(
+    "Pegasus",
+    "Pegasus",
+    "Zhang et al., 2020",
+    "#a8780a",
+    {"positions": _SINES_FIRST, "norm": _PRE_NORM},
+)
 MARIAN = About(
     "Marian",
     "Marian",

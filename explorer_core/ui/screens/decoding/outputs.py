@@ -88,4 +88,4 @@ def _shut(offer: Offer) -> Html:
     return _button(offer.name, offer.title, "", body, "#808898", "unopened")
 
 
-TAB = Tab("", "", _draw, (player.HEAD, player.STEP, pretrained.DAMAGE))
+TAB = Tab("", "", _draw, (player.HEAD, player.STEP, player.LOOK, pretrained.DAMAGE))

@@ -7,8 +7,8 @@ import streamlit as st
 
 from explorer_core import tasks
 from explorer_core.catalog import cards, commands
-from explorer_core.charts import curves, diagram
 from explorer_core.decoding.edits import KIND_NAMES
+from explorer_core.figures import curves, diagram
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import out_of_100
 from explorer_core.ui import frame, markup
@@ -180,7 +180,7 @@ def _draw() -> None:
         markup.caption(f"{model.name}: {network.title} ({network.paper}).", size)
         elsewhere = not tasks.of(model).trained_here  # with no curves, its diagram gets their room
         chart = diagram.flow(network.diagram(), network.colour, upright=elsewhere)
-        figures.show(chart, "diagram", "The data flow", height=440 if elsewhere else 130)
+        figures.show(chart, "diagram")
         training_curves(family)
         training(model)
         departures(model)

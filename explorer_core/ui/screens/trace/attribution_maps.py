@@ -7,8 +7,8 @@ import streamlit as st
 
 from explorer_core.analysis import attention, effects
 from explorer_core.catalog import cards
-from explorer_core.charts import heatmaps
-from explorer_core.charts.heatmaps import AXES
+from explorer_core.figures import heatmaps
+from explorer_core.figures.heatmaps import AXES
 from explorer_core.trace import head_label
 from explorer_core.ui import markup
 from explorer_core.ui.state import results

@@ -1,1 +1,0 @@
-"""Numbers in, a Plotly heatmap, an Altair chart or a Graphviz diagram out."""

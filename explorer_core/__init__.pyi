@@ -1,6 +1,10 @@
+from .api import activations as activations
+from .api import align as align
 from .api import attribute as attribute
+from .api import compare as compare
 from .api import decode as decode
 from .api import findings as findings
+from .api import head_costs as head_costs
 from .api import load as load
 from .api import load_trace as load_trace
 from .api import logit_lens as logit_lens
@@ -10,6 +14,7 @@ from .api import separate as separate
 from .api import stream as stream
 from .api import sweep as sweep
 from .api import translate as translate
+from .decoding.edits import AblateFeedForward as AblateFeedForward
 from .decoding.edits import AblateHead as AblateHead
 from .decoding.edits import BlendContext as BlendContext
 from .decoding.edits import ClampGate as ClampGate
@@ -17,6 +22,7 @@ from .decoding.edits import PositionsOff as PositionsOff
 from .decoding.edits import RedirectAttention as RedirectAttention
 from .decoding.edits import ShiftContext as ShiftContext
 from .decoding.edits import StopEncoder as StopEncoder
+from .decoding.hook import Hook as Hook
 from .errors import InputError as InputError
 from .trace import Step as Step
 from .trace import Trace as Trace

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from torch import nn
+
 from explorer_core.decoding.edits import listed
 from explorer_core.errors import InputError, expect
 from explorer_core.models.model import Model
@@ -48,13 +50,39 @@ def _path(value: Any, rule: str) -> Any:
     return value
 
 
+def _model_or_name(name: Any) -> Any:
+    if isinstance(name, Model | nn.Module):
+        return name
+    return _path(name, "A model is named by text or a folder's path, or is given as a module")
+
+
+def _targets(targets: Any) -> list[Any] | None:
+    if targets is None:
+        return None
+    each = [targets] if isinstance(targets, str) else _items(targets, "The targets must be a list")
+    return [_forced(target, "target") for target in each]
+
+
+def _head(head: Any) -> tuple[Any, ...] | None:
+    rule = "A head is its layer and its number, as in (1, 2)"
+    if head is not None and len(head := tuple(_items(head, rule))) != 2:
+        raise InputError(f"{rule}.")
+    return head
+
+
 # By the parameter's name. Texts, numbers and contrasts are checked where their limits are.
 _CHECKS: dict[str, Callable[[Any], Any]] = {
-    "name": lambda name: _path(name, "A model is named by text or a folder's path"),
+    "name": _model_or_name,
     "path": lambda path: _path(path, "The path must be text or a Path"),
     "model": lambda model: expect(model, Model, "The model must be what load() returns"),
     "trace": lambda trace: expect(trace, Trace, "The trace must be what decode() returns"),
     "texts": _texts,
+    "sites": lambda sites: (
+        [sites] if isinstance(sites, str) else _items(sites, "The sites must be a list")
+    ),
+    "targets": _targets,
+    "head": _head,
+    "gold": lambda gold: None if gold is None else _items(gold, "The gold links must be a list"),
     "pairs": _pairs,
     "prefix": lambda prefix: "" if prefix is None else _forced(prefix, "prefix"),
     "target": lambda target: None if target is None else _forced(target, "target"),

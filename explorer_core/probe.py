@@ -54,9 +54,12 @@ class Probe:
         checkpoint()  # every pass of every model comes here, so any of them can be cancelled
         for edit in self.edits:
             value = edit.apply(site, value, at)
-        if self.record and (site.startswith(self.only) if self.only else is_traced(site)):
+        if self.record and self.wants(site):
             self.seen.setdefault(site, {})[at] = value.cpu()
         return value
+
+    def wants(self, site: str) -> bool:
+        return site.startswith(self.only) if self.only else is_traced(site)
 
     @property
     def idle(self) -> bool:

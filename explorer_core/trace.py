@@ -56,6 +56,21 @@ class Place:
     cell: str = ""
 
 
+@dataclass(frozen=True)
+class Sampling:
+    """How each token is drawn. None leaves that cut out."""
+
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+    seed: int = 0
+
+    def describe(self) -> str:
+        cuts = [f"top-k {self.top_k}"] if self.top_k else []
+        cuts += [f"top-p {self.top_p:g}"] if self.top_p else []
+        return ", ".join([f"temperature {self.temperature:g}", *cuts, f"seed {self.seed}"])
+
+
 def head_label(layer: int | None, head: int | None) -> str:
     """A head's name wherever one is shown, such as "L1 H0". None stands for all of them."""
     layers = "every layer" if layer is None else f"L{layer}"
@@ -104,6 +119,10 @@ class Trace:
     forced: int = 0  # how many of the output's tokens were given, not chosen
     # "state", and an LSTM's "cell" -> [cell, unit]: what a recurrent decoder held before step 0
     first_state: Mapping[str, Array] = field(default_factory=dict)
+    sampling: Sampling | None = None
+    # With sampling, [step, stage, candidate + 1]: the chance of each candidate, and then of the
+    # token written, after the temperature, after top-k and after top-p.
+    chances: Array | None = None
     # A saved trace keeps none of these.
     _sites: Mapping[str, Array] = field(default_factory=dict)  # all that was recorded
     _output_ids: tuple[int, ...] = ()

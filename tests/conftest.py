@@ -51,7 +51,7 @@ def build():
 
 @pytest.fixture(scope="session")
 def tiny_folder(tmp_path_factory):
-    """ "t5", "bart" or "marian" -> the folder of one with random weights."""
+    """A kind of ``tiny_pretrained`` -> the folder of one with random weights."""
     import tiny_pretrained  # transformers takes seconds to import
 
     return cache(lambda kind: tiny_pretrained.write(kind, tmp_path_factory.mktemp(kind)))

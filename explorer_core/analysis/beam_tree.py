@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from explorer_core.analysis.progress import Progress, unreported
 from explorer_core.decoding.edits import ModelEdit, bind_all
-from explorer_core.decoding.generation import check_search
 from explorer_core.decoding.inputs import Forced, read_prefix, read_source
 from explorer_core.decoding.search import Hypothesis, Search
+from explorer_core.decoding.strategy import Strategy
 from explorer_core.models.model import Model
 
 PRUNED_SHOWN = 3
@@ -46,10 +46,10 @@ def beam_tree(
     edits: Sequence[ModelEdit] = (),
     progress: Progress = unreported,
 ) -> Tree:
-    check_search(beam, length_penalty)
+    strategy = Strategy(beam, length_penalty)
     source, spell = read_source(model, text).ids, model.tokenizer.spell
     forced, bound = read_prefix(model, prefix).ids, bind_all(edits, model, len(source))
-    search = Search(model, [source], beam, forced, bound)
+    search = Search(model, [source], strategy, forced, bound)
     (state,) = search.beams
     places: dict[Hypothesis | None, int] = {state.alive[0]: 0}
     columns = []

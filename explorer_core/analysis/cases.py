@@ -70,7 +70,7 @@ def greedy(
     model: Model, sources: Sequence[Ids], forced: Ids = (), edits: Sequence[Edit] = ()
 ) -> list[Ids]:
     """One batch, in the order given, so that an edit may treat each row differently."""
-    search = Search(model, sources, 1, forced, edits)
+    search = Search(model, sources, forced=forced, edits=edits)
     deque(search, maxlen=0)
     return [tuple(beam.finished[0].ids()) for beam in search.beams]
 

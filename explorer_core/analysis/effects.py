@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import product
 
 import numpy as np
 
 from explorer_core.analysis.context import unit_vectors
-from explorer_core.analysis.progress import Progress, unreported
-from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
+from explorer_core.analysis.head_costs import head_costs
+from explorer_core.decoding.edits import ModelEdit, bind_all
 from explorer_core.decoding.inputs import read_source
 from explorer_core.decoding.scoring import pair_of, replay
 from explorer_core.errors import InputError
@@ -36,16 +35,10 @@ def fitting(
     return tuple(kept)
 
 
-def ablation_losses(
-    model: Model, trace: Trace, edits: Sequence[ModelEdit] = (), progress: Progress = unreported
-) -> Array:
+def ablation_losses(model: Model, trace: Trace, edits: Sequence[ModelEdit] = ()) -> Array:
     """[layer, head]: how far the output's summed loss rises with that one cross head off."""
-    layers, heads = model.sites.attention["cross"]
-    losses: list[float] = []
-    for head in product(range(layers), range(heads)):
-        progress(len(losses) / (layers * heads))
-        losses.append(-log_prob_change(model, trace, [*edits, AblateHead(*head)]).sum())
-    return np.array(losses).reshape(layers, heads)
+    source, target = pair_of(model, trace)
+    return head_costs(model, [(source, target)], edits, kinds=["cross"])["cross"] * len(target)
 
 
 def row_shares(values: Array) -> Array:

@@ -26,6 +26,8 @@ class Stream:
     values: Array  # [stage, step, width]
     guesses: list[list[Candidates]]  # [stage][step], likeliest first
     chosen: Array  # [stage, step]: the probability of the token that was really written
+    written: list[str]  # [step]: that token
+    edits: list[str]  # in words
 
 
 @torch.inference_mode()
@@ -49,4 +51,5 @@ def logit_lens(model: Model, trace: Trace, edits: Iterable[ModelEdit] = ()) -> S
         steps = zip(best.indices.tolist(), best.values.tolist(), strict=True)
         guesses.append([tuple(zip([labels[i] for i in ids], p, strict=True)) for ids, p in steps])
         chosen.append(probabilities[range(len(target)), target].numpy())
-    return Stream(stages, values.numpy(), guesses, np.stack(chosen))
+    described = [edit.describe() for edit in edits]
+    return Stream(stages, values.numpy(), guesses, np.stack(chosen), trace.output_tokens, described)

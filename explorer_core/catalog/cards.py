@@ -30,7 +30,7 @@ def check(model: Model) -> None:
 
 def best_head(model: Model) -> tuple[int, int] | None:
     """The only cross-attention head, or the one that aligned best on dev data, if measured."""
-    if model.sites.attention["cross"] == (1, 1):
+    if model.sites.attention.get("cross") == (1, 1):
         return 0, 0
     best = read(model, "metrics").get("alignment", {}).get("best_head")
     return best and (best[0], best[1])

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from functools import cache, lru_cache, partial
@@ -64,13 +64,18 @@ def listed() -> dict[str, Path | None]:
 
     def add(folder: Path, name: str = "") -> None:
         name = name or folder.resolve().name
-        found[f"own-{name}" if name in found else name] = folder
+        while name in found:
+            name = f"own-{name}"
+        found[name] = folder
 
-    for name in store.offered():
-        if store.is_hub_id(name):
-            found[name] = None
-        else:
-            add(Path(name).expanduser())
+    def add_each(names: Iterable[str]) -> None:
+        for name in names:
+            if store.is_hub_id(name):
+                found[name] = None
+            else:
+                add(Path(name).expanduser())
+
+    add_each(store.offered())
     if own := os.environ.get(MODELS_VARIABLE):
         root = Path(own).expanduser()
         for folder in [root, *sorted(root.glob("*"))]:
@@ -79,6 +84,7 @@ def listed() -> dict[str, Path | None]:
             elif folder != root:
                 for checkpoint in folders.checkpoints(folder):
                     add(checkpoint, f"{folder.name}-{checkpoint.name}")
+    add_each(store.ADDED)  # last, so that none takes a name that links already use
     return found
 
 
@@ -154,7 +160,9 @@ def _samples(folder: Path) -> Callable[[], tuple[tuple[str, str], ...]]:
     return tuple
 
 
-def load_pretrained(name: str, folder: Path, evictable: bool = False, device: torch.device = CPU) -> Model:
+def load_pretrained(
+    name: str, folder: Path, evictable: bool = False, device: torch.device = CPU
+) -> Model:
     with SLOW_IMPORT:
         from explorer_core.catalog.hub.opening import open_model
 

@@ -42,13 +42,13 @@ def _ctrl_c_ends_at_once() -> Iterator[None]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     with _ctrl_c_ends_at_once(), then_gc_freeze():
-        from explorer_core.cli import decode, evaluate, inspect_model, mark, serve, train
+        from explorer_core.cli import align, decode, evaluate, inspect_model, mark, serve, train
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # tokens hold characters that many locales lack
     parser = _Parser(prog="seq2seq-explorer", description="See inside encoder-decoder models.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (serve, decode, inspect_model, evaluate, train, mark):
+    for module in (serve, decode, inspect_model, align, evaluate, train, mark):
         module.register(commands)
     try:
         options = parser.parse_args(arguments)

@@ -2,12 +2,15 @@
 
 import argparse
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 from tqdm import tqdm
 
+from explorer_core.analysis.progress import Progress
+from explorer_core.catalog import devices, loading
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.tasks import task_prefix
@@ -42,6 +45,28 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="such as cp1251 or gbk; default: utf-8, utf-16 or windows-1252, whichever fits",
     )
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    """The model's name, and the options that ``open_model`` reads."""
+    parser.add_argument("model", help=MODEL_HELP)
+    parser.add_argument("--device", default="cpu", help="such as cuda; default: cpu")
+    for side in ("source", "target"):
+        parser.add_argument(
+            f"--{side}-language", metavar="CODE", help="for mBART, M2M100 and NLLB; or its name"
+        )
+
+
+def open_model(options: argparse.Namespace) -> Model:
+    model = loading.load(options.model, devices.usable(options.device))
+    return loading.in_languages(model, options.source_language, options.target_language)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Progress]:
+    look = "{desc} {percentage:3.0f}% {bar}"
+    with tqdm(desc=label, total=1.0, delay=1, leave=False, disable=None, bar_format=look) as bar:
+        yield lambda share: bar.update(share - bar.n)
 
 
 def add_prefix_option(parser: argparse.ArgumentParser) -> None:

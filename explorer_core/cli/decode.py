@@ -4,19 +4,20 @@ import re
 import sys
 from argparse import BooleanOptionalAction, Namespace
 from collections import deque
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from explorer_core.analysis import attribution, ranking
-from explorer_core.catalog import loading
 from explorer_core.cli import trace_report
 from explorer_core.cli.common import (
-    MODEL_HELP,
     Commands,
     add_file_options,
+    add_model,
     add_prefix_option,
     command,
+    open_model,
     read,
     report_reading,
     say,
@@ -25,7 +26,9 @@ from explorer_core.cli.common import (
 from explorer_core.decoding import generation, notices, scoring
 from explorer_core.decoding.edit_syntax import parse_edit, usage
 from explorer_core.decoding.edits import EDITS
-from explorer_core.decoding.inputs import read_target
+from explorer_core.decoding.inputs import read_source, read_target
+from explorer_core.decoding.search import count_repeats
+from explorer_core.decoding.strategy import Strategy, read_sampling
 from explorer_core.errors import InputError
 from explorer_core.figures.player import saving
 from explorer_core.limits import FILE_LIMITS
@@ -35,7 +38,6 @@ from explorer_core.text.tables.columns import Want
 from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.text.tables.table import Row, Table
 from explorer_core.text.words import visible
-from explorer_core.trace import Trace
 
 LINES_A_BATCH = 200
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # all that str.splitlines knows
@@ -47,7 +49,7 @@ def register(commands: Commands) -> None:
     tracing = command(commands, "trace", trace)
     scorer = command(commands, "score", score)
     for parser in (translating, tracing, scorer):
-        parser.add_argument("model", help=MODEL_HELP)
+        add_model(parser)
         parser.add_argument("--edit", action="append", default=[], help=_EDIT_HELP)
     translating.add_argument("text", nargs="?", help="without it or --file, standard input is read")
     tracing.add_argument("text")
@@ -56,6 +58,12 @@ def register(commands: Commands) -> None:
     for parser in (translating, tracing):
         parser.add_argument("--beam", type=int, default=1)
         parser.add_argument("--length-penalty", type=float, default=1.0)
+        parser.add_argument("--max-tokens", type=int, metavar="N", help="the most in an output")
+        sampling = parser.add_argument_group("sampling, which any of the first three turns on")
+        sampling.add_argument("--temperature", type=float, metavar="T")
+        sampling.add_argument("--top-k", type=int, metavar="K")
+        sampling.add_argument("--top-p", type=float, metavar="P")
+        sampling.add_argument("--seed", type=int, metavar="N", help="by default, a fresh one")
     translating.add_argument("--file", type=Path, nargs=1, help="lines, or a table")
     scorer.add_argument("--file", type=Path, nargs="+", help="a table, or two aligned files")
     for parser in (translating, scorer):
@@ -102,34 +110,34 @@ def _load(options: Namespace) -> Model:
     if options.text is not None and getattr(options, "task_prefix", None):
         raise InputError("--task-prefix is for a file. Type it at the start of the text.")
     options.edits = [parse_edit(edit) for edit in options.edit]
-    return loading.load(options.model)
+    return open_model(options)
 
 
-def _decode(model: Model, options: Namespace) -> Trace:
-    prefix, target = getattr(options, "prefix", ""), getattr(options, "target", None)
-    edits, penalty = options.edits, options.length_penalty
-    return generation.decode(
-        model, options.text, options.beam, prefix, target, edits, length_penalty=penalty
-    )
+def _strategy(options: Namespace) -> Strategy:
+    sampling = read_sampling(options.temperature, options.top_k, options.top_p, options.seed)
+    strategy = Strategy(options.beam, options.length_penalty, sampling, options.max_tokens)
+    if sampling and options.seed is None:
+        say(f"To draw the same again, add --seed {sampling.seed}.")
+    return strategy
 
 
 def translate(options: Namespace) -> None:
     """Translate a text, or each row of a file."""
-    model = _load(options)
-    if options.text is not None:
-        result = _decode(model, options)
-        say(*result.notices)
-        print(result.text)
-    else:
-        _translate_file(model, options)
+    strategy, model = _strategy(options), _load(options)
+    if options.text is None:
+        _translate_file(model, strategy, options)
+        return
+    outputs = generation.translate_with_notices(model, [options.text], strategy, options.edits)
+    for output, found in outputs:
+        say(*dict.fromkeys([*found, *notices.about_model(model)]))
+        print(output)
 
 
 def _on_one_line(text: str) -> str:
     return _LINE_BREAK.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
-def _translate_file(model: Model, options: Namespace) -> None:
-    generation.check_search(options.beam, options.length_penalty)
+def _translate_file(model: Model, strategy: Strategy, options: Namespace) -> None:
     table = _table(options, model, "sources")
     if table.left_out:  # a missing line would shift every later output against its input
         line, cause = min(table.left_out)
@@ -137,11 +145,12 @@ def _translate_file(model: Model, options: Namespace) -> None:
     report_reading(table)
     say(*notices.about_model(model))
     empty = deque(table.empty_lines if options.keep_empty else ())
+    sources = (read_source(model, row.source).ids for row in table.rows)
+    repeats = count_repeats(sources) if strategy.sampling else []
     for first in tqdm(range(0, len(table.rows), LINES_A_BATCH), delay=1, leave=False, disable=None):
         rows = table.rows[first : first + LINES_A_BATCH]
-        outputs = generation.translate_with_notices(
-            model, [row.source for row in rows], options.beam, options.edits, options.length_penalty
-        )
+        texts, drawn = [row.source for row in rows], repeats[first : first + LINES_A_BATCH]
+        outputs = generation.translate_with_notices(model, texts, strategy, options.edits, drawn)
         for row, (output, found) in zip(rows, outputs, strict=True):
             while empty and empty[0] < row.line:
                 empty.popleft()
@@ -155,8 +164,9 @@ def _translate_file(model: Model, options: Namespace) -> None:
 
 def trace(options: Namespace) -> None:
     """Show a decode step by step; with edits, beside the untouched run."""
-    model = _load(options)
-    result = _decode(model, options)
+    strategy, model = _strategy(options), _load(options)
+    decode = partial(generation.watched_decode, None, model, options.text, strategy)
+    result = decode(options.prefix, options.target, options.edits)
     say(*result.notices)
     if options.save:
         saving.save_trace(result, options.save)
@@ -176,13 +186,7 @@ def trace(options: Namespace) -> None:
     if options.read_outs:
         trace_report.print_read_outs(model, result)
     if options.edits or options.prefix:
-        plain = generation.decode(
-            model,
-            options.text,
-            options.beam,
-            target=options.target,
-            length_penalty=options.length_penalty,
-        )
+        plain = decode(target=options.target)
         trace_report.print_untouched(model, plain, result, options.edits)
 
 
@@ -201,7 +205,7 @@ def score(options: Namespace) -> None:
     for row in rows:
         found = notices.about_pair(model, row.source, row.target, options.edits)
         say(*(f"{'Line' if options.text is None else 'Candidate'} {row.line}: {x}" for x in found))
-    say(*model.notices)
+    say(*notices.about_setup(model))
     ranking.check_weight(rows, options.weight)
     scores = scoring.score(model, [(row.source, row.target) for row in rows], edits=options.edits)
     sources = [model.tokenizer.normalize(row.source) for row in rows]

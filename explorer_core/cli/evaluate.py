@@ -19,7 +19,7 @@ from explorer_core.cli.common import (
     say,
     with_task_prefix,
 )
-from explorer_core.decoding.generation import check_search
+from explorer_core.decoding.strategy import check_search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.tables.table import Table

@@ -3,28 +3,27 @@
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-
-from tqdm import tqdm
 
 from explorer_core.analysis import cases, patching
 from explorer_core.analysis.findings import discovery, states, store, units, wording
-from explorer_core.analysis.progress import Progress
 from explorer_core.catalog import loading
 from explorer_core.cli.common import (
     MODEL_HELP,
     Commands,
     add_file_options,
+    add_model,
     add_prefix_option,
     command,
+    open_model,
+    progress_bar,
     read,
     report_reading,
     say,
     with_task_prefix,
 )
 from explorer_core.cli.trace_report import print_table
+from explorer_core.decoding.notices import about_setup
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
@@ -38,8 +37,8 @@ MOST_ROWS = 10
 def register(commands: Commands) -> None:
     sweeping = command(commands, "sweep", sweep)
     listing = command(commands, "units", list_units)
-    for parser in (sweeping, listing):
-        parser.add_argument("model", help=MODEL_HELP)
+    add_model(sweeping)
+    listing.add_argument("model", help=MODEL_HELP)
     sweeping.add_argument("texts", nargs="*", metavar="TEXT", help="the donor, then the receiver")
     sweeping.add_argument(
         "--file", type=Path, nargs="+", help="donors and receivers: a table, or two aligned files"
@@ -57,13 +56,6 @@ def register(commands: Commands) -> None:
     finder.add_argument("models", nargs="*", metavar="MODEL", help="by default, all bundled ones")
 
 
-@contextmanager
-def _progress(label: str) -> Iterator[Progress]:
-    look = "{desc} {percentage:3.0f}% {bar}"
-    with tqdm(desc=label, total=1.0, delay=1, leave=False, disable=None, bar_format=look) as bar:
-        yield lambda share: bar.update(share - bar.n)
-
-
 def _cases(model: Model, options: Namespace) -> list[cases.Case]:
     if len(options.texts) != (0 if options.file else 2):
         raise InputError("Give two inputs, the donor and then the receiver, or else --file.")
@@ -75,7 +67,7 @@ def _cases(model: Model, options: Namespace) -> list[cases.Case]:
     if not options.file:
         pair = table.rows[0].source, table.rows[0].target
         return [cases.prepare(model, pair, options.contrast, options.prefix)]
-    with _progress("Reading the pairs") as progress:
+    with progress_bar("Reading the pairs") as progress:
         found, faults = cases.of_rows(model, table.rows, options.contrast, options.prefix, progress)
     report_reading(table.without(faults))
     return found
@@ -83,12 +75,12 @@ def _cases(model: Model, options: Namespace) -> list[cases.Case]:
 
 def sweep(options: Namespace) -> None:
     """Map the heads that carry the difference between two inputs, by patching each in turn."""
-    model = loading.load(options.model)
+    model = open_model(options)
     patching.check_heads(model)
     found = _cases(model, options)
-    with _progress("Patching") as progress:
+    with progress_bar("Patching") as progress:
         result = patching.sweep_heads(model, found, progress)
-    say(*cases.notices(model, found), *patching.notices(found, result), *model.notices)
+    say(*cases.notices(model, found), *patching.notices(found, result), *about_setup(model))
     positions = patching.sweep_positions(model, found[0]) if options.positions else None
     if options.json:
         maps = result.maps | ({} if positions is None else {"positions": positions})
@@ -143,7 +135,7 @@ def discover(options: Namespace) -> None:
     """Find a model's named units, read-outs and head labels, and store them in its folder."""
     for name in options.models or loading.BUNDLED:
         model = loading.load(name)
-        with _progress(model.name) as progress:
+        with progress_bar(model.name) as progress:
             found = discovery.discover(model, progress)
         if store.folder_of(model):
             store.write(model, found)
@@ -157,4 +149,6 @@ def discover(options: Namespace) -> None:
         for head in found.heads:
             name = head_label(head.layer, head.head)
             print(f"{head.kind} {name}: {head.label}, {percent(head.share)}")
+        if found.best_head:
+            print(f"cross {head_label(*found.best_head)} aligns best")
         sys.stdout.flush()

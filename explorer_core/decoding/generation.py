@@ -3,28 +3,21 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from numbers import Integral, Real
+from dataclasses import replace
 
 from explorer_core.decoding import notices, recordings
 from explorer_core.decoding.edits import ModelEdit, bind_all, listed
 from explorer_core.decoding.inputs import Forced, as_read, read_prefix, read_source, read_target
-from explorer_core.decoding.search import CANDIDATES, Hypothesis, Round, Search
+from explorer_core.decoding.search import CANDIDATES, Hypothesis, Round, Search, count_repeats
+from explorer_core.decoding.strategy import Strategy, read_sampling
 from explorer_core.errors import InputError
-from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
-from explorer_core.models.base import Network
 from explorer_core.models.model import Model
 from explorer_core.probe import Probe
 from explorer_core.text.tokenizer import Tokens
 from explorer_core.trace import Array, Candidates, Step, Trace
 
+Job = tuple[tuple[int, ...], int]  # a source, and how often it has been drawn for already
 Watcher = Callable[[list[str]], object]  # gets the tokens of the best output so far, at each step
-
-
-def check_search(beam: int, length_penalty: float) -> None:
-    if not isinstance(beam, Integral) or not 1 <= int(beam) <= MAX_BEAM:
-        raise InputError(f"The beam width is a whole number from 1 to {MAX_BEAM}, not {beam!r}.")
-    if not isinstance(length_penalty, Real) or not 0 <= length_penalty <= MAX_LENGTH_PENALTY:
-        raise InputError(f"The length penalty lies between 0 and {MAX_LENGTH_PENALTY:g}.")
 
 
 def _forced(model: Model, prefix: Forced, target: Forced | None) -> Tokens:
@@ -61,42 +54,53 @@ def decode(
     edits: Iterable[ModelEdit] = (),
     *,
     length_penalty: float = 1.0,
+    temperature: float | None = None,
+    top_k: int | None = None,
+    top_p: float | None = None,
+    seed: int | None = None,
+    max_tokens: int | None = None,
 ) -> Trace:
     """Decode ``text`` and record everything.
 
     ``prefix`` forces the start of the output and ``target`` all of it; the log-probabilities stay
-    the model's own. Finished hypotheses rank by log p / length ** ``length_penalty``.
+    the model's own. Finished hypotheses rank by log p / length ** ``length_penalty``. Any of
+    ``temperature``, ``top_k`` and ``top_p`` turns sampling on. Without a ``seed`` it takes a fresh
+    one, which the trace keeps.
     """
-    return watched_decode(None, model, text, beam, prefix, target, edits, length_penalty)
+    sampling = read_sampling(temperature, top_k, top_p, seed)
+    strategy = Strategy(beam, length_penalty, sampling, max_tokens)
+    return watched_decode(None, model, text, strategy, prefix, target, edits)
 
 
 def watched_decode(
     watch: Watcher | None,
     model: Model,
     text: str,
-    beam: int,
-    prefix: Forced,
-    target: Forced | None,
-    edits: Iterable[ModelEdit],
-    length_penalty: float,
+    strategy: Strategy,
+    prefix: Forced = "",
+    target: Forced | None = None,
+    edits: Iterable[ModelEdit] = (),
 ) -> Trace:
-    check_search(beam, length_penalty)
     source, forced = read_source(model, text), _forced(model, prefix, target)
     edits = listed(edits)
     bound = bind_all(edits, model, len(source.ids))
-    search = Search(model, [source.ids], beam, forced.ids, bound, record=beam == 1)
+    search = Search(model, [source.ids], strategy, forced.ids, bound, record=strategy.beam == 1)
     rounds = []
     for done in search:
         rounds.append(done)
         if watch and search.beams[0].alive:
             watch(model.tokenizer.spell(search.beams[0].alive[0].ids()))
-    winner = search.beams[0].ranked(length_penalty)[0]
+    winner = search.beams[0].ranked(strategy.length_penalty)[0]
     probes = [search.encoder_probe, *(done.probe for done in rounds)]
-    if beam > 1:  # recording every hypothesis would take ``beam`` times the memory
+    if strategy.beam > 1:  # recording every hypothesis would take ``beam`` times the memory
         probes = [Probe(bound, record=True)]
         recordings.forced_pass(model.network, source.ids, winner.ids(), probes[0])
     given, found = prefix if target is None else target, recordings.gather(probes)
-    return as_trace(model, text, source, forced, edits, winner, rounds, found, given)
+    trace = as_trace(model, text, source, forced, edits, winner, rounds, found, given)
+    if not strategy.sampling:
+        return trace
+    chances = recordings.chances(done.chances[0] for done in rounds)
+    return replace(trace, sampling=strategy.sampling, chances=chances)
 
 
 def as_trace(
@@ -149,17 +153,18 @@ def as_trace(
 def stream(
     model: Model,
     text: str,
+    strategy: Strategy,
     prefix: Forced,
     edits: Iterable[ModelEdit],
     notify: Callable[[list[str]], object],
 ) -> Iterator[Step]:
-    """Decode greedily, a step at a time. Bad input raises at once.
+    """Decode without a beam, a step at a time. Bad input raises at once.
 
     ``notify`` gets the notices on the input before the first step, and the rest before the last.
     """
     source, edits = read_source(model, text), listed(edits)
     forced, bound = read_prefix(model, prefix), bind_all(edits, model, len(source.ids))
-    search = Search(model, [source.ids], 1, forced.ids, bound, record=True)
+    search = Search(model, [source.ids], strategy, forced.ids, bound, record=True)
 
     def steps() -> Iterator[Step]:
         notify(notices.about_source(model, as_read(model, text), source))
@@ -197,22 +202,50 @@ def translate(
     length_penalty: float = 1.0,
 ) -> list[str]:
     """Translate many texts in batches, recording nothing."""
-    check_search(beam, length_penalty)
     sources = [read_source(model, text).ids for text in texts]
     outputs = translate_ids(model, sources, beam, edits, length_penalty)
     return [model.tokenizer.text(ids) for ids in outputs]
 
 
 def translate_with_notices(
-    model: Model, texts: Sequence[str], beam: int, edits: Iterable[ModelEdit], length_penalty: float
+    model: Model,
+    texts: Sequence[str],
+    strategy: Strategy,
+    edits: Iterable[ModelEdit] = (),
+    repeats: Sequence[int] = (),
 ) -> Iterator[tuple[str, list[str]]]:
-    """Each output, with the notices that its trace would have about this text."""
+    """Each output, with the notices that its trace would have about this text.
+
+    With sampling, a text's nth repeat takes the seed plus n. ``repeats`` gives each text's n, where
+    these are only a part of a longer list.
+    """
     sources, edits = [read_source(model, text) for text in texts], listed(edits)
-    winners = dict(_winners(model, [source.ids for source in sources], beam, edits, length_penalty))
-    for text, source in zip(texts, sources, strict=True):
-        winner = winners[source.ids]
+    ids = [source.ids for source in sources]
+    repeats = (repeats or count_repeats(ids)) if strategy.sampling else [0] * len(ids)
+    jobs = list(zip(ids, repeats, strict=True))
+    winners = dict(_winners(model, jobs, strategy, edits))
+    for text, source, job in zip(texts, sources, jobs, strict=True):
+        winner = winners[job]
         found = notices.about_source(model, as_read(model, text), source)
         yield model.tokenizer.text(winner.ids()), [*found, *_output_notices(winner, edits)]
+
+
+def draws(
+    model: Model,
+    text: str,
+    strategy: Strategy,
+    count: int,
+    prefix: Forced = "",
+    edits: Iterable[ModelEdit] = (),
+) -> list[str]:
+    """What ``decode`` writes with the strategy's seed, and with each of the seeds that follow."""
+    source, forced = read_source(model, text).ids, read_prefix(model, prefix).ids
+    bound, outputs = bind_all(edits, model, len(source)), []
+    for batch in similar_lengths(model.network.batch_tokens, [len(source)] * count):
+        search = Search(model, [source] * len(batch), strategy, forced, bound, repeats=batch)
+        deque(search, maxlen=0)
+        outputs += [model.tokenizer.text(beam.finished[0].ids()) for beam in search.beams]
+    return outputs
 
 
 def translate_ids(
@@ -222,35 +255,34 @@ def translate_ids(
     edits: Iterable[ModelEdit] = (),
     length_penalty: float = 1.0,
 ) -> list[list[int]]:
-    winners = _winners(model, sources, beam, edits, length_penalty)
-    outputs = {source: winner.ids() for source, winner in winners}
+    jobs = [(source, 0) for source in sources]
+    winners = _winners(model, jobs, Strategy(beam, length_penalty), edits)
+    outputs = {source: winner.ids() for (source, _), winner in winners}
     return [outputs[source] for source in sources]
 
 
 def _winners(
-    model: Model,
-    sources: Sequence[tuple[int, ...]],
-    beam: int,
-    edits: Iterable[ModelEdit],
-    length_penalty: float,
-) -> Iterator[tuple[tuple[int, ...], Hypothesis]]:
-    """Each distinct source with its best hypothesis, in no particular order."""
-    if not sources:
+    model: Model, jobs: Sequence[Job], strategy: Strategy, edits: Iterable[ModelEdit]
+) -> Iterator[tuple[Job, Hypothesis]]:
+    """Each distinct job with its best hypothesis, in no particular order."""
+    if not (distinct := list(dict.fromkeys(jobs))):
         return
-    bound = bind_all(edits, model, min(map(len, sources)))
-    distinct = list(dict.fromkeys(sources))
-    for batch in similar_lengths(model.network, [len(source) * beam for source in distinct]):
-        search = Search(model, [distinct[index] for index in batch], beam, edits=bound)
+    lengths = [len(source) for source, _ in distinct]
+    bound = bind_all(edits, model, min(lengths))
+    tokens = model.network.batch_tokens // strategy.beam
+    for batch in similar_lengths(tokens, lengths):
+        sources, repeats = zip(*(distinct[index] for index in batch), strict=True)
+        search = Search(model, sources, strategy, edits=bound, repeats=repeats)
         deque(search, maxlen=0)
         for index, result in zip(batch, search.beams, strict=True):
-            yield distinct[index], result.ranked(length_penalty)[0]
+            yield distinct[index], result.ranked(strategy.length_penalty)[0]
 
 
-def similar_lengths(network: Network, lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Indices in batches that hold about ``network.batch_tokens`` tokens once padded."""
+def similar_lengths(batch_tokens: int, lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Indices in batches that hold about ``batch_tokens`` tokens once padded."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > network.batch_tokens:
+        if batch and (len(batch) + 1) * lengths[index] > batch_tokens:
             yield batch
             batch = []
         batch.append(index)

@@ -6,9 +6,15 @@ from itertools import accumulate, pairwise
 from explorer_core import tasks
 from explorer_core.decoding.edits import ModelEdit
 from explorer_core.decoding.inputs import Forced, as_read, read_source, read_target
+from explorer_core.models.base import TARGET_LANGUAGE
 from explorer_core.models.model import Model
 from explorer_core.text.tokenizer import END, Tokens
 from explorer_core.text.words import quoted_list
+
+NO_TARGET_LANGUAGE = (
+    "The input is read as {}, and no target language is chosen, so the model picks its own. Give "
+    "target_language to load(), or --target-language to a command."
+)
 
 
 def unseen_tokens(model: Model, tokens: Sequence[str]) -> list[bool]:
@@ -83,16 +89,26 @@ def about_pair(
     ]
 
 
+def about_setup(model: Model) -> list[str]:
+    """How it was put together, which bears on a forced output too."""
+    languages = model.tokenizer.languages
+    if languages and not languages.target:
+        return [*model.notices, NO_TARGET_LANGUAGE.format(languages.source)]
+    return list(model.notices)
+
+
 def about_model(model: Model) -> list[str]:
     settings = ", ".join(f"{name} = {value}" for name, value in model.network.unapplied.items())
     differs = "so transformers' generate() may write something else"
     unapplied = [f"Not applied here: the model's {settings}, {differs}."] if settings else []
-    return [*model.notices, *unapplied]
+    return [*about_setup(model), *unapplied]
 
 
 def about_settings(overruled: Mapping[int, str]) -> list[str]:
     notices = []
     for setting in dict.fromkeys(overruled.values()):
+        if setting == TARGET_LANGUAGE:  # asked for
+            continue
         steps = [str(step) for step, name in overruled.items() if name == setting]
         where = f"{len(steps)} steps" if len(steps) > 6 else f"step {', '.join(steps)}"
         effect = "ended the output at its limit"

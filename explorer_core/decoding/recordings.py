@@ -80,6 +80,10 @@ def log_probs(values: Iterable[float]) -> Array:
     return _frozen(np.fromiter(values, np.float32))
 
 
+def chances(steps: Iterable[torch.Tensor]) -> Array:
+    return _frozen(torch.stack(list(steps)).float().numpy())
+
+
 def _stacked(found: dict[str, Array], names: Sequence[str]) -> Array:
     """The sites become views of the stack, so that a trace holds each number once."""
     stack = _frozen(np.stack([found[name] for name in names]))

@@ -48,7 +48,7 @@ def replay(
     contexts: bool = False,
 ) -> list[Replay]:
     results = {}
-    for batch in similar_lengths(network, [len(x) + len(y) for x, y in pairs]):
+    for batch in similar_lengths(network.batch_tokens, [len(x) + len(y) for x, y in pairs]):
         probe = Probe(edits, record=contexts, only="context.")
         sources, targets = zip(*(pairs[index] for index in batch), strict=True)
         log_probs = forced_log_probs(network, pad(sources), pad(targets), probe).numpy()

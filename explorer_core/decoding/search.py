@@ -1,6 +1,8 @@
-"""The one decoding loop: beam search over a batch. Greedy decoding is width 1."""
+"""The one decoding loop: beam search over a batch. Greedy decoding and sampling are width 1."""
 
-from collections.abc import Iterator, Sequence
+import random
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -8,11 +10,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from explorer_core.limits import output_limit
+from explorer_core.decoding.strategy import GREEDY, Strategy, chances, draw
 from explorer_core.models.base import State, pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Edit, Probe
 from explorer_core.text.tokenizer import END, START
+from explorer_core.trace import Sampling
 
 CANDIDATES = 5
 _BLOCK = 32
@@ -60,6 +63,7 @@ class Beam:
     width: int
     limit: int
     forced: Sequence[int]
+    generator: random.Random | None = None  # its own, so that no other row changes its draws
     alive: list[Hypothesis] = field(default_factory=lambda: [Hypothesis()])
     finished: list[Hypothesis] = field(default_factory=list)
     pruned: list[Hypothesis] = field(default_factory=list)  # by the latest step, best first
@@ -89,6 +93,8 @@ class Round:
 
     probe: Probe
     top: list[list[Option]]
+    # With sampling, for each row: [stage, candidate + 1], as in a trace's ``chances``
+    chances: list[Tensor]
 
 
 def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -103,6 +109,21 @@ def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return best, ids.gather(1, places)
 
 
+def _generator(source: Sequence[int], seed: int) -> random.Random:
+    """Different sources get unrelated numbers from one seed, or their draws would be correlated."""
+    return random.Random(f"{seed} {list(source)}")
+
+
+def count_repeats(sources: Iterable[tuple[int, ...]]) -> list[int]:
+    """For each source, how often it occurs earlier in the list."""
+    seen: Counter[tuple[int, ...]] = Counter()
+    repeats = []
+    for source in sources:
+        repeats.append(seen[source])
+        seen[source] += 1
+    return repeats
+
+
 class Search:
     """Encodes on creation. Iterate to decode, a step at a time; ``beams`` holds the results."""
 
@@ -110,15 +131,23 @@ class Search:
         self,
         model: Model,
         sources: Sequence[Sequence[int]],
-        width: int = 1,
+        strategy: Strategy = GREEDY,
         forced: Sequence[int] = (),
         edits: Sequence[Edit] = (),
         record: bool = False,
+        repeats: Sequence[int] = (),
     ) -> None:
-        self.network, self.width, self.edits, self.record = model.network, width, edits, record
+        """``repeats`` adds to each source's seed: how often it has been drawn for already."""
+        self.network, self.edits, self.record = model.network, edits, record
+        self.width, self.sampling = strategy.beam, strategy.sampling
         self.beams = [
-            Beam(width, max(output_limit(len(source), model.output_slack), len(forced)), forced)
-            for source in sources
+            Beam(
+                self.width,
+                strategy.limit(model, len(source), len(forced)),
+                forced,
+                _generator(source, self.sampling.seed + repeat) if self.sampling else None,
+            )
+            for source, repeat in zip(sources, repeats or [0] * len(sources), strict=True)
         ]
         self.encoder_probe = Probe(edits, record)
         with torch.inference_mode():
@@ -143,11 +172,16 @@ class Search:
         best, tokens = largest(log_probs, min(max(self.width + 1, CANDIDATES), log_probs.size(1)))
         rows = zip(tokens.tolist(), best.tolist(), strict=True)
         top = [list(map(Option, ids, values)) for ids, values in rows]
-        row = 0
+        row, drawn_from = 0, []
         for beam in self.beams:
             if not (live := len(beam.alive)):
                 continue
-            if position < len(beam.forced):
+            if self.sampling:
+                option, chance = self._drawn(beam, logits[row, 0], self.sampling)
+                shown = [*(one.token for one in top[row][:CANDIDATES]), option.token]
+                drawn_from.append(chance[:, shown])
+                beam.advance([[option]], row)
+            elif position < len(beam.forced):
                 token = beam.forced[position]
                 beam.advance([[Option(token, log_probs[row, token].item())]], row)
             elif self.network.rules:
@@ -159,9 +193,23 @@ class Search:
         parents = [node.row for beam in self.beams for node in beam.alive]
         if parents and parents != list(range(row)):
             state = state.select(torch.tensor(parents))
-        return Round(probe, top), state
+        return Round(probe, top, drawn_from), state
 
     def _allowed(self, beam: Beam, node: Hypothesis, logits: Tensor) -> list[Option]:
-        tokens, setting = self.network.rule(node.ids(), logits, beam.limit, self.width)
-        log_probs = logits.log_softmax(dim=-1)
+        scores, setting = self.network.rule(node.ids(), logits, beam.limit)
+        best, log_probs = scores.topk(min(self.width, len(scores))), logits.log_softmax(dim=-1)
+        tokens = best.indices[best.values > -torch.inf].tolist()
         return [Option(token, log_probs[token].item(), setting) for token in tokens]
+
+    def _drawn(self, beam: Beam, logits: Tensor, sampling: Sampling) -> tuple[Option, Tensor]:
+        """One token for the beam's only hypothesis, and the chances [stage, vocabulary]."""
+        (node,), scores, setting = beam.alive, logits, ""
+        if self.network.rules:
+            scores, setting = self.network.rule(node.ids(), logits, beam.limit)
+        assert beam.generator
+        chance = chances(scores, sampling)
+        # A forced step uses up its number too, so forcing what was drawn changes nothing after it.
+        token = draw(chance[-1], beam.generator.random())
+        if node.length < len(beam.forced):
+            token, setting = beam.forced[node.length], ""
+        return Option(token, logits.log_softmax(dim=-1)[token].item(), setting), chance

@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from numbers import Integral, Real
 
 import torch
@@ -55,19 +55,20 @@ def read_sampling(
 
 
 def chances(scores: Tensor, sampling: Sampling) -> Tensor:
-    """[vocabulary] logits -> each token's chance of being drawn.
+    """[vocabulary] logits -> [3, vocabulary]: the chances after temperature, top-k and top-p.
 
-    The temperature comes first. Top-k then keeps the k likeliest tokens, and top-p the fewest of
-    those that hold p of their probability (Holtzman et al., 2020).
+    Top-k keeps the k likeliest tokens, and top-p the fewest of those that hold p of their
+    probability (Holtzman et al., 2020). A token is drawn by the last row.
     """
-    scaled = (scores.double() - scores.max()) / sampling.temperature
+    tempered = ((scores.double() - scores.max()) / sampling.temperature).softmax(dim=-1)
     if sampling.top_k is None and sampling.top_p is None:
-        return scaled.softmax(dim=-1)
-    best, tokens = scaled.topk(min(sampling.top_k or len(scaled), len(scaled)))
-    kept = best.softmax(dim=-1)
-    if sampling.top_p is not None:
-        kept[kept.cumsum(dim=-1) - kept >= sampling.top_p] = 0
-    return torch.zeros_like(scaled).scatter(0, tokens, kept / kept.sum())
+        return tempered.expand(3, -1)
+    best, tokens = tempered.topk(min(sampling.top_k or len(tempered), len(tempered)))
+    top_k = best / best.sum()
+    top_p = top_k * (top_k.cumsum(dim=-1) - top_k < (sampling.top_p or math.inf))
+    stages = torch.zeros(3, len(tempered), dtype=tempered.dtype)
+    stages[0], stages[1, tokens], stages[2, tokens] = tempered, top_k, top_p / top_p.sum()
+    return stages
 
 
 def draw(chances: Tensor, uniform: float) -> int:
@@ -102,9 +103,6 @@ class Strategy:
         if forced_tokens > self.max_tokens:
             raise InputError(f"{forced_tokens} tokens are forced, which is more than max_tokens.")
         return int(self.max_tokens)
-
-    def seeded(self, seed: int) -> "Strategy":
-        return replace(self, sampling=self.sampling and replace(self.sampling, seed=seed))
 
 
 GREEDY = Strategy()

@@ -1,7 +1,7 @@
 """A figure: one value that the app, a notebook, an offline file and a download all draw."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from string import Template
 from typing import Any
@@ -29,6 +29,9 @@ class Figure:
     name: str = "figure"  # of its downloads
     changes: str = ""  # the edits of the run that it shows, which every export names
     notices: Sequence[str] = ()
+
+    def named(self, name: str, description: str = "") -> "Figure":
+        return replace(self, name=name, description=description or self.description)
 
     def payload(self) -> Spec:
         """Gather all that the script needs."""

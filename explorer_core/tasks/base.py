@@ -11,7 +11,7 @@ from explorer_core.text.tokenizer import Vocabulary
 
 Pair = tuple[str, str]
 Split = Literal["train", "dev", "test"]
-PER_LENGTH = 32
+PER_LENGTH = BUILT_IN_PAIRS = 32
 _POSITIONS = ("first", "middle", "last")
 
 
@@ -144,6 +144,10 @@ class Task:
         """A few dozen short inputs. Those of "train" and "dev" differ."""
         texts = [item.text for group in self.graded_inputs(tokenizer)[:3] for item in group]
         return texts[split != "train" :: 2]
+
+    def built_in_pairs(self) -> list[Pair]:
+        """A small set to measure heads on. An empty target stands for the model's own output."""
+        return self.generate(BUILT_IN_PAIRS, "dev")
 
     def _at_position(self, unit: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
         units = list(unit.finditer(text, len(text) - len(self.bare(text))))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from explorer_core.limits import MAX_TOKENS
-from explorer_core.tasks.base import HardCase, Item, Pair, Task, by_length
+from explorer_core.tasks.base import BUILT_IN_PAIRS, HardCase, Item, Pair, Task, by_length
 from explorer_core.text.tokenizer import Vocabulary
 
 TASK_PREFIX = "pairs:"
@@ -42,6 +42,9 @@ class OwnPairs(Task):
 
     def examples(self, topic: str = "") -> tuple[str, ...]:
         return self.lines[:4]
+
+    def built_in_pairs(self) -> list[Pair]:
+        return [(x, targets[0]) for x, targets in self._targets.items()][:BUILT_IN_PAIRS]
 
     def graded_inputs(self, tokenizer: Vocabulary) -> list[list[Item]]:
         usable = [x for x in self._targets if len(tokenizer.source(x).ids) < MAX_TOKENS // 2]

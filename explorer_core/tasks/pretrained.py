@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from explorer_core.tasks.base import PER_LENGTH, Item, Split, Task
+from explorer_core.tasks.base import BUILT_IN_PAIRS, PER_LENGTH, Item, Pair, Split, Task
 from explorer_core.tasks.minimal_pairs import Link
 from explorer_core.tasks.sentences import Sentences
 from explorer_core.text.tokenizer import Vocabulary
@@ -35,7 +35,7 @@ _OTHER_MASKS = re.compile(r"\[mask\]|<mask>|<extra_id_\d+>|_{3,}", re.IGNORECASE
 
 
 class Pretrained(Task):
-    name, title, input_label = "pretrained", "T5 and BART", "Type a sentence"
+    name, title, input_label = "pretrained", "Pretrained", "Type a sentence"
     examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = _TRANSLATOR_EXAMPLES
     lines: tuple[str, ...] = Sentences.lines
     trained_here = False
@@ -63,6 +63,10 @@ class Pretrained(Task):
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         return [self.instruction + x for x in Sentences().sample_inputs(tokenizer, split)[:16]]
+
+    def built_in_pairs(self) -> list[Pair]:
+        pairs = Sentences().built_in_pairs()[: BUILT_IN_PAIRS // 2]
+        return [(self.instruction + source, target) for source, target in pairs]
 
 
 class T5(Pretrained):

@@ -5,7 +5,7 @@ from functools import cache
 from typing import ClassVar
 
 from explorer_core.tasks import clauses, sentence_contrasts, sentence_features
-from explorer_core.tasks.base import PER_LENGTH, HardCase, Item, Pair, Split, Task
+from explorer_core.tasks.base import BUILT_IN_PAIRS, PER_LENGTH, HardCase, Item, Pair, Split, Task
 from explorer_core.tasks.minimal_pairs import Link, MinimalPair
 from explorer_core.text.lexicon import WORD
 from explorer_core.text.tokenizer import Vocabulary
@@ -136,6 +136,10 @@ class Sentences(Task):
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         return [text for text, _ in self.planted(60, 8, split)]
+
+    def built_in_pairs(self) -> list[Pair]:
+        texts = random.Random(0).sample(clauses.sentences(clauses.LONG), BUILT_IN_PAIRS)
+        return [(text, "") for text in texts]
 
 
 @cache

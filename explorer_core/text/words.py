@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from explorer_core.text.scripts import MARK, UNSPACED
-from explorer_core.text.tokenizer import END_LABEL, LANGUAGE_LABEL, OPENING_LABEL, START_LABEL, UNFINISHED
+from explorer_core.text.tokenizer import (
+    END_LABEL,
+    LANGUAGE_LABEL,
+    OPENING_LABEL,
+    START_LABEL,
+    UNFINISHED,
+)
 
 
 def is_special(token: str) -> bool:

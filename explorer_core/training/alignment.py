@@ -2,23 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from explorer_core.analysis.attention import merge
+from explorer_core.analysis import alignment
 from explorer_core.catalog.loading import reading
 from explorer_core.decoding.generation import decode
 from explorer_core.models.model import Model
 from explorer_core.text.dates import generator
 from explorer_core.text.dates.reading import ISO_STEPS
+from explorer_core.text.links import Gold, Link, error_rate, parse_gold
 from explorer_core.text.tables.files import read_lines
 from explorer_core.trace import Array, attention
 from explorer_core.training.measures import Metrics
 
 DATES = 400
-Link = tuple[int, int]  # English word, French word, from 0
 
 
 def field_hits(model: Model, written: Sequence[generator.WrittenDate]) -> dict[str, Array]:
@@ -53,55 +52,25 @@ def _best(scores: Array) -> list[int]:
 class Aligned:
     english: str
     french: str
-    sure: set[Link]
-    possible: set[Link]  # the sure ones too
+    gold: Gold
 
 
 def hansards(folder: Path) -> list[Aligned]:
-    found = []
     with reading(folder / "hansards" / "alignments.tsv") as path:
-        for english, french, links in (line.split("\t") for line in read_lines(path) if line):
-            sure, possible = set(), set()
-            for link in links.split():
-                i, j = (int(word) - 1 for word in link.replace("p", "-").split("-"))
-                possible.add((i, j))
-                if "-" in link:
-                    sure.add((i, j))
-            found.append(Aligned(english, french, sure, possible))
-    return found
-
-
-def error_rate(sentences: Sequence[Aligned], chosen: Sequence[Sequence[int]]) -> float:
-    """Och and Ney's AER in percent. ``chosen`` has an English word for every French word."""
-    right = total = 0
-    for sentence, words in zip(sentences, chosen, strict=True):
-        links = {(int(i), j) for j, i in enumerate(words)}
-        right += len(links & sentence.sure) + len(links & sentence.possible)
-        total += len(links) + len(sentence.sure)
-    return round(100 * (1 - right / total), 1)
-
-
-def _spaced_words(tokens: Sequence[str]) -> list[range]:
-    """Words as the annotators counted them, by spaces. The end token is left out."""
-    starts = [index for index, token in enumerate(tokens) if token.startswith(" ")]
-    return [range(a, b) for a, b in pairwise([*starts, len(tokens) - 1])]
+        rows = (line.split("\t") for line in read_lines(path) if line)
+        return [Aligned(english, french, parse_gold(links, 1)) for english, french, links in rows]
 
 
 def head_error_rates(model: Model, sentences: Sequence[Aligned]) -> Array:
     """[layer, head]"""
-    peaks = []
-    for sentence in sentences:
-        trace = decode(model, sentence.english, target=sentence.french)
-        words = _spaced_words(trace.output_tokens), _spaced_words(trace.source_tokens)
-        peaks.append(merge(attention(trace, "cross")[..., :-1, :-1], *words).argmax(axis=-1))
-    shape = model.sites.attention["cross"]
-    rates = [error_rate(sentences, [peak[head] for peak in peaks]) for head in np.ndindex(shape)]
-    return np.array(rates).reshape(shape)
+    pairs = [alignment.read_pair(model, one.english, one.french) for one in sentences]
+    peaks = alignment.every_head(model, pairs)
+    return alignment.error_rates(peaks, [one.gold for one in sentences]).round(1)
 
 
-def diagonal(sentence: Aligned) -> list[int]:
+def diagonal(sentence: Aligned) -> list[Link]:
     english, french = len(sentence.english.split()), len(sentence.french.split())
-    return [int((j + 0.5) * english / french) for j in range(french)]
+    return [(int((j + 0.5) * english / french), j) for j in range(french)]
 
 
 def sentence_alignment(model: Model, folder: Path, split: generator.Split) -> Metrics:
@@ -113,5 +82,5 @@ def sentence_alignment(model: Model, folder: Path, split: generator.Split) -> Me
         "count": len(scored),
         "best_head": _best(-head_error_rates(model, dev)),
         "heads": {"AER": head_error_rates(model, scored).tolist()},
-        "diagonal": error_rate(scored, list(map(diagonal, scored))),
+        "diagonal": round(error_rate([one.gold for one in scored], map(diagonal, scored)), 1),
     }

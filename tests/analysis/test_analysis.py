@@ -18,6 +18,7 @@ from explorer_core.models.gru import GRUCell
 from explorer_core.models.lstm import LSTMCell
 from explorer_core.tasks import clauses, sentences
 from explorer_core.text.dates.reading import read_date
+from explorer_core.text.links import error_rate
 from explorer_core.training import alignment, measures
 
 
@@ -173,6 +174,6 @@ def test_alignment_error_rate(tmp_path):
     (tmp_path / "hansards").mkdir()
     (tmp_path / "hansards" / "alignments.tsv").write_text("a b c\tx y z\t1-1 3-2 2p2 2-3\n")
     (sentence,) = alignment.hansards(tmp_path)
-    assert alignment.error_rate([sentence], [[0, 2, 1]]) == 0
+    assert error_rate([sentence.gold], [[(0, 0), (2, 1), (1, 2)]]) == 0
     # The diagonal hits one of three sure links and two possible ones: 1 - (1 + 2) / (3 + 3).
-    assert alignment.error_rate([sentence], [alignment.diagonal(sentence)]) == 50
+    assert error_rate([sentence.gold], [alignment.diagonal(sentence)]) == 50

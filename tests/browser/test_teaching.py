@@ -89,7 +89,7 @@ def test_t5_plays_with_all_its_heads_and_they_switch_off(visit, downloaded):
     downloaded(store.T5)
     user = visit()
     page = user.open()
-    user.choose("task", "T5 and BART")
+    user.choose("task", "Pretrained")
     expect(page.locator(".card .output")).to_have_text("La maison est bleue.")
     expect(page.locator(".tile")).to_have_count(48)
     expect(page.locator(".tiles")).to_be_in_viewport(ratio=1)

@@ -162,7 +162,7 @@ def configured(**changes):
     [
         (pickled, "no model.safetensors"),
         (incomplete, "lack encoder.final_layer_norm"),
-        (configured(model_type="gpt2"), "Only T5, BART and Marian"),
+        (configured(model_type="gpt2"), "Only T5, BART, Marian, mT5, mBART, M2M100 and Pegasus"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"half"), "damaged"),
         (lambda folder: (folder / "tokenizer.json").unlink(), "no tokenizer"),
     ],

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import explorer_core as ex
 from explorer_core.analysis.beam_tree import beam_tree
-from explorer_core.decoding import search
+from explorer_core.decoding import search, strategy
 from explorer_core.decoding.scoring import replay
 from explorer_core.models.base import pad, shifted_right
 from explorer_core.probe import PASS_THROUGH, Probe
@@ -116,14 +116,14 @@ def test_a_beams_recordings_equal_a_forced_replay(load, name):
 
 @pytest.mark.parametrize("penalty", [0.0, 1.0])
 def test_a_wide_beam_equals_exhaustive_search(tiny, monkeypatch, penalty):
-    monkeypatch.setattr(search, "output_limit", lambda *_: 3)
+    monkeypatch.setattr(strategy, "MAX_BEAM", width := len(tiny.tokenizer) ** 3)
     source, others = tiny.tokenizer.source_ids("face"), set(range(len(tiny.tokenizer))) - {END}
     every = [[*ids, END] for length in range(3) for ids in itertools.product(others, repeat=length)]
     totals = [
         result.log_probs.sum() for result in replay(tiny.network, [(source, y) for y in every])
     ]
     expected = sorted(zip(totals, every, strict=True), key=lambda p: -p[0] / len(p[1]) ** penalty)
-    wide = search.Search(tiny, [source], width=len(tiny.tokenizer) ** 3)
+    wide = search.Search(tiny, [source], strategy.Strategy(width, max_tokens=3))
     list(wide)
     found = wide.beams[0].ranked(penalty)[:10]
     assert [hypothesis.ids() for hypothesis in found] == [ids for _, ids in expected[:10]]

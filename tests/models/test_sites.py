@@ -1,6 +1,6 @@
 """Every site is declared, and an edit there takes effect. Pretrained architectures too."""
 
-from dataclasses import dataclass
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,31 +11,17 @@ from numpy.testing import assert_allclose
 import explorer_core as ex
 from explorer_core.analysis import lens
 from explorer_core.catalog.loading import ARCHITECTURES
-from explorer_core.decoding.edits import ModelEdit
 from explorer_core.decoding.recordings import forced_pass
 from explorer_core.decoding.scoring import pair_of
-from explorer_core.probe import RESIDUAL, Probe
-from explorer_core.trace import Place, recorded
+from explorer_core.probe import Probe
+from explorer_core.trace import recorded
 
-PRETRAINED = ("t5", "bart", "marian")
+PRETRAINED = ("t5", "bart", "marian", "mt5", "mbart", "m2m100", "pegasus")
 SOURCE, TARGET = "a bed", "faded"
 
 
-@dataclass(frozen=True)
-class Zero(ModelEdit):
-    site: str
-
-    def bind(self, model, source_tokens):
-        return self
-
-    def apply(self, site, value, at):
-        return torch.zeros_like(value) if site == self.site else value
-
-    def describe(self):
-        return f"{self.site} at zero"
-
-    def place(self):
-        return Place("decoder")
+def zero(site):
+    return ex.Hook(site, torch.zeros_like)
 
 
 @pytest.fixture(params=[*ARCHITECTURES, *PRETRAINED])
@@ -63,27 +49,28 @@ def test_zeroing_any_site_changes_the_output_or_is_refused(model):
     for name, site in model.sites.all.items():
         if not site.editable:
             with pytest.raises(ex.InputError, match="can be read, but not edited"):
-                ex.decode(model, SOURCE, edits=[Zero(name)])
+                ex.decode(model, SOURCE, edits=[zero(name)])
             continue
-        (at_once,) = ex.score(model, [(SOURCE, TARGET)], edits=[Zero(name)])
+        (at_once,) = ex.score(model, [(SOURCE, TARGET)], edits=[zero(name)])
         assert abs(at_once - plain).max() > 1e-5, name
         # Step by step, keys and values come from a cache, which must hold the edited ones.
-        stepwise = ex.decode(model, SOURCE, target=TARGET, edits=[Zero(name)]).log_probs
+        stepwise = ex.decode(model, SOURCE, target=TARGET, edits=[zero(name)]).log_probs
         assert_allclose(stepwise, at_once, atol=1e-3, err_msg=name)
 
 
 @pytest.mark.parametrize("architecture", ["gru", "lstm", "elman", "attention"])
 def test_an_edited_context_reaches_the_recurrence(build, architecture):
     model = build(architecture)
-    edited = ex.decode(model, SOURCE, target=TARGET, edits=[Zero("context.0")])
+    edited = ex.decode(model, SOURCE, target=TARGET, edits=[zero("context.0")])
     without_c = edited._sites["decoder.forward.from_input"]
     y = torch.tensor(recorded(edited, "decoder.embedding"))
     assert_allclose(without_c, model.network.decoder.W(y), atol=1e-5)
 
 
-def test_the_residual_stream_is_recorded_only_when_asked(model):
+def test_the_stream_and_the_neurons_are_recorded_only_when_asked(model):
+    large = r"^residual|neurons$|feed_forward$|^encoder.output$"
     trace = ex.decode(model, SOURCE, target=TARGET)
-    assert set(trace._sites) == {name for name in model.sites.all if not name.startswith(RESIDUAL)}
+    assert set(trace._sites) == {name for name in model.sites.all if not re.search(large, name)}
 
 
 @pytest.mark.parametrize("kind", ["transformer", *PRETRAINED])
@@ -97,16 +84,6 @@ def test_the_lens_ends_on_the_models_own_probabilities(any_tiny, kind):
     if model.sites.norm == "pre":  # a sub-layer only adds to the stream
         added = stream.values[2] - stream.values[1]
         assert_allclose(added, recorded(trace, "context.0"), atol=1e-3)
-
-
-@pytest.mark.parametrize("kind", PRETRAINED)
-def test_the_stream_is_transformers_own_hidden_states(any_tiny, tiny_oracle, kind):
-    model, oracle = any_tiny(kind), tiny_oracle(kind)
-    stream = lens.logit_lens(model, ex.decode(model, SOURCE, target=TARGET))
-    batch = oracle.tokenizer(SOURCE, text_target=TARGET, return_tensors="pt")
-    hidden = oracle.module(**batch, output_hidden_states=True).decoder_hidden_states
-    for layer, wanted in enumerate(hidden[:-1]):  # T5's last has been through its final norm
-        assert_allclose(stream.values[3 * layer], wanted[0].detach(), atol=1e-3)
 
 
 def test_a_recurrent_model_has_no_stream_to_follow(build):

@@ -1,9 +1,12 @@
 """Everything that can be found in one model."""
 
 from explorer_core import tasks
+from explorer_core.analysis import alignment
 from explorer_core.analysis.findings import head_labels, lengths, read_outs, store, units
 from explorer_core.analysis.findings.store import Findings, NamedUnit
 from explorer_core.analysis.progress import Progress, part_of, unreported
+from explorer_core.catalog import cards
+from explorer_core.decoding.generation import translate
 from explorer_core.models.model import Model
 
 PAIRS_TO_FIND, PAIRS_TO_CHECK = 400, 150
@@ -22,6 +25,17 @@ def named_units(model: Model, progress: Progress = unreported) -> list[NamedUnit
     return named
 
 
+def aligning_head(model: Model) -> tuple[int, int] | None:
+    """The best on gold links where ``evaluate`` has measured that, or else by agreement."""
+    if best := cards.best_head(model):
+        return best
+    if not model.sites.attention:
+        return None
+    sources = [source for source, _ in tasks.of(model).built_in_pairs()]
+    both = zip(sources, translate(model, sources), strict=True)
+    return alignment.align(model, [alignment.read_pair(model, *pair) for pair in both], None).head
+
+
 def discover(model: Model, progress: Progress = unreported) -> Findings:
     named = named_units(model, part_of(progress, 0, 4))
     progress(1 / 4)
@@ -33,7 +47,7 @@ def discover(model: Model, progress: Progress = unreported) -> Findings:
         progress((3 + index / len(groups)) / 4)
         crowding.append(lengths.crowding(model, groups, index))
         reach += lengths.reach(model, groups, index)
-    return Findings(named, fields, recall, heads, crowding, reach, weights)
+    return Findings(named, fields, recall, heads, crowding, reach, weights, aligning_head(model))
 
 
 def findings(model: Model) -> Findings:

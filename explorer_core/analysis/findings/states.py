@@ -53,7 +53,7 @@ def running(model: Model, sources: Sequence[Ids], name: str = "state") -> list[T
     """For each source, one of the cells' sites: [token, cell, unit]."""
     sites = tuple(f"encoder.{cell}.{name}" for cell in cells_of(model))
     found: dict[int, Tensor] = {}
-    for batch in similar_lengths(model.network, list(map(len, sources))):
+    for batch in similar_lengths(model.network.batch_tokens, list(map(len, sources))):
         probe = Probe(record=True, only=sites)
         model.network.start(pad([sources[index] for index in batch]), probe)
         values = torch.stack([probe.whole(site) for site in sites], dim=2)

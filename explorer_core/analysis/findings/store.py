@@ -12,6 +12,7 @@ import safetensors.numpy
 import torch
 
 from explorer_core.analysis.findings import states
+from explorer_core.catalog import cards
 from explorer_core.catalog.hub import store as hub
 from explorer_core.catalog.loading import ROOT, read_json, reading
 from explorer_core.errors import InputError, expect
@@ -107,6 +108,7 @@ class Findings:
     crowding: Sequence[Crowding] = ()
     reach: Sequence[Reach] = ()
     weights: Mapping[str, Array] = field(default_factory=dict)  # "FIELD.N" -> [unit + 1, class]
+    best_head: tuple[int, int] | None = None  # the cross-attention head that aligns best
 
     def read(self, trace: Trace) -> dict[str, list[list[Guess]]]:
         """Field -> [source token][symbol], from the states that ``trace`` recorded."""
@@ -159,11 +161,21 @@ def read(model: Model) -> Findings | None:
         parts = {name: [kind(**one) for one in content[name]] for name, kind in _PARTS.items()}
         if any(sorted(one.ranking) != list(range(states.count(model))) for one in parts["units"]):
             raise ValueError("its units are not this model's")
+        best = tuple(content.get("best_head") or ())  # the first release stored none
+        if best and best not in np.ndindex(model.sites.attention["cross"]):
+            raise ValueError("its best head is not this model's")
     with reading(folder / READ_OUTS) as path:
         stored = safetensors.numpy.load_file(path) if parts["read_outs"] else {}
         names = (f"{one.field}.{n}" for one in parts["read_outs"] for n in range(len(one.symbols)))
         weights = {name: stored[name].astype(np.float32) for name in names}
-    return Findings(**parts, weights=weights)
+    return Findings(
+        **parts, weights=weights, best_head=(int(best[0]), int(best[1])) if best else None
+    )
+
+
+def best_head(model: Model) -> tuple[int, int] | None:
+    """The head that aligns best: by ``evaluate`` on gold links, or else by ``discover``."""
+    return cards.best_head(model) or (read(model) or Findings()).best_head
 
 
 def write(model: Model, found: Findings) -> None:
@@ -173,8 +185,9 @@ def write(model: Model, found: Findings) -> None:
     if found.weights:
         halves = {name: values.astype(np.float16) for name, values in found.weights.items()}
         (folder / READ_OUTS).write_bytes(safetensors.numpy.save(halves))
-    content = {"format_version": FORMAT_VERSION, "weights": _fingerprint(model)}
+    content: dict[str, Any] = {"format_version": FORMAT_VERSION, "weights": _fingerprint(model)}
     content |= {name: list(map(asdict, getattr(found, name))) for name in _PARTS}
+    content["best_head"] = found.best_head
     draft = folder / "findings.draft"  # so that a reader never finds half of the file
     draft.write_text(json.dumps(content, ensure_ascii=False) + "\n", "utf-8")
     draft.replace(folder / FINDINGS)

@@ -20,6 +20,7 @@ MEGABYTES = {
     ENCODER: 268,
     DECODER: 353,
 }
+ADDED: list[str] = []  # the hub ids and folders that the host has added from the page
 _SMALL_FILES = ["*.json", "*.model", "*.spm", "vocab.txt", "merges.txt"]
 _WEIGHTS = ["model.safetensors", "model-*.safetensors", folders.ADAPTER_WEIGHTS]
 
@@ -112,8 +113,8 @@ def megabytes(name: str) -> int:
     return MEGABYTES.get(name) or round(_from_hub(name, _WEIGHTS, dry_run=True) / 1e6)
 
 
-def download(name: str) -> Path:
-    """The small files come first, so that no weights are fetched for a model that cannot open."""
+def check(name: str) -> Path:
+    """Fetch a hub id's small files, and raise unless they are those of a model that can open."""
     size = _from_hub(name, _WEIGHTS, dry_run=True)
     _from_hub(name, _SMALL_FILES)
     if (folder := _snapshot(name)) is None:
@@ -125,6 +126,12 @@ def download(name: str) -> Path:
             families.in_folder(name, folder)
     if not size:
         raise folders.no_safetensors(name)
+    return folder
+
+
+def download(name: str) -> Path:
+    """The small files come first, so that no weights are fetched for a model that cannot open."""
+    folder = check(name)
     _from_hub(name, _WEIGHTS)
     if not folders.is_complete(folder):
         raise InputError(f"{name} arrived without all of its weights. Try again.")

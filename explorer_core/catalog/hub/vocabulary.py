@@ -93,7 +93,8 @@ class HubVocabulary(Vocabulary):
         self.starts_with_language = may_start_with_language and bool(self._closing)
         tokens = _language_tokens(tokenizer, size)
         self.language_ids = {
-            code: self.ours[tokenizer.convert_tokens_to_ids(token)] for code, token in tokens.items()
+            code: self.ours[tokenizer.convert_tokens_to_ids(token)]
+            for code, token in tokens.items()
         }
         if tokens:
             self.languages = Languages(

@@ -193,6 +193,24 @@ def token_map(
     return _figure([trace], layout, height, numbers, f"{quantity}, by {titles[0]} and {titles[1]}")
 
 
+def token_maps(
+    maps: Mapping[str, Array], rows: Sequence[str], columns: Sequence[str], quantity: str
+) -> Figure:
+    """Draw some [output token, source token] maps of shares side by side, each under its name."""
+    width, height, data = 1000 // len(maps), min(170 + 24 * len(rows), 560), []
+    layout = {"yaxis": token_axis(rows, AXES["cross"][0], height - 80, rows=True)}
+    for index, (name, values) in enumerate(maps.items()):
+        number = str(index + 1) if index else ""
+        span = [index / len(maps), (index + 0.95) / len(maps)]
+        layout[f"xaxis{number}"] = token_axis(columns, name, width - 100) | {"domain": span}
+        trace = cells(values, 0, 1, f"%{{y}} ← %{{x}}<br>{quantity} %{{z:.4f}}")
+        bar = {"thickness": 10, "outlinewidth": 0, "title": {"text": quantity, "side": "right"}}
+        data.append(trace | {"xaxis": f"x{number}", "showscale": not index, "colorbar": bar})
+    layout["margin"] = {"l": 4, "r": 4, "t": 26, "b": 4, "pad": 0}
+    numbers = partial(cell_records, rows, columns, maps)
+    return _figure(data, layout, height, numbers, f"{quantity} of each source token")
+
+
 def mask(allowed: Array, titles: tuple[str, str], colour: str, height: int) -> Figure:
     """Draw ``allowed`` [query, key], with each 1 in ``colour``. ``titles`` name the sequences."""
     trace = cells(allowed, 0, 1, "query %{y}, key %{x}: %{z}") | {"showscale": False}

@@ -75,9 +75,9 @@ export class Network {
       "div",
       { class: "roles" },
       role("Source", source, CHIP, "positions"),
-      role("Encoder", encoder, this.top - CHIP, "encoder"),
+      role("Encoder", encoder, this.top - CHIP, "encoder", "encoder feed-forward"),
       role(...bridge, 0, "context", "cross"),
-      role("Decoder", decoder, tokens, "decoder"),
+      role("Decoder", decoder, tokens, "decoder", "decoder feed-forward"),
       role("Output", "is fed back", CHIP),
       height > tokens + CHIP + 2 && el("div", { class: "role gloss" }, "a dictionary's English"),
     );

@@ -52,6 +52,16 @@ def _encoder_maps(weights: Array | None) -> list[dict[str, Any]]:
     return [grid(mean, style.up_to_peak(mean)) for mean in weights.mean(axis=1)]
 
 
+def _sampling(trace: Trace) -> dict[str, Any] | None:
+    """Pack the chances [step][candidate][stage], and the names of the stages that are in use."""
+    if not trace.sampling or trace.chances is None:
+        return None
+    stages = {"temperature": True, "top-k": trace.sampling.top_k, "top-p": trace.sampling.top_p}
+    used = trace.chances[:, list(map(bool, stages.values()))]
+    names = [name for name, setting in stages.items() if setting]
+    return {"stages": names, "chances": used.transpose(0, 2, 1).tolist()}
+
+
 def carrier(trace: Trace) -> tuple[str, Array]:
     """Name what brings the source to each step without attention, and give it [step, unit]."""
     if trace.wiring.context == "first step":
@@ -87,6 +97,7 @@ def pack(
         "candidates": trace.candidates,
         "overruled": {str(step): setting for step, setting in trace.overruled.items()},
         "forced": trace.forced,
+        "sampling": _sampling(trace),
         "network": unrolling.network(trace, terms),
         "attention": None if weights is None else _attention(weights, head, off, whole),
         "encoderMaps": _encoder_maps(trace.encoder_attention),

@@ -10,6 +10,20 @@ export const panel = (name, title, ...content) =>
 export const glossAt = (data, step) =>
   data.words.find(({ start, stop }) => start <= step && step < stop)?.gloss;
 
+// What sampling made of a candidate's own probability: in short, stage by stage, and in the end.
+function sampled({ stages, chances }, step, rank, own) {
+  const after = chances[step][rank];
+  const cut = after.findIndex((chance, stage) => stage > 0 && !chance && after[stage - 1] > 0);
+  const each = stages.map((name, stage) =>
+    stage === cut ? `cut by ${name}` : `${percent(after[stage])} after ${name}`,
+  );
+  return {
+    figure: `${percent(own)} → ${cut < 0 ? percent(after.at(-1)) : `✂ ${stages[cut]}`}`,
+    story: [`${percent(own)} in the model`, ...each.slice(0, cut + 1 || undefined)].join(", "),
+    chance: after.at(-1),
+  };
+}
+
 export function candidatesPanel(data, force) {
   let shown;
   const rows = data.candidates[0].map((_, rank) =>
@@ -31,10 +45,13 @@ export function candidatesPanel(data, force) {
       row.className = blank ? "blank" : token === written ? "candidate written" : "candidate";
       row.disabled = blank || token === written || !force;
       row.ariaHidden = blank;
-      row.style.backgroundSize = `${100 * (probability ?? 0)}%`;
+      const drawn = data.sampling && !blank && sampled(data.sampling, step, rank, probability);
+      const own = `${100 * (probability ?? 0)}%`;
+      row.style.backgroundSize = drawn ? `${own} 4px, ${100 * drawn.chance}% 100%` : own;
+      row.title = drawn ? drawn.story : "";
       const texts = blank
         ? []
-        : [visible(token), data.candidateGlosses[token], percent(probability)];
+        : [visible(token), data.candidateGlosses[token], drawn?.figure ?? percent(probability)];
       for (const [at, part] of [...row.children].entries()) write(part, texts[at] ?? "");
     });
     write(note, step < 0 ? "The encoder reads first." : remark(step, written));
@@ -42,10 +59,15 @@ export function candidatesPanel(data, force) {
   function remark(step, written) {
     const chance = `Written: ${quoted(written)}, at ${percent(data.probabilities[step])}.`;
     if (data.overruled[step]) return `Overruled by ${data.overruled[step]}. ${chance}`;
+    if (data.sampling && step >= data.forced) {
+      const drawn = data.sampling.chances[step].at(-1).at(-1);
+      return `Drawn: ${quoted(written)}, with a chance of ${percent(drawn)}.`;
+    }
     const listed = data.candidates[step].some(([token]) => token === written);
     return listed && force ? "Click a runner-up to force it." : chance;
   }
-  return { element: panel("next", el("b", {}, "Next token"), list, note), draw };
+  const title = el("span", {}, el("b", {}, "Next token"), data.sampling && ": own → sampled");
+  return { element: panel(data.sampling ? "next sampled" : "next", title, list, note), draw };
 }
 
 // Every unit of the last cell of the side at work, at the token that it is on.

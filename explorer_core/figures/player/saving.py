@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from explorer_core.catalog.loading import read_json, reading, replace_file
+from explorer_core.decoding.strategy import read_sampling
 from explorer_core.errors import InputError
 from explorer_core.figures.player import figure
 from explorer_core.figures.player.saved_setup import read_places, read_wiring
-from explorer_core.trace import Array, Trace
+from explorer_core.trace import Array, Sampling, Trace
 
 FORMAT_VERSION = 1
 
@@ -54,6 +55,13 @@ def _array(name: str, values: Any, *shape: int | None) -> Array:
     return array
 
 
+def _sampling(saved: dict[str, Any] | None) -> Sampling | None:
+    try:
+        return read_sampling(**saved) if saved else None
+    except InputError as error:
+        raise ValueError("its sampling settings are out of range") from error
+
+
 def _from_json(content: dict[str, Any]) -> Trace:
     for name in ("source", "text", "model"):
         if not isinstance(content[name], str):
@@ -70,6 +78,7 @@ def _from_json(content: dict[str, Any]) -> Trace:
     def gates(name: str, time: int) -> dict[str, Array]:
         return {gate: _array(name, all_, None, time, None) for gate, all_ in content[name].items()}
 
+    sampling = _sampling(content.get("sampling"))
     return Trace(
         source=content["source"],
         text=content["text"],
@@ -90,6 +99,8 @@ def _from_json(content: dict[str, Any]) -> Trace:
         wiring=read_wiring(content),
         edit_places=read_places(content),
         forced=int(content.get("forced", 0)),
+        sampling=sampling,
+        chances=_array("chances", content["chances"], written, 3, None) if sampling else None,
         first_state={
             name: _array("first_state", values, None, None)
             for name, values in content.get("first_state", {}).items()

@@ -87,7 +87,10 @@ export class Stacks {
     return bottoms.map((bottom, layer) => {
       const top = bottoms[layer - 1] ?? CHIP;
       const phase = layer > this.lastLayer ? "future" : phaseOf(layer, now);
-      const edited = this.scene.edits("encoder", { layer }).length ? "edited" : "";
+      const edits = ["encoder", "encoder feed-forward"].flatMap((part) =>
+        this.scene.edits(part, { layer }),
+      );
+      const edited = edits.length ? "edited" : "";
       const linesTo = (at) =>
         this.lines.encoder[layer][at].map(([key, weight]) =>
           weighted([lane.x(key), top], [lane.x(at), bottom - 4], weight / 100, {
@@ -116,7 +119,7 @@ export class Stacks {
     const count = this.lines.decoder.length;
     const pitch = (BLOCK - 4) / count;
     return range(count).map((layer) => {
-      const edits = ["decoder", "cross"].flatMap((part) =>
+      const edits = ["decoder", "cross", "decoder feed-forward"].flatMap((part) =>
         scene.edits(part, { layer, token: step }),
       );
       const chosen = phase === "now" && layer === scene.head?.layer;

@@ -31,9 +31,11 @@ def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[W
 
 
 def changes(trace: Trace) -> str:
-    """Name the run's edits and forced start, for every export. Empty if it is untouched."""
+    """Name the run's edits, forced start and sampling, for every export. Empty if it has none."""
     start = joined(trace.output_tokens[: trace.forced]).strip()
-    return "; ".join([*trace.edits, *([f"forced start “{start}”"] if trace.forced else [])])
+    forced = [f"forced start “{start}”"] if trace.forced else []
+    sampled = [f"sampled at {trace.sampling.describe()}"] if trace.sampling else []
+    return "; ".join([*trace.edits, *forced, *sampled])
 
 
 def candidates(trace: Trace, glossary: Mapping[str, str]) -> dict[str, str]:

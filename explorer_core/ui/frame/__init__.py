@@ -12,7 +12,7 @@ from explorer_core.catalog.hub.store import NotDownloaded
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
-from explorer_core.ui.frame import bar, edit_bar, editor, picker
+from explorer_core.ui.frame import bar, edit_bar, editor, languages, picker
 from explorer_core.ui.glue import address, components
 from explorer_core.ui.markup import Html
 from explorer_core.ui.state import actions, findings, library, view
@@ -61,6 +61,7 @@ def show(site: Site, page: Page) -> None:
         st.stop()
     run = _decode(visitor, model, [*notes, *damaged], writing)
     with editing:
+        languages.show(model)
         editor.show(model, view.get(), run.trace if run else None)
     if run is None:
         _names_for_cards(page is site.home, offer)
@@ -92,9 +93,10 @@ def _open(offer: Offer, place: DeltaGenerator) -> Model:
         return offer.model
     with place, st.spinner(f"Opening {markup.literal(offer.name)}."):
         model = offer.open()
-    if view.get() != view.get().untouched():  # they may have waited for this model's download
+    now = view.get()
+    if now != now.untouched() or any(now.languages):  # they may have waited for a download
         view.act(actions.without_misfits, {offer.name: offer})
-    return model
+    return library.in_languages(model, view.get().languages)
 
 
 def _decode(

@@ -83,4 +83,4 @@ def _failure(offers: Offers) -> str:
 def _show_failure(name: str) -> None:
     view.choose_model(name)
     if offer := library.available()[0].get(name):
-        view.change(text=offer.task.too_long_for_one_vector, edits=(), prefix="")
+        view.change(text=offer.task.too_long_for_one_vector, edits=(), prefix="", sampling=None)

@@ -7,6 +7,7 @@ from explorer_core.decoding.edit_syntax import format_edit, parse_edit
 from explorer_core.models.model import Model
 from explorer_core.text.words import changed, shortened, visible
 from explorer_core.trace import Array, Trace
+from explorer_core.ui.frame import sampling
 from explorer_core.ui.markup import Html, marked, tag
 from explorer_core.ui.state import actions, results, view
 from explorer_core.ui.state.view import View
@@ -32,9 +33,10 @@ def token_figures(tokens: Sequence[str], figures: Array, marks: Sequence[bool] =
 
 
 HANDLERS: dict[str, Handler] = {
-    "reset": lambda _: view.change(edits=(), prefix=""),
+    "reset": lambda _: view.change(edits=(), prefix="", sampling=None),
     "drop": lambda text: view.act(actions.drop_edit, parse_edit(text)),
     "unforce": lambda _: view.change(prefix=""),
+    **sampling.HANDLERS,
 }
 
 
@@ -47,13 +49,17 @@ def html(model: Model, now: View, compare: bool) -> Html:
         start = "".join(now.prefix).strip()
         start = shortened(start, 30)
         chips.append(controls.button(f"forced start “{start}” ✕", send="unforce"))
+    if now.sampling:
+        chips.append(controls.button(f"{now.sampling.describe()} ✕", send="greedy"))
     change, figures = _comparison(model, now) if compare else ("", "")
     parts = (
         controls.button("Reset", send="reset", classes="primary"),
+        controls.button("Draw again", send="draw") if now.sampling and compare else "",
         tag("span", change, classes="change"),
         tag("span", *chips, classes="active-edits"),
         tag("details", tag("summary", "log p")) if compare else "",
         figures,
+        sampling.draws(model, now) if compare else "",
     )
     return tag("div", *parts, classes="edit-bar", data_key="edits")
 

@@ -8,6 +8,7 @@ from explorer_core import tasks
 from explorer_core.decoding.edit_syntax import format_edit, parse_edit, parse_indices
 from explorer_core.decoding.edits import (
     KIND_NAMES,
+    AblateFeedForward,
     AblateHead,
     BlendContext,
     ClampGate,
@@ -21,7 +22,9 @@ from explorer_core.decoding.inputs import clean
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_BEAM
 from explorer_core.models.model import Model
+from explorer_core.models.sites import SIDES
 from explorer_core.trace import Trace, head_label
+from explorer_core.ui.frame import sampling
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
 from explorer_core.ui.state import view
@@ -34,6 +37,7 @@ MOST_HEAD_BUTTONS = 8  # of one kind
 _KINDS = {"cross": "Cross", "encoder": "Encoder", "decoder": "Decoder"}
 # The fields in which two edits of a class must agree for the newer to replace the older.
 _SAME_PLACE: dict[type, tuple[str, ...]] = {
+    AblateFeedForward: ("side", "layer"),
     AblateHead: ("kind", "layer", "head"),
     RedirectAttention: ("step", "layer", "head"),
     ClampGate: ("side", "gate", "units", "tokens", "cell"),
@@ -48,10 +52,12 @@ def show(model: Model, now: View, trace: Trace | None) -> None:
         "Heads": sites.attention and _heads(model, now),
         "Redirect": sites.attention and trace and _redirect(model, trace),
         "Encoder": sites.stages("encoder") and _encoder(model, now),
+        "Feed-forward": sites.norm and _feed_forward(model, now),
         "Gates": sites.gates and _clamp(model),
         "Blend": sites.fixed_context and _blend(model, now),
         "Shift": sites.fixed_context and _shift(model, now),
         "Search": _search(now),
+        "Sampling": sampling.controls_for(now),
     }
     offered = {title: pane for title, pane in panes.items() if isinstance(pane, list) and pane}
     parts = []
@@ -66,6 +72,7 @@ def show(model: Model, now: View, trace: Trace | None) -> None:
         add=_add_all,
         beam=lambda slid: view.change(beam=int(slid[1])),
         prefix=lambda typed: view.change(prefix=typed[1].strip()),
+        **sampling.SETTINGS,
         **{name: _submitted(read) for name, read in _FORMS.items()},
     )
 
@@ -146,6 +153,15 @@ def _heads(model: Model, now: View) -> list[Html]:
             for edit in edits
         )
         groups.append(tag("span", tag("b", _KINDS[kind]), *buttons, classes="switches"))
+    return groups
+
+
+def _feed_forward(model: Model, now: View) -> list[Html]:
+    groups = [tag("span", "Switch off:")]
+    for side in SIDES:
+        edits = (AblateFeedForward(at, side) for at in range(model.sites.attention[side][0]))
+        buttons = (_switch(f"L{one.layer}", one, now, aria_label=one.describe()) for one in edits)
+        groups.append(tag("span", tag("b", _KINDS[side]), *buttons, classes="switches"))
     return groups
 
 

@@ -42,7 +42,7 @@ def download(kind: str, standing: Mapping[str, object]) -> None:
     """Of the view as it is after every earlier action, whether or not that is drawn yet."""
     now = view.get()
     try:
-        model = library.model(now.model)
+        model = library.in_languages(library.model(now.model), now.languages)
         run = Run(model, [model], now, results.trace(model, now))
         name = f"{model.name.rpartition('/')[2]}.{kind}"
         content = _json(run) if kind == "json" else player.offline(run, standing).html()

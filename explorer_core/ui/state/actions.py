@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from explorer_core.decoding.edits import ModelEdit
-from explorer_core.decoding.generation import check_search
 from explorer_core.decoding.inputs import read_prefix, read_source
+from explorer_core.decoding.strategy import Strategy, check_search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.ui.state.library import Offer, family
+from explorer_core.trace import Sampling
+from explorer_core.ui.state.library import Offer, family, in_languages
 from explorer_core.ui.state.site import Choice
 
 Offers = Mapping[str, Offer]
@@ -29,9 +30,16 @@ class View:
     length_penalty: float = 1.0
     prefix: str | tuple[str, ...] = ""  # typed text, or tokens that were clicked
     edits: tuple[ModelEdit, ...] = ()
+    sampling: Sampling | None = None
+    languages: tuple[str, str] = ("", "")  # the source's and the target's, unless the model's own
 
     def untouched(self) -> "View":
-        return replace(self, prefix="", edits=())
+        return replace(self, prefix="", edits=(), sampling=None)
+
+    @property
+    def strategy(self) -> Strategy:
+        """Raises InputError where its settings are out of range, or do not go together."""
+        return Strategy(self.beam, self.length_penalty, self.sampling)
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,8 @@ def notify(state: State, *messages: str) -> State:
 def change(state: State, **changes: Any) -> State:
     old, new = state.view, replace(state.view, **changes)
     check_search(new.beam, new.length_penalty)
+    if new.sampling and new.beam > 1:  # the later choice wins
+        new = replace(new, beam=1) if "sampling" in changes else replace(new, sampling=None)
     if old.prefix and new.text != old.text and "prefix" not in changes:
         new = replace(new, prefix="")
         state = notify(
@@ -104,7 +114,9 @@ def choose_model(state: State, offers: Offers, name: str) -> State:
         state = notify(state, "The edits were dropped, because the task changed.")
     state = leave_task(state, old.name)
     text = state.texts.get(new.name, new.default_text)
-    return change(state, model=name, text=text, prefix="", edits=())
+    return change(
+        state, model=name, text=text, prefix="", edits=(), sampling=None, languages=("", "")
+    )
 
 
 def choose_task(state: State, offers: Offers, task: str) -> State:
@@ -184,7 +196,7 @@ def _with(old: Mapping[Key, str], key: Key, value: str | None) -> dict[Key, str]
 def _misfit(edit: ModelEdit, view: View, offers: Offers) -> str:
     """Why the edit does not fit. Until there is a model and a usable input, it waits."""
     try:
-        model = offers[view.model].open()
+        model = in_languages(offers[view.model].open(), view.languages)
         source_tokens = len(read_source(model, view.text).ids)
     except InputError:
         return ""
@@ -200,12 +212,16 @@ def without_misfits(state: State, offers: Offers) -> State:
     for edit in view.edits:
         if problem := _misfit(edit, view, offers):
             state = notify(drop_edit(state, edit), f"An edit was dropped. {problem}")
-    if not view.prefix:
+    if not (view.prefix or any(view.languages)):
         return state
     try:
         model = offers[view.model].open()
     except InputError:
         return state
+    try:
+        in_languages(model, view.languages)
+    except InputError as error:
+        state = notify(change(state, languages=("", "")), f"The languages were dropped. {error}")
     try:
         read_prefix(model, view.prefix)
     except InputError as error:

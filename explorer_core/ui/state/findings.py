@@ -7,6 +7,7 @@ from explorer_core.analysis.findings import lengths, store
 from explorer_core.analysis.findings.head_labels import label_heads
 from explorer_core.analysis.findings.store import Crowding, Findings, HeadLabel, NamedUnit, Reach
 from explorer_core.analysis.progress import Progress
+from explorer_core.catalog import cards
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
@@ -34,6 +35,11 @@ def report_damage(model: Model) -> None:
 
 def of(model: Model) -> Findings:
     return stored(model) or Findings()
+
+
+def best_head(model: Model) -> tuple[int, int] | None:
+    """The cross-attention head that aligns best, if that is known."""
+    return cards.best_head(model) or of(model).best_head
 
 
 def named_unit(model: Model, feature: str) -> NamedUnit | None:

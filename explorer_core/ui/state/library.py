@@ -1,5 +1,6 @@
 """The models that this server offers, loaded once and shared by every visitor."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -81,11 +82,12 @@ def _without_samples(model: Model) -> Model:
 
 def available() -> tuple[dict[str, Offer], list[str]]:
     """The offers by name, and a message for each damaged folder. A changed folder is reloaded."""
-    return _available(hosting.is_shared())
+    return _available(hosting.is_shared(), len(store.ADDED))
 
 
 @cached(_offers)
-def _available(is_shared: bool) -> tuple[dict[str, Offer], list[str]]:
+def _available(is_shared: bool, added: int) -> tuple[dict[str, Offer], list[str]]:
+    """``added`` is only a part of the key, so that an added model is listed at once."""
     listed, offers, damaged = loading.listed(), {}, []
     for name in _loaded.keys() - listed.keys():
         del _loaded[name]
@@ -108,6 +110,41 @@ def model(name: str) -> Model:
     if offer := available()[0].get(name):
         return offer.open()
     raise InputError(f"The model {name} is not available.")
+
+
+@cached(LRUCache(64))
+def in_languages(model: Model, languages: tuple[str, str]) -> Model:
+    """The model in a view's languages. On a page it always has a target, by default French."""
+    model = loading.in_languages(model, *languages)
+    if not (now := model.tokenizer.languages) or now.target:
+        return model
+    usual = (*now.matching("French"), *now.matching("English"), *now.codes)
+    return loading.in_languages(model, None, next(one for one in usual if one != now.source))
+
+
+def add(typed: str) -> str:
+    """List a hub id or a folder until the server stops, and give its name in the list."""
+    name = re.sub(r"^https?://(huggingface|hf)\.co/", "", typed.strip().strip("\"'“”")).rstrip("/")
+    if not name or "\0" in name:
+        raise InputError("Type a hub id, such as google/flan-t5-base, or a folder's path.")
+    folder = None if store.is_hub_id(name) else Path(name).expanduser().resolve()
+    if folder:
+        loading.load(folder)
+    elif files := store.on_disk(name):
+        loading.load_pretrained(name, files)
+    else:
+        store.check(name)
+
+    if not _listed_as(name, folder):
+        store.ADDED.append(str(folder or name))
+    return _listed_as(name, folder) or name
+
+
+def _listed_as(name: str, folder: Path | None) -> str:
+    for listed, place in loading.listed().items():
+        if place.resolve() == folder if place else listed == name:
+            return listed
+    return ""
 
 
 def of_task(task: str) -> list[Offer]:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from explorer_core.decoding.edit_syntax import format_edit, parse_edit
-from explorer_core.decoding.generation import check_search
+from explorer_core.decoding.strategy import Strategy, check_search, read_sampling
 from explorer_core.errors import InputError
+from explorer_core.trace import Sampling
 from explorer_core.ui.state import actions
 from explorer_core.ui.state.actions import Offers, State, View
 from explorer_core.ui.state.site import Site
@@ -14,6 +16,9 @@ from explorer_core.ui.state.site import Site
 DEFAULT_MODEL = "date-transformer"
 LONGEST_LINK = 7000  # proxies commonly refuse a request line over 8 kB
 MOST_EDITS = 256
+FIRST_SEED = 1  # a link that names none must still show everyone the same
+_SAMPLING = {"temperature": float, "top_k": int, "top_p": float, "seed": int}
+_LANGUAGES = ("source_language", "target_language")
 
 Link = dict[str, list[str]]
 Own = dict[str, dict[str, str]]
@@ -32,6 +37,10 @@ def write(state: State, site: Site, page: str) -> Link:
         link["tokens"] = [json.dumps(view.prefix, ensure_ascii=False, separators=(",", ":"))]
     if view.edits:
         link["edit"] = list(map(format_edit, view.edits))
+    if view.sampling:
+        settings = asdict(view.sampling).items()
+        link |= {name: [str(value)] for name, value in settings if value is not None}
+    link |= {name: [code] for name, code in zip(_LANGUAGES, view.languages, strict=True) if code}
     tab = site.pages[page].tab(state.tabs.get(page))
     for name, choice in site.linked(tab).items():
         if choice in state.choices:
@@ -120,7 +129,23 @@ def read(link: Link, offers: Offers) -> tuple[View, list[str]]:
                 problems.append(f"The link's “{key}” was ignored. {error}")
             except ValueError:
                 problems.append(f"The link's “{key}” could not be read, and was ignored.")
-    return view, problems
+    source, target = (link.get(key, [""])[-1] for key in _LANGUAGES)
+    view = replace(view, languages=(source, target))
+    try:
+        strategy = Strategy(view.beam, view.length_penalty, _sampling(link))
+    except InputError as error:
+        return view, [*problems, f"The link's sampling was ignored. {error}"]
+    return replace(view, sampling=strategy.sampling), problems
+
+
+def _sampling(link: Link) -> Sampling | None:
+    settings: dict[str, Any] = dict.fromkeys(_SAMPLING) | {"seed": FIRST_SEED}
+    for key in _SAMPLING.keys() & link.keys():
+        try:
+            settings[key] = _SAMPLING[key](link[key][-1])
+        except ValueError:
+            raise InputError(f"Its “{key}” could not be read.") from None
+    return read_sampling(**settings)
 
 
 def _with_parameter(view: View, key: str, value: str) -> View:

@@ -10,7 +10,15 @@ from typing import ParamSpec, TypeVar
 from cachetools import LRUCache, cached
 
 from explorer_core import cooperative, tasks
-from explorer_core.analysis import attribution, challenges, context, effects, gradients, growing
+from explorer_core.analysis import (
+    attribution,
+    challenges,
+    comparison,
+    context,
+    effects,
+    gradients,
+    growing,
+)
 from explorer_core.analysis.beam_tree import Tree, beam_tree
 from explorer_core.analysis.findings import lengths
 from explorer_core.analysis.progress import Progress, unreported
@@ -57,14 +65,24 @@ def _trace(model: Model, view: View, watch: generation.Watcher | None) -> Trace:
         return answer.trace
     turns.SERVER.take()
     return generation.watched_decode(
-        watch, model, view.text, view.beam, view.prefix, None, view.edits, view.length_penalty
+        watch, model, view.text, view.strategy, view.prefix, None, view.edits
     )
+
+
+@shared(64)
+def draws(model: Model, view: View, count: int) -> list[str]:
+    """The outputs of a sampled view with its own seed and those that follow, from one batch."""
+    turns.SERVER.take()
+    return generation.draws(model, view.text, view.strategy, count, view.prefix, view.edits)
 
 
 @cooperative.cached(_traces)
 def forced_trace(model: Model, source: str, target: str, edits: Edits) -> Trace:
     """The trace of a given output, under teacher forcing."""
     return generation.decode(model, source, target=target, edits=edits)
+
+
+along = cooperative.cached(_traces)(comparison.along)
 
 
 def _translate_in_batches(
@@ -122,11 +140,6 @@ def outputs(
 @shared(128)
 def log_prob_change(model: Model, view: View) -> Array:
     return effects.log_prob_change(model, trace(model, view.untouched()), view.edits)
-
-
-@shared(128, keyed=2)
-def ablation_losses(model: Model, view: View, progress: Progress) -> Array:
-    return effects.ablation_losses(model, trace(model, view), view.edits, progress)
 
 
 @shared(32, keyed=2)

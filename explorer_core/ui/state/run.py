@@ -55,7 +55,9 @@ class Run:
         """The same input through another model. Edits belong to the chosen one alone."""
         if model is self.model:
             return self
-        text = self.task.bare(self.view.text)
+        text, instruction = self.view.text, tasks.of(model).instruction
+        if instruction != self.task.instruction:
+            text = instruction + self.task.bare(text)
         other = replace(self.view.untouched(), model=model.name, text=text)
         return Run(model, self.family, other, results.trace(model, other))
 

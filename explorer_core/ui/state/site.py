@@ -11,8 +11,9 @@ from typing import Any, Generic, Literal, TypeVar
 from explorer_core.models.model import Model
 
 T = TypeVar("T")
-ViewPart = Literal["task", "model", "text", "prefix", "beam"]
-OUTPUT: tuple[ViewPart, ...] = ("model", "text", "prefix", "beam")  # what its tokens depend on
+ViewPart = Literal["task", "model", "text", "prefix", "beam", "sampling", "languages"]
+# What an output's tokens depend on.
+OUTPUT: tuple[ViewPart, ...] = ("model", "text", "prefix", "beam", "sampling", "languages")
 
 
 @dataclass(frozen=True, eq=False)

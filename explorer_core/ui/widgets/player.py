@@ -9,7 +9,6 @@ import streamlit as st
 
 from explorer_core.analysis import lens
 from explorer_core.analysis.attention import Head, Maps
-from explorer_core.catalog import cards
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.decoding.notices import unseen_tokens
 from explorer_core.decoding.scoring import pair_of
@@ -19,7 +18,7 @@ from explorer_core.figures.gallery import heads
 from explorer_core.figures.player import packing, unrolling, wording
 from explorer_core.models.model import Model
 from explorer_core.trace import head_label
-from explorer_core.ui.state import results, view
+from explorer_core.ui.state import findings, results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import OUTPUT, Choice
 from explorer_core.ui.state.view import View
@@ -52,7 +51,7 @@ def chosen_head(run: Run, choice: Choice[Any] | None = None, kind: str = "cross"
     if kind not in run.model.sites.attention:
         return None
     options: list[Any] = [*np.ndindex(run.model.sites.attention[kind]), MEAN]
-    default = (cards.best_head(run.model) or MEAN) if kind == "cross" else (0, 0)
+    default = (findings.best_head(run.model) or MEAN) if kind == "cross" else (0, 0)
     chosen = view.chosen(choice, options, default) if choice else default
     return chosen if isinstance(chosen, tuple) else None
 

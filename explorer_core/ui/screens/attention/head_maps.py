@@ -1,17 +1,19 @@
 """Attention maps: every head at a glance, one of them large, and another model's beside it."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from explorer_core import tasks
 from explorer_core.analysis import attention
 from explorer_core.analysis.findings.head_labels import MEANINGS
 from explorer_core.analysis.findings.store import HeadLabel
-from explorer_core.catalog import cards
 from explorer_core.decoding.edits import AblateHead
-from explorer_core.figures import heatmaps, style
+from explorer_core.figures import heatmaps, studies, style
 from explorer_core.figures.heatmaps import AXES
 from explorer_core.models.model import Model
 from explorer_core.models.sites import Sites
@@ -21,7 +23,9 @@ from explorer_core.text.words import joined, visible, word_groups
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
 from explorer_core.ui import frame, markup
+from explorer_core.ui.screens.attention import two_models
 from explorer_core.ui.state import findings, library, view
+from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import OUTPUT, Choice, Tab, switch
 from explorer_core.ui.widgets import figures, formulas, glosses, player, worked
@@ -48,15 +52,18 @@ def with_attention(run: Run) -> Run | None:
 
 
 def _switch_to_mean(model: Model, mean: bool) -> None:
-    view.choose(HEAD, player.MEAN if mean else cards.best_head(model) or (0, 0))
+    view.choose(HEAD, player.MEAN if mean else findings.best_head(model) or (0, 0))
 
 
-def _compared(line: Row, model: Model) -> Model | None:
-    """Offer the other models that have attention and can read the same input."""
-    others = {one.name: one for one in library.stand_ins(model) if one.sites.attention}
-    others.pop(model.name, None)
-    titles = {"": "nothing"} | {name: library.title(one) for name, one in others.items()}
-    return others.get(line.pick("Compare with", COMPARE, titles, as_list=True)) if others else None
+def _compared(line: Row, model: Model) -> Offer | None:
+    """Offer every other listed model, those that can read this one's inputs first."""
+    offers, task = library.available()[0], tasks.of(model)
+    others = [offer for offer in offers.values() if offer.name != view.get().model]
+    others.sort(
+        key=lambda one: (one.task.name != task.name, one.task.compared_with != task.compared_with)
+    )
+    titles = {"": "nothing"} | {offer.name: offer.name.rpartition("/")[2] for offer in others}
+    return offers.get(line.pick("Compare with", COMPARE, titles, as_list=True))
 
 
 def _picked_cell(maps: attention.Maps, shown: Array) -> tuple[int, int]:
@@ -115,7 +122,16 @@ def _hidden(share: float, hiding: bool) -> str:
 
 
 def _draw() -> None:
-    if (run := with_attention(frame.current())) is None:
+    asked = frame.current()
+    others = library.available()[0].keys() - {asked.model.name}
+    if not asked.model.sites.attention and view.typed(COMPARE) in others:
+        with row("head-choices") as line:  # with no heads of its own, it can still be compared
+            other = _compared(line, asked.model)
+        if other:
+            with frame.messages_for_bad_input():
+                _beside(asked, other, "cross", (0, 0), words=False, hiding=False)
+            return
+    if (run := with_attention(asked)) is None:
         return
     model, sites = run.model, run.model.sites
     with row("head-choices") as line:
@@ -127,11 +143,12 @@ def _draw() -> None:
             line.checkbox("Mean over heads", head is None, partial(_switch_to_mean, model))
         words = line.toggle("Merge pieces into words", WORDS)
         hiding = line.toggle("Hide special tokens", HIDE)
-        other = _compared(line, model) if kind == "cross" else None
+        other = _compared(line, model)
         if findings.heads(model) is None:
             line.button("Label the heads", partial(view.visit().update, label=model.name))
     if other:
-        _side_by_side([run, run.of(other)], [head, head and cards.best_head(other)], words, hiding)
+        with frame.messages_for_bad_input():
+            _beside(run, other, kind, head, words, hiding)
         return
     labels = _labels(run, kind)
     maps = attention.maps(run.trace, kind, words, hiding)
@@ -210,40 +227,63 @@ def _work_through(
     worked.attention_cell(worked_cell, run.model.sites, pieces, is_off)
 
 
-def _side_by_side(
-    runs: list[Run], heads: list[attention.Head | None], words: bool, hiding: bool
+def _pick_head(at: Sequence[Any]) -> None:
+    kind, layer, head = at
+    view.choose(KIND, kind)
+    view.choose(HEAD, (layer, head))
+
+
+def _beside(
+    run: Run, offer: Offer, kind: str, head: attention.Head | None, words: bool, hiding: bool
 ) -> None:
-    models = [run.model for run in runs]
-    for index, column in enumerate(st.columns(len(runs), gap="medium")):
-        other, model, head = runs[index], models[index], heads[index]
-        maps = attention.maps(other.trace, "cross", words, hiding)
-        which = player.head_name(head) if head else "the mean over its heads"
-        which += ", its best-aligned head" if head and head == cards.best_head(model) else ""
-        which = which if maps.hidden.size > 1 else "its single map"
-        shown, hidden = maps.of(head)
+    """Compare ``run`` with another model's, and draw a map of each that has this kind."""
+    other, found = two_models.compare(run, offer)
+    two_models.show(run, other, found, (kind, *head) if head else None, _pick_head)
+    is_alike = kind in found.moved
+    if found.forced:
+        other = replace(other, trace=found.forced)
+    best = findings.best_head(other.model) if kind == "cross" else (0, 0)
+    heads = head, head if is_alike else head and best
+    names = studies.model_names(found)
+    each = zip((run, other), names, heads, strict=True)
+    shown = [(one, name, at) for one, name, at in each if kind in one.model.sites.attention]
+    for index, column in enumerate(st.columns(len(shown), gap="medium") if shown else ()):
         with column:
-            markup.caption(f"{model.network.title}:", f"{which}.{_hidden(hidden, hiding)}")
-            figure = heatmaps.token_map(
-                shown,
-                maps.rows.labels,
-                maps.columns.labels,
-                AXES["cross"],
-                (1200 // len(models), 440),
-                limits=(0, 1) if head else style.up_to_peak(shown),
-                fields=() if words else player.date_fields(other),
-                hovered=_glossed(other, "cross", maps),
-            )
-            figures.show(
-                figure, f"beside-{index}", f"Cross-attention of {model.name}", changes=other.changes
-            )
-    equations = r" \\ ".join(dict.fromkeys(_score(model.sites) for model in models))
+            _one_of_two(*shown[index], kind, words, hiding, f"beside-{index}")
+    sites = (one.model.sites for one, _, _ in shown)
+    gain = r"\text{gain}_t = \log p(y_t) - \log p_{\text{other}}(y_t)"
+    equations = r" \\ ".join([gain, *dict.fromkeys(map(_score, sites))])
     markup.how_to_read(
-        "Each row shows where a model looked as it wrote that token of its own output. "
-        "Bahdanau's decoder has one map, scored by a small network. The Transformer has one for "
-        "every head of every layer, scored by dot products, so its heads can share out the work."
-        + "".join(dict.fromkeys(formulas.departures(model, "score") for model in models)),
+        "Where the tokenizers agree, the first model's output is forced on the other, and both "
+        "maps follow it. A token's gain is how much likelier the first model finds it. A head's "
+        "moved weight is the share of each row that lies elsewhere, on average. Heads of one "
+        "number are related only if one model was trained on from the other."
+        + "".join(dict.fromkeys(formulas.departures(one.model, "score") for one, _, _ in shown)),
         rf"\begin{{gathered}}{equations}\end{{gathered}}",
     )
+
+
+def _one_of_two(
+    run: Run, name: str, head: attention.Head | None, kind: str, words: bool, hiding: bool, key: str
+) -> None:
+    maps = attention.maps(run.trace, kind, words, hiding)
+    which = player.head_name(head) if head else "the mean over its heads"
+    if kind == "cross" and head and head == findings.best_head(run.model):
+        which += ", its best-aligned head"
+    which = which if maps.hidden.size > 1 else "its single map"
+    shown, hidden = maps.of(head)
+    markup.caption(f"{name}:", f"{which}.{_hidden(hidden, hiding)}")
+    figure = heatmaps.token_map(
+        shown,
+        maps.rows.labels,
+        maps.columns.labels,
+        AXES[kind],
+        (600, 280),
+        limits=(0, 1) if head else style.up_to_peak(shown),
+        fields=player.date_fields(run) if kind == "cross" and not words else (),
+        hovered=_glossed(run, kind, maps),
+    )
+    figures.show(figure, key, f"Attention weights of {run.model.name}", changes=run.changes)
 
 
 TAB = Tab("heads", "Heads", _draw, (KIND, HEAD, STEP, COLUMN, WORDS, HIDE, COMPARE))

@@ -13,6 +13,7 @@ from explorer_core.models.model import Model
 from explorer_core.text.numbers import out_of_100
 from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
+from explorer_core.ui.screens.models import adding
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.site import Tab
 from explorer_core.ui.widgets import figures
@@ -173,6 +174,7 @@ def pretrained(model: Model) -> None:
 def _draw() -> None:
     model, family = frame.chosen()
     network = model.network
+    adding.show()
 
     about, measured = st.columns(2, gap="medium")
     with about:

@@ -6,12 +6,11 @@ from typing import Any
 import streamlit as st
 
 from explorer_core.analysis import attention, effects
-from explorer_core.catalog import cards
 from explorer_core.figures import heatmaps
 from explorer_core.figures.heatmaps import AXES
 from explorer_core.trace import head_label
 from explorer_core.ui import markup
-from explorer_core.ui.state import results
+from explorer_core.ui.state import findings, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import figures, player
@@ -24,7 +23,10 @@ def _compared_head(line: Row, run: Run) -> attention.Head | None:
     layers, heads = run.model.sites.attention["cross"]
     if layers * heads == 1:
         return 0, 0
-    best, titles = cards.best_head(run.model), dict[Any, str]({player.MEAN: player.head_name(None)})
+    best, titles = (
+        findings.best_head(run.model),
+        dict[Any, str]({player.MEAN: player.head_name(None)}),
+    )
     for one in product(range(layers), range(heads)):
         titles[one] = f"{head_label(*one)}, the best aligned" if one == best else head_label(*one)
     line.pick("Head", HEAD, titles, best, as_list=True)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from explorer_core.analysis import attention, cases, patching
@@ -11,13 +10,11 @@ from explorer_core.analysis.cases import Case
 from explorer_core.analysis.patching import Head
 from explorer_core.analysis.progress import Progress, part_of
 from explorer_core.decoding.edits import KIND_NAMES, AblateHead
-from explorer_core.decoding.inputs import read_source
-from explorer_core.figures import heatmaps
-from explorer_core.figures.boards import Block, Cell, Row, board, heading
+from explorer_core.figures import heatmaps, studies
+from explorer_core.figures.boards import board
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
-from explorer_core.text.words import visible
-from explorer_core.trace import Array, head_label
+from explorer_core.trace import Array
 from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
@@ -28,9 +25,7 @@ from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import controls, differences, figures, upload_control
 
-_TITLES = {"encoder": "Encoder self", "cross": "Cross", "decoder": "Decoder self"}
 PATCH: Choice[Head | int] = Choice("patch", 1, belongs_to=("model", *pairs.NAMED))
-_SHARES = (-1.0, 1.0)
 _sweep = results.shared(32, keyed=2)(patching.sweep_heads)
 _positions = results.shared(32, keyed=2)(patching.sweep_positions)
 _together = results.shared(32)(patching.together)
@@ -48,43 +43,18 @@ def _outputs(model: Model, case: Case, heads: tuple[Head, ...]) -> tuple[str, st
     return patched, text(donor), text(receiver)
 
 
-def _whole_percent(share: float) -> str:
-    return f"{100 * share:z.0f}".replace("-", "−")
-
-
-def _name(head: Head) -> str:
-    return f"{KIND_NAMES[head[0]]} {head_label(*head[1:])}"
-
-
-def _head_board(kind: str, shares: Array, picked: Sequence[Head], reach: float) -> None:
-    def cell(head: Head) -> Cell:
-        share, mark = float(shares[head[1:]]), head in picked
-        hint = f"{_name(head)} restores {percent(share)}"
-        return Cell(_whole_percent(share), share, "", hint, head, "picked" if mark else "")
-
-    layers, heads = shares.shape
-    size = 14 if heads > 4 else 20
-    rows = [
-        Row(f"L{layer}", [cell((kind, layer, h)) for h in range(heads)], (-reach, reach), size)
-        for layer in range(layers)
-    ]
-    block = Block([heading("", [f"H{head}" for head in range(heads)], 13), *rows], _TITLES[kind])
-    description = f"The share that each head of {KIND_NAMES[kind]} restores"
-    figure = board([block], 70)
-    figures.show(figure, kind, description, cell=lambda at: view.choose(PATCH, tuple(at)))
+def _head_boards(sweep: patching.Sweep, picked: Sequence[Head]) -> None:
+    blocks = studies.restored_by_head(sweep.maps, picked)
+    for column, (kind, block) in zip(st.columns(len(blocks)), blocks.items(), strict=True):
+        description = f"The share that each head of {KIND_NAMES[kind]} restores"
+        with column:
+            figure = board([block], 70)
+            figures.show(figure, kind, description, cell=lambda at: view.choose(PATCH, tuple(at)))
 
 
 def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None:
-    other, own = (read_source(model, text).labels for text in case.texts)
-    differs, size = cases.unshared(own, other), 13 if len(shares) > 5 else 17
-    top = [Cell(visible(token), differs=at in differs) for at, token in enumerate(own)]
-    rows = [
-        Row(name, [Cell(_whole_percent(share), share) for share in some], _SHARES, size)
-        for name, some in zip(patching.layer_names(model), shares.tolist(), strict=True)
-    ]
-    title = f"Where in {whose} the encoder holds it, layer by layer"
     description = "The share that each source position restores, after each encoder layer"
-    figure = board([Block([Row("", top, size=size + 1), *rows], title)])
+    figure = board([studies.restored_by_position(model, case, shares, whose)])
     figures.show(figure, "positions", description)
 
 
@@ -109,7 +79,7 @@ def _effects(model: Model, case: Case, heads: tuple[Head, ...], names: tuple[str
 def _picked_heads(
     model: Model, case: Case, heads: tuple[Head, ...], share: float, names: tuple[str, str]
 ) -> None:
-    head, name = heads[0], _name(heads[0])
+    head, name = heads[0], studies.head_name(heads[0])
     if len(heads) > 1:
         title = f"The top {len(heads)} heads together restore {percent(share)}."
         markup.caption(title, f"The map is of {name}.")
@@ -205,11 +175,7 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
         )
         line = tag("div", caption, together, classes="line")
         components.live("together", line, together=lambda count: view.choose(PATCH, count))
-        reach = max(float(np.abs(shares).max()) for shares in sweep.maps.values()) or 1.0
-        kinds = [kind for kind in _TITLES if kind in sweep.maps]
-        for column, kind in zip(st.columns(len(kinds)), kinds, strict=True):
-            with column:
-                _head_board(kind, sweep.maps[kind], picked, reach)
+        _head_boards(sweep, picked)
         if positions is not None:
             _position_board(
                 model, case, positions, "the second input" if found.table else "your input"

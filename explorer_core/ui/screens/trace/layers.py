@@ -7,11 +7,8 @@ import streamlit as st
 from explorer_core.analysis import lens
 from explorer_core.decoding.edits import StopEncoder
 from explorer_core.decoding.generation import translate
-from explorer_core.figures.boards import Block, Cell, Row, board, heading
+from explorer_core.figures import studies
 from explorer_core.models.model import Model
-from explorer_core.text.numbers import percent
-from explorer_core.text.words import visible
-from explorer_core.trace import Candidates
 from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import results
@@ -34,13 +31,6 @@ def _stopped(model: Model, view: View, layer: int) -> str:
     return translate(model, [view.text], view.beam, edits=edits, length_penalty=penalty)[0]
 
 
-def _cell(guesses: Candidates, chosen: float) -> Cell:
-    likeliest = ", ".join(f"“{visible(token)}” {percent(chance)}" for token, chance in guesses)
-    return Cell(
-        visible(guesses[0][0]), chosen, hint=f"{likeliest}. The real one: {percent(chosen)}"
-    )
-
-
 def _stages(model: Model) -> int:
     return len(model.sites.stages("decoder"))
 
@@ -58,16 +48,7 @@ def _draw() -> None:
             "Each cell is the likeliest token after that sub-layer. The yellower it is, the "
             "likelier the token that was really written.",
         )
-        size = 13 if len(stream.stages) > 10 else 24
-        rows = [
-            Row(stage.title, list(map(_cell, guesses, chosen)), size=size)
-            for stage, guesses, chosen in zip(
-                stream.stages, stream.guesses, stream.chosen.tolist(), strict=True
-            )
-        ]
-        written = heading("written", list(map(visible, run.trace.output_tokens)), size + 2)
-        description = "The likeliest token after each sub-layer, at each step"
-        figures.show(board([Block([*rows, written])], 130), "lens", description, run.changes)
+        figures.show(studies.guesses_by_stage(stream), "lens", changes=run.changes)
     with encoder:
         markup.caption(
             "If the encoder stopped early?",

@@ -1,4 +1,4 @@
-"""What each head does, and what the output loses without it."""
+"""A table of the cross-attention heads: each one's cost, focus and stored alignment score."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -10,20 +10,17 @@ import streamlit as st
 from explorer_core.analysis import attention
 from explorer_core.catalog import cards
 from explorer_core.decoding.edits import AblateHead
-from explorer_core.figures import heatmaps
 from explorer_core.text.numbers import percent, signed
 from explorer_core.trace import Array, head_label
 from explorer_core.trace import attention as weights_of
-from explorer_core.ui import frame, markup
+from explorer_core.ui import markup
 from explorer_core.ui.glue import components, files
 from explorer_core.ui.markup import Html, tag
-from explorer_core.ui.screens.attention.head_maps import with_attention
-from explorer_core.ui.state import results, view
+from explorer_core.ui.state import findings, view
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.state.site import Choice, Tab
-from explorer_core.ui.widgets import controls, figures
+from explorer_core.ui.state.site import Choice
+from explorer_core.ui.widgets import controls
 
-MOST_ROWS = 16
 SORT = Choice("sort", 0)
 # Title -> values [layer, head], how each is written, and the value that fills a bar.
 Columns = dict[str, tuple[Array, Callable[[float], str], float]]
@@ -33,43 +30,16 @@ def _bar(text: str, share: float) -> Html:
     return tag("span", text, classes="bar", style=f"--share: {100 * min(max(share, 0), 1):.0f}%")
 
 
-def _draw() -> None:
-    if (run := with_attention(frame.current())) is None:
-        return
+def show(run: Run, costs: Array) -> None:
+    """``costs`` [layer, head] are those of the cross-attention heads."""
     weights = weights_of(run.trace, "cross")
-    with markup.progress("Switching each head off in turn.") as report:
-        losses = results.ablation_losses(run.model, run.view, report)
     columns: Columns = {
+        "Cost, nats a token": (costs, partial(signed, digits=3), max(costs.max(), 0.01)),
         "Entropy, bits": (attention.entropy(weights), "{:.2f}".format, np.log2(weights.shape[-1])),
         "Weight on special tokens": (attention.on_special_tokens(run.trace), percent, 1),
-        "Loss added when off, nats": (losses, partial(signed, digits=3), max(losses.max(), 0.1)),
     }
-    if losses.size > MOST_ROWS:
-        _as_maps(run, columns)
-    _as_table(run, columns)
-    markup.how_to_read(
-        "Low entropy means that a head looks at few tokens. A head that rests on special tokens "
-        "is mostly idle. The loss says whether the output needs the head: one that aligns well "
-        "may still be spare, because another covers for it.",
-        r"H = -\sum_j \alpha_j \log_2 \alpha_j, \qquad \Delta = \log p(y) - \log p_{\text{off}}(y)",
-    )
-
-
-def _as_maps(run: Run, columns: Columns) -> None:
-    for index, (place, title) in enumerate(zip(st.columns(len(columns)), columns, strict=True)):
-        values, _, full = columns[title]
-        layers, heads = (
-            [f"{c}{n}" for n in range(size)] for c, size in zip("LH", values.shape, strict=True)
-        )
-        limits = -full if values.min() < 0 else 0, full
-        chart = heatmaps.token_map(
-            values, layers, heads, ("layer", "head"), (400, 300), quantity=title, limits=limits
-        )
-        with place:
-            markup.caption(f"{title}.", "A cell is a cross-attention head.")
-            figures.show(
-                chart, f"report-{index}", f"{title}, by layer and head", changes=run.changes
-            )
+    with st.expander("Where each cross-attention head looks", expanded=view.is_set(SORT)):
+        _as_table(run, columns)
 
 
 def _sorted(
@@ -98,7 +68,7 @@ def _as_table(run: Run, columns: Columns) -> None:
     heads, headings = _sorted(columns, list(product(range(layers), range(per_layer))))
     rows: list[Sequence[str]] = [headings]
     for head in heads:
-        star = " ★" if list(head) == alignment.get("best_head") else ""
+        star = " ★" if head == findings.best_head(run.model) else ""
         off = " (off)" if AblateHead(*head) in run.view.edits else ""
         cells = (
             _bar(written(float(values[head])), float(values[head]) / full)
@@ -118,12 +88,13 @@ def _as_table(run: Run, columns: Columns) -> None:
             f"{alignment.get('count')} held-out dates."
         )
     markup.caption(
-        "Every cross-attention head.",
-        "Click a heading to sort. The first three columns are for your input. "
+        "",
+        "Click a heading to sort. Entropy and special tokens are for your input: a head with low "
+        "entropy looks at few tokens, and one that rests on special tokens is mostly idle. "
         + (
             f"{stored} ★ aligns best on dev data, and the pages open on it."
             if alignment
-            else "Alignment has no gold standard for this model's data."
+            else "No gold alignment is stored. A ★ marks the head that most agrees with the rest."
         ),
     )
     changes = run.changes
@@ -138,6 +109,3 @@ def _as_table(run: Run, columns: Columns) -> None:
 
     card = tag("div", markup.table(rows, "sortable"), controls.button("Download CSV", send="csv"))
     components.live("report", card, sort=partial(view.choose, SORT), csv=save)
-
-
-TAB = Tab("report", "Which heads matter", _draw, (SORT,))

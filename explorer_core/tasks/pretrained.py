@@ -1,23 +1,26 @@
-"""Models that were trained elsewhere: T5, BART, and translators such as Marian."""
+"""Models that were trained elsewhere: T5, BART, translators and summarisers."""
 
 import re
 from collections.abc import Mapping
 from typing import ClassVar
 
-from explorer_core.tasks.base import PER_LENGTH, Item, Split, Task
+from explorer_core.tasks.base import BUILT_IN_PAIRS, PER_LENGTH, Item, Pair, Split, Task
 from explorer_core.tasks.minimal_pairs import Link
 from explorer_core.tasks.sentences import Sentences
 from explorer_core.text.tokenizer import Vocabulary
 
 T5_PREFIX = "translate English to French: "
 MASK = "<mask>"
+_NEWS = (
+    "The town library closed on Monday after a pipe burst on the second floor. "
+    "Volunteers carried two thousand books to the school next door. The mayor said that "
+    "repairs will take three weeks."
+)
 _T5_EXAMPLES = {"": (
     f"{T5_PREFIX}The house is blue.",
     "cola sentence: The children have painted the fence.",
     "stsb sentence1: A boy is feeding the ducks. sentence2: A boy feeds some ducks.",
-    "summarize: The town library closed on Monday after a pipe burst on the second floor. "
-    "Volunteers carried two thousand books to the school next door. The mayor said that "
-    "repairs will take three weeks.",
+    f"summarize: {_NEWS}",
 ), "trace": (
     f"{T5_PREFIX}The singer lost his keys.", f"{T5_PREFIX}The house is blue.",
 )}  # fmt: skip
@@ -32,7 +35,7 @@ _OTHER_MASKS = re.compile(r"\[mask\]|<mask>|<extra_id_\d+>|_{3,}", re.IGNORECASE
 
 
 class Pretrained(Task):
-    name, title, input_label = "pretrained", "T5 and BART", "Type a sentence"
+    name, title, input_label = "pretrained", "Pretrained", "Type a sentence"
     examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = _TRANSLATOR_EXAMPLES
     lines: tuple[str, ...] = Sentences.lines
     trained_here = False
@@ -60,6 +63,10 @@ class Pretrained(Task):
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         return [self.instruction + x for x in Sentences().sample_inputs(tokenizer, split)[:16]]
+
+    def built_in_pairs(self) -> list[Pair]:
+        pairs = Sentences().built_in_pairs()[: BUILT_IN_PAIRS // 2]
+        return [(self.instruction + source, target) for source, target in pairs]
 
 
 class T5(Pretrained):
@@ -94,10 +101,16 @@ class Bart(Pretrained):
         return [f"BART reads “{other}” as plain text. Its gap is {MASK}." for other in others[:1]]
 
 
+class Summaries(Pretrained):
+    input_label = "Paste an article"
+    examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = {"": (_NEWS,)}
+
+
 # What a family of pretrained models names as its task.
 TASKS = {
     "instructions": T5(),
     "any text": UnprefixedT5(),
     "gaps": Bart(),
     "sentences": Pretrained(),
+    "summaries": Summaries(),
 }

@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from explorer_core.text.scripts import MARK, UNSPACED
-from explorer_core.text.tokenizer import END_LABEL, OPENING_LABEL, START_LABEL, UNFINISHED
+from explorer_core.text.tokenizer import (
+    END_LABEL,
+    LANGUAGE_LABEL,
+    OPENING_LABEL,
+    START_LABEL,
+    UNFINISHED,
+)
 
 
 def is_special(token: str) -> bool:
-    return token in (START_LABEL, END_LABEL, OPENING_LABEL)
+    return token in (START_LABEL, END_LABEL, OPENING_LABEL) or bool(LANGUAGE_LABEL.fullmatch(token))
 
 
 def narrow(token: str) -> str:
@@ -64,7 +70,9 @@ def changed(before: Sequence[str], after: Sequence[str]) -> list[bool]:
         None, before, after, autojunk=False
     ).get_matching_blocks():
         marks[start : start + size] = [False] * size
-    return marks
+    # A match may pair items that only happen to be equal, as the 03 of 03-07 and of 02-03.
+    in_place = [old != new for old, new in zip(before, after, strict=False)]
+    return in_place if len(before) == len(after) and sum(in_place) <= sum(marks) else marks
 
 
 def shortened(text: str, longest: int) -> str:

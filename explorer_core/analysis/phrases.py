@@ -14,7 +14,7 @@ from explorer_core.text.phrases import Entry, PhraseTable, spelled
 
 TABLE_FILE = loading.ROOT / "pretrained" / "en-fr-phrases.tsv.gz"
 WEIGHT = 0.5  # of the table's score: the two count alike
-TRANSLATIONS_A_PIECE = 2
+TRANSLATIONS_A_WORD = 3
 
 
 @dataclass(frozen=True)
@@ -53,25 +53,16 @@ def listed(
     return _rescored(model, {phrase: _log_probs(table[phrase]) for phrase in phrases}, edits)
 
 
-def pieces(table: PhraseTable, phrase: str) -> list[str]:
-    """Cut a phrase into the longest that the table holds, from the left. An unknown word is one."""
-    words, found = phrase.split(), []
-    while words:
-        known = (size for size in range(len(words), 0, -1) if " ".join(words[:size]) in table)
-        size = next(known, 1)
-        found.append(" ".join(words[:size]))
-        words = words[size:]
-    return found
-
-
-def pieced(
-    model: Model, table: PhraseTable, parts: Sequence[str], edits: Iterable[ModelEdit] = ()
+def word_by_word(
+    model: Model, table: PhraseTable, phrase: str, edits: Iterable[ModelEdit] = ()
 ) -> list[Candidate]:
-    """Score what the translations of ``parts`` spell, in order or with two neighbours swapped.
+    """Score a phrase translated word by word, in order or with two neighbours swapped.
 
-    The table's score is the sum of the parts', so it knows nothing of order or agreement.
+    The table's score is the sum of the words', so it knows nothing of order or agreement.
     """
-    offered = (islice(_log_probs(table[part]).items(), TRANSLATIONS_A_PIECE) for part in parts)
+    offered = (
+        islice(_log_probs(table[word]).items(), TRANSLATIONS_A_WORD) for word in phrase.split()
+    )
     offers: dict[str, float] = {}
     for chosen in product(*offered):
         words = [french for french, _ in chosen]
@@ -81,5 +72,4 @@ def pieced(
         )
         for order in (words, *swapped):
             offers.setdefault(spelled(order), sum(log_prob for _, log_prob in chosen))
-    phrase = " ".join(parts)
     return _rescored(model, {phrase: offers}, edits)[phrase]

@@ -18,7 +18,6 @@ from explorer_core.training.sentences.word_alignment import WordAlignment
 
 LONGEST_SENTENCE = 20  # words
 LONGEST_FRENCH = 6  # words, since French needs more of them
-LEAST_AGREEMENT = 0.15  # about 0.4 in each direction
 LEAST_SEEN = 2
 MOST_TRANSLATIONS = 6
 MOST_BYTES = 2_000_000
@@ -31,18 +30,18 @@ RESAMPLES = 1000
 def extract(
     english: Sequence[str], french: Sequence[str], links: Sequence[tuple[int, int]]
 ) -> Iterator[Pair]:
-    """Give each two spans that no link leaves, and whose first and last words are all linked."""
+    """Give each two spans that no link leaves. The French one begins and ends on linked words."""
     partners = defaultdict(list)
     for i, j in links:
         partners[i].append(j)
-    for start in partners:
+    for start in range(len(english)):
         reached: list[int] = []
         for end in range(start, min(start + LONGEST_PHRASE, len(english))):
             if not phrases.is_word(english[end]):
                 break
-            if end not in partners:
-                continue
             reached += partners[end]
+            if not reached:
+                continue
             low, high = min(reached), max(reached)
             words = french[low : high + 1]
             is_closed = all(start <= i <= end for i, j in links if low <= j <= high)
@@ -63,7 +62,7 @@ def phrase_pairs(
         (phrases.english_tokens(english), phrases.french_tokens(lexicon.truecase(french)))
         for english, french in (*training, *held_out)
     ]
-    links = WordAlignment(sides, learn_from=len(training)).links(LEAST_AGREEMENT)
+    links = WordAlignment(sides, learn_from=len(training)).links()
     found = (extract(*pair, linked) for pair, linked in zip(sides, links, strict=True))
     counts: Counter[Pair] = Counter()
     for _ in training:

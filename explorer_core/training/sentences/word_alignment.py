@@ -5,7 +5,7 @@ trained in both directions at once. A link counts as far as they agree, or a rar
 all its neighbours.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from explorer_core.trace import Array
 ROUNDS = 5
 _TENSION = 4  # how strongly a word prefers one at the same share of its sentence
 _SMOOTHING = 1e-4
+_LIKELY = 0.4
+Link = tuple[int, int]  # the places of an English and a French word
 Ids = NDArray[np.int64]
 
 
@@ -48,28 +50,41 @@ class WordAlignment:
         learned = slice(self._lengths[:learn_from].prod(axis=1).sum())
         self.counts = np.ones(len(entries))  # [entry]: how often both directions link its words
         for _ in range(ROUNDS):
-            agreed = self._agreement()[learned]
+            agreed = np.multiply(*self._probabilities())[learned]
             self.counts = np.bincount(self._entry_of[learned], agreed, len(entries)) + _SMOOTHING
 
-    def _agreement(self) -> Array:
-        """Give [link]: the product of its probabilities in the two directions."""
-        agreed = np.ones(len(self._entry_of))
+    def _probabilities(self) -> Iterator[Array]:
+        """Give for each direction [link]: the probability that its word chooses this link."""
         for chooser, chosen in self._directions:
             shares = self.counts / np.bincount(chosen, self.counts)[chosen]
             links = shares[self._entry_of] * self._prior
-            agreed *= links / np.bincount(chooser, links)[chooser]
-        return agreed
+            yield links / np.bincount(chooser, links)[chooser]
 
-    def links(self, least: float) -> list[list[tuple[int, int]]]:
-        """List for each pair the (English word, French word) whose agreement reaches ``least``."""
-        sizes = self._lengths.prod(axis=1)
-        kept = np.flatnonzero(self._agreement() >= least)
+    def _by_pair(self, is_kept: NDArray[np.bool_]) -> list[list[Link]]:
+        sizes, kept = self._lengths.prod(axis=1), np.flatnonzero(is_kept)
         pairs = np.searchsorted(sizes.cumsum(), kept, side="right")
         english, french = np.divmod(kept - (sizes.cumsum() - sizes)[pairs], self._lengths[pairs, 1])
-        found: list[list[tuple[int, int]]] = [[] for _ in sizes]
+        found: list[list[Link]] = [[] for _ in sizes]
         for pair, i, j in zip(pairs.tolist(), english.tolist(), french.tolist(), strict=True):
             found[pair].append((i, j))
         return found
+
+    def links(self) -> Iterator[list[Link]]:
+        """Give each pair's links: those likely in both directions, grown by those likely in one."""
+        one, other = (probabilities >= _LIKELY for probabilities in self._probabilities())
+        return map(grown, self._by_pair(one & other), self._by_pair(one ^ other))
+
+
+def grown(sure: Sequence[Link], possible: Sequence[Link]) -> list[Link]:
+    """Add each possible link that touches a kept one and has a word with none (grow-diag)."""
+    kept = list(sure)
+    for a, b in kept:  # it grows under the loop, which so reaches the neighbours' neighbours
+        for i, j in possible:
+            if abs(i - a) <= 1 and abs(j - b) <= 1:
+                english, french = zip(*kept, strict=True)
+                if i not in english or j not in french:
+                    kept.append((i, j))
+    return kept
 
 
 def _every_link(lengths: Ids) -> tuple[Ids, Ids, Array]:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from explorer_core.figures.figure import Figure
-from explorer_core.ui.state import visitor
+from explorer_core.ui.state import hosting, visitor
 from explorer_core.ui.state.visitor import Visitor
 
 
@@ -36,17 +36,17 @@ class Catch:
 catching: ContextVar[Catch | None] = ContextVar("catching", default=None)
 
 
-def _is_onstage(_: logging.LogRecord) -> bool:
-    return catching.get() is None
+def _is_news(record: logging.LogRecord) -> bool:
+    """Drop Streamlit's warnings that there is no session. A lecture's routes have none either."""
+    return catching.get() is None and "missing ScriptRunContext" not in record.getMessage()
 
 
-# They would warn that there is no session.
 for _name in (
     "streamlit",
     "streamlit.runtime.scriptrunner_utils.script_run_context",
     "streamlit.runtime.state.session_state_proxy",
 ):
-    logging.getLogger(_name).addFilter(_is_onstage)
+    logging.getLogger(_name).addFilter(_is_news)
 
 
 def caught(draw: Callable[[], object], wanted: str | None = None) -> dict[str, Figure]:
@@ -65,7 +65,7 @@ def of_page(stand_in: Visitor, draw: Callable[[], object], wanted: str) -> dict[
 
     def with_areas() -> None:
         st.session_state["cards"] = st.session_state["notice area"] = st.container()
-        with visitor.acting_as(stand_in):
+        with visitor.acting_as(stand_in), hosting.as_if_shared():
             draw()
 
     with ThreadPoolExecutor(1) as pool:

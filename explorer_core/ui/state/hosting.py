@@ -3,7 +3,9 @@
 import os
 import re
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
@@ -28,6 +30,7 @@ _VIRTUAL_NAME = re.compile(
 # VirtualBox's and VMware's host side, and Parallels'.
 _VIRTUAL_HARDWARE = ("0a:00:27", "00:50:56:c0", "00:1c:42:00")
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+_for_others = ContextVar("for others", default=False)
 
 
 def is_public() -> bool:
@@ -42,8 +45,20 @@ def is_this_computer(host: str) -> bool:
         return host.rpartition(".")[2] == "localhost"
 
 
+@contextmanager
+def as_if_shared() -> Iterator[None]:
+    """Enclose work whose result others will see, such as a lesson's picture."""
+    outer = _for_others.set(True)
+    try:
+        yield
+    finally:
+        _for_others.reset(outer)
+
+
 def is_shared(request: Request | None = None) -> bool:
     """Whether others can reach this server: it listens to a network, or stands behind a proxy."""
+    if _for_others.get():
+        return True
     listening, headers = st.get_option("server.address"), (request or st.context).headers
     asked_for = urlsplit(f"//{headers.get('Host', 'localhost')}").hostname or ""
     is_proxied = not is_this_computer(asked_for) or any(map(headers.get, _PROXY_HEADERS))

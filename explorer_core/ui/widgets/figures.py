@@ -28,7 +28,9 @@ def show_afresh(figure: Figure, identity: str) -> None:
     components.mount(figure.script, key, figure.payload() | {"events": []}, figure.numbers)
 
 
-def circuit(trace: Trace, side: str, index: int, token: int, unit: int, **handlers: Handler) -> None:
+def circuit(
+    trace: Trace, side: str, index: int, token: int, unit: int, **handlers: Handler
+) -> None:
     """Draw a unit's circuit, if its kind of cell has one. ``valve`` gets a gate and its level."""
     if trace.wiring.cell in circuits.CIRCUITS:
         figure = circuits.one_unit(trace, side, index, token, unit)

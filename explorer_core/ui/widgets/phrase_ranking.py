@@ -16,7 +16,7 @@ from explorer_core.text.phrases import LONGEST_PHRASE, PhraseTable, StoredTable,
 from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
 
-EXAMPLES = ("a piece of cake", "look after", "a purple umbrella")
+EXAMPLES = ("a piece of cake", "in the morning", "a white kitchen")
 MOST_ROWS = 6
 
 
@@ -40,13 +40,12 @@ def phrase_in(run: Run) -> str:
 def _candidates(model: Model, phrase: str, edits: results.Edits) -> list[Candidate]:
     if phrase in table():
         return phrases.listed(model, table(), [phrase], edits)[phrase]
-    parts = phrases.pieces(table(), phrase)
-    if unknown := [part for part in parts if part not in table()]:
+    if unknown := [word for word in phrase.split() if word not in table()]:
         raise InputError(
             f"The table has no row for “{unknown[0]}”, so it has no candidate to rank. "
             "A network can still write a translation, from pieces of words."
         )
-    return phrases.pieced(model, table(), parts, edits)
+    return phrases.word_by_word(model, table(), phrase, edits)
 
 
 def _column(candidates: Sequence[Candidate], weight: float) -> list[Cell]:
@@ -65,9 +64,8 @@ def _finding(phrase: str, candidates: Sequence[Candidate], network: str) -> str:
         seen = f"The table has seen “{phrase}” {table()[phrase].seen:,} times"
         other = "agrees" if by_table == by_network else f"prefers “{by_network}”"
         return f"{seen}, and puts “{by_table}” first. The {network} {other}."
-    parts = " + ".join(f"“{part}”" for part in phrases.pieces(table(), phrase))
     return (
-        f"The table lacks “{phrase}”. It can only join {parts}, and scores every order alike. "
+        f"The table lacks “{phrase}”. Word by word, it scores every order alike. "
         f"The {network} judges the whole, and puts “{by_network}” first."
     )
 

@@ -25,7 +25,7 @@ from explorer_core.ui.widgets import glosses, painted, phrase_ranking, player
 MAP_SIZE = 840, 420
 UNITS_SHOWN = 7
 MOST_NUMBERED = 17  # columns; any more have room only for colour
-MOST_MASKED = 12  # tokens
+MOST_MASKED = 24  # tokens
 
 
 def _as_value(show: Callable[[], object]) -> Figure:
@@ -180,9 +180,7 @@ def self_attention_change(run: Run, settings: Settings) -> Scene:
 def cross_matrices(run: Run, settings: Settings) -> Scene:
     _need("decoder" in run.model.sites.attention, run, "queries, keys and values")
     head = _head(run, settings) or (0, 0)
-    caption = (
-        f"Head {head_label(*head)}. The arrow scales the scores, and takes each row's softmax."
-    )
+    caption = f"Head {head_label(*head)}. The arrow scales, and takes each row's softmax."
     return Scene(matrices.cross_attention(run.trace, *head), caption, _outputs(run, settings))
 
 
@@ -202,10 +200,8 @@ def masks(run: Run, settings: Settings) -> Scene:
     both_ways = 0 if family == "decoder" else len(tokens)
     if family != "encoder":
         tokens = [*tokens, *(token for token in output if token != END_LABEL)]
-    if len(tokens) > 2 * MOST_MASKED:
-        raise InputError(
-            f"This figure has room for {2 * MOST_MASKED} tokens. Type a shorter input."
-        )
+    if len(tokens) > MOST_MASKED:
+        raise InputError(f"This figure has room for {MOST_MASKED} tokens. Type a shorter input.")
     labels = list(map(visible, tokens))
     allowed = families.mask(len(tokens), len(tokens), both_ways).tolist()
     rows = [
@@ -216,9 +212,7 @@ def masks(run: Run, settings: Settings) -> Scene:
         "encoder": "An encoder: every token sees every other, and nothing is written.",
         "decoder": "A decoder: input and output are one text, and no token sees a later one.",
     }
-    whole = (
-        "An encoder–decoder: the input sees all of itself. The output sees it, and its own past."
-    )
+    whole = "An encoder–decoder: the input sees all of itself. The output sees it and its past."
     return Scene(board([Block([heading("may see", labels), *rows])]), captions.get(family, whole))
 
 

@@ -11,7 +11,7 @@ from explorer_core.ui import frame
 from explorer_core.ui.glue import offstage
 from explorer_core.ui.screens.lesson.pictures import PICTURES
 from explorer_core.ui.screens.lesson.settings import Settings
-from explorer_core.ui.state import actions, library, links, results, visitor
+from explorer_core.ui.state import actions, hosting, library, links, results, visitor
 from explorer_core.ui.state.actions import State, View
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Page, Site
@@ -79,6 +79,7 @@ def _of_page(picture: Picture, _model: Model, stand_in: Visitor) -> Figure:
     raise InputError(f"This link has no figure “{picture.figure[:30]}”. Try: {offered}.")
 
 
+@hosting.as_if_shared()
 def draw(site: Site, picture: Picture) -> Scene:
     """Compute ``picture``. Raises InputError on a bad link or an unknown figure."""
     stand_in = _stand_in(site, picture)

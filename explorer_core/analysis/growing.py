@@ -15,7 +15,7 @@ _ABBREVIATION = re.compile(r"(?:\b(?:(?i:mrs?|ms|dr|st|prof|vs)|[A-HJ-Z])|\b\w\.
 
 
 def sentences(text: str) -> list[str]:
-    """Split ``text`` after each stop, but not in "Dr. Lee", "J. Smith", "e.g. this" or "so... no"."""
+    """Split ``text`` after each stop, but not in "Dr. Lee", "J. Smith" or "e.g. this"."""
     stops = (stop.end() for stop in _STOP.finditer(text))
     ends = [end for end in stops if not _ABBREVIATION.search(text, max(end - 12, 0), end)]
     parts = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, None], strict=True))
@@ -66,7 +66,10 @@ class Departure:
     @property
     def missing(self) -> list[str]:
         """The sentence-by-sentence words that stand nowhere in the whole, in lower case."""
-        by_clause, written = french_words(" ".join(word for word, _ in self.by_clause)), self.written
+        by_clause, written = (
+            french_words(" ".join(word for word, _ in self.by_clause)),
+            self.written,
+        )
         return [word for word in dict.fromkeys(by_clause) if word not in written]
 
 

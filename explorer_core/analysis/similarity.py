@@ -28,7 +28,9 @@ class Similarity:
         count = len(self.cosines)
         if self.of_twins:
             return {(a, a): float(self.cosines[a, 0]) for a in range(count)}
-        return {(a, b): float(self.cosines[a, b]) for a in range(count) for b in range(a + 1, count)}
+        return {
+            (a, b): float(self.cosines[a, b]) for a in range(count) for b in range(a + 1, count)
+        }
 
     @property
     def mean(self) -> float | None:

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from explorer_core.analysis import cases, patching
-from explorer_core.analysis.findings import discovery, states, store, units, wording
+from explorer_core.analysis.findings import discovery, head_labels, states, store, units, wording
 from explorer_core.catalog import loading
 from explorer_core.cli.common import (
     MODEL_HELP,
@@ -148,7 +148,7 @@ def discover(options: Namespace) -> None:
                 print(line)
         for head in found.heads:
             name = head_label(head.layer, head.head)
-            print(f"{head.kind} {name}: {head.label}, {percent(head.share)}")
+            print(f"{head.kind} {name}: {head_labels.title(head)}, {percent(head.share)}")
         if found.best_head:
             print(f"cross {head_label(*found.best_head)} aligns best")
         sys.stdout.flush()

@@ -138,7 +138,7 @@ class Task:
         return []
 
     def links(self, source: str, output: str) -> list[Link]:
-        """The parts of an output whose place in the source is known."""
+        """Find the planted nouns that an output translates."""
         return []
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from explorer_core.tasks import date_features
 from explorer_core.tasks.base import PER_LENGTH, Field, HardCase, Item, Pair, Split, Task
-from explorer_core.tasks.minimal_pairs import Link, MinimalPair
+from explorer_core.tasks.minimal_pairs import MinimalPair
 from explorer_core.text.dates import calendar_words, generator
 from explorer_core.text.dates.reading import ISO_STEPS, read_date
 from explorer_core.text.tokenizer import Vocabulary
@@ -126,9 +126,6 @@ class Dates(Task):
         own = day.month if (day := read_date(text).day) else 3
         plus, minus = (calendar_words.month_names("en", m)[0] for m in (3 if own == 7 else 7, own))
         return f"10 {plus.title()} 1950", f"10 {minus.title()} 1950"
-
-    def links(self, source: str, output: str) -> list[Link]:
-        return [Link(field.characters, field.steps) for field in self.fields(source)]
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         return [source for source, _ in self.generate(60, split)]

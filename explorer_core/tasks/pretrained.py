@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from explorer_core.tasks.base import BUILT_IN_PAIRS, PER_LENGTH, Item, Pair, Split, Task
-from explorer_core.tasks.minimal_pairs import Link
 from explorer_core.tasks.sentences import Sentences
 from explorer_core.text.tokenizer import Vocabulary
 
@@ -57,9 +56,6 @@ class Pretrained(Task):
         bare = self.bare(text)
         other = self.partners.get(bare) or Sentences().contrasting(tokenizer, bare, feature)
         return other and text.removesuffix(bare) + other
-
-    def links(self, source: str, output: str) -> list[Link]:
-        return Sentences().links(source, output)
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         return [self.instruction + x for x in Sentences().sample_inputs(tokenizer, split)[:16]]

@@ -11,6 +11,7 @@ _PRONOUN = r"(?:je|[tm]oi|tu|ils?|elles?|on|[nv]ous|ce|l[ae]s?|lui|leur|y|en|ci|
 # "l'eau" and "dis-moi" are two words each, and "après-midi" is one.
 _FRENCH_WORD = re.compile(rf"(?:{_WHOLE})\b|{_LETTERS}(?:-(?!{_PRONOUN}){_LETTERS})*'?")
 _FUSED = {"au": ("à", "le"), "aux": ("à", "les"), "du": ("de", "le")}
+_GRAMMATICAL = frozenset(("ce", "cet", "cette", "de", "à", "en", "y", "se"))
 _ENGLISH_WORD = re.compile(rf"{_LETTERS}(?:-{_LETTERS})*")
 _IN_FULL = {
     r"\bwon't": "will not",
@@ -55,7 +56,9 @@ class ForSource(Mapping[str, str]):
 
     def __getitem__(self, french: str) -> str:
         senses = [self.usual[french], *self.others.get(french, "").split()]
-        return next((sense for sense in senses if sense.lower() in self.source_words), senses[0])
+        # English often does without these, as in "pomme de terre" and "ce soir".
+        otherwise = "" if self.source_words and french in _GRAMMATICAL else senses[0]
+        return next((sense for sense in senses if sense.lower() in self.source_words), otherwise)
 
     def __contains__(self, french: object) -> bool:
         return french in self.usual
@@ -72,6 +75,8 @@ def gloss(glossary: Mapping[str, str], french: str) -> str:
 
     An empty entry is a word that English does without, such as the "se" of "se lever".
     """
+    if french.lower() == "ce":  # written in full it is "this", though the list has it with "c'"
+        french = "cet"
     words = (
         part
         for word in _spelt_out(french)

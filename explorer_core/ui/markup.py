@@ -65,7 +65,9 @@ def explained(sentence: str) -> Html:
     if isinstance(sentence, Html):
         return sentence
     pieces = (
-        tag("button", piece, classes="term", popovertarget=_term_id(term)) if term else escape(piece)
+        tag("button", piece, classes="term", popovertarget=_term_id(term))
+        if term
+        else escape(piece)
         for piece, term in terms.split(sentence)
     )
     return Html("".join(pieces))

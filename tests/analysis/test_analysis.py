@@ -158,6 +158,15 @@ def test_degenerate_vectors_give_no_nan():
 
 def test_a_departure_counts_the_words_that_survive():
     assert growing.grown("Mr. Lee left. It rained", 1)[:2] == ("Mr. Lee left.", "It rained.")
+    assert growing.sentences("I like it. come with us! So do I. Ask J. Lee at 9 a.m. today") == [
+        *("I like it.", "come with us!", "So do I.", "Ask J. Lee at 9 a.m. today")
+    ]
+    longer = growing.all_grown(["One.", "Two.", "Three."], growing.MOST_ADDED)
+    assert len({part for text in longer for part in growing.sentences(text)}) == 21
+    assert growing.departure("Le chat dort.", ("Il pleut.", "Le chat dort.")).missing == [
+        "il",
+        "pleut",
+    ]
     assert growing.departure("a b c d", ("a b", "c d")).kept == 1
     assert growing.departure("a b x", ("a b", "c d")).kept == 0.5
 

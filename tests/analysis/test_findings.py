@@ -10,7 +10,7 @@ import pytest
 import explorer_core as ex
 from explorer_core import tasks
 from explorer_core.analysis import cases, patching, steering
-from explorer_core.analysis.findings import head_labels, lengths, shutting, store, units
+from explorer_core.analysis.findings import head_labels, lengths, shutting, store, units, word_links
 from explorer_core.catalog import loading
 from explorer_core.cli import main
 from explorer_core.text.dates.reading import read_date
@@ -164,10 +164,10 @@ def test_a_contrast_changes_one_feature_or_is_not_offered(load, text, feature, w
 
 def test_a_heads_label_is_the_share_of_peaks_in_its_traces(load):
     model, texts = load("date-transformer"), ["17 September 1843", "March 30, 2750"]
-    found, traces = head_labels.shares(model, texts), [ex.decode(model, x) for x in texts]
+    found, traces = head_labels.fits(model, texts), [ex.decode(model, x) for x in texts]
     peaks = [trace.encoder_attention.argmax(axis=-1) for trace in traces]
     before = np.concatenate([p[..., 1:] == np.arange(p.shape[-1] - 1) for p in peaks], axis=-1)
-    assert found["encoder", "previous token"] == pytest.approx(before.mean(axis=-1))
+    assert found["encoder", "previous token"].peaks == pytest.approx(before.mean(axis=-1))
     spans = [(range(13, 17), range(3, 12), range(2)), (range(10, 14), range(5), range(6, 8))]
     hits = [
         np.isin(trace.cross_attention[:, :, step].argmax(axis=-1), span)
@@ -175,7 +175,29 @@ def test_a_heads_label_is_the_share_of_peaks_in_its_traces(load):
         for steps, span in zip(((0, 1, 2, 3), (5, 6), (8, 9)), fields, strict=True)
         for step in steps
     ]
-    assert found["cross", "aligns"] == pytest.approx(np.mean(hits, axis=0))
+    assert found["cross", "aligns"].peaks == pytest.approx(np.mean(hits, axis=0))
+
+
+def test_labels_tell_heads_apart_and_none_aligns_that_loses_to_a_diagonal(load):
+    dates = [one for one in ex.findings(load("date-transformer")).heads if one.kind == "cross"]
+    assert {"year", "aligns"} < {one.label for one in dates}
+    model = load("en-fr-transformer")
+    measured = json.loads((model.folder / "metrics.json").read_text())["alignment"]
+    aligning = [one for one in ex.findings(model).heads if one.label == "aligns"]
+    rates = [measured["heads"]["AER"][one.layer][one.head] for one in aligning]
+    assert rates and max(rates) < measured["diagonal"]
+
+
+def test_a_decoders_label_names_the_cell_that_it_peaks_on():
+    label = store.HeadLabel("decoder", 0, 0, "own token", 0.9)
+    assert head_labels.title(label) == "one back"
+    assert "written just before" in head_labels.meaning(label)
+
+
+def test_a_word_list_links_only_words_that_stand_once():
+    listed = {"le": "the", "chat": "cat", "voit": "sees", "chien": "dog"}
+    links = word_links.by_word_list("The cat sees the dog", "Le chat voit un loup", listed)
+    assert links == [(range(4, 7), range(3, 7)), (range(8, 12), range(8, 12))]
 
 
 @pytest.mark.parametrize("name", ["date-gru", "date-sutskever"])

@@ -94,7 +94,7 @@ def _ends(points: Sequence[Point]) -> list[Point]:
 
 
 def _labels(ends: Sequence[Point], heights: Sequence[float], pixels: int, log: bool) -> list[Point]:
-    """Place a label by each of ``ends``, moved just clear of the others on an axis of ``heights``."""
+    """Place a label by each of ``ends``, clear of the others on an axis of ``heights``."""
     onto, back = (np.log, np.exp) if log else (np.asarray, np.asarray)
     ends, span = sorted(ends, key=lambda end: end["y"]), onto(heights)
     gap = (np.ptp(span) or 1) * LABEL_PIXELS / pixels
@@ -120,7 +120,7 @@ def lines(
     log: bool = False,
     reach: float | None = None,
 ) -> Figure:
-    """Draw a named line for each series. ``own`` points are diamonds, and ``limit`` is a labelled rule.
+    """Draw a named line for each series. ``own`` points are diamonds, and ``limit`` a rule.
 
     ``domain`` fixes the y axis, and ``reach`` the end of the x axis.
     """

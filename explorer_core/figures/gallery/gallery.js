@@ -17,6 +17,10 @@ export default function (part) {
   const signed = data.tiles.length > MOST_CAPTIONED ? new Set(data.labels.filter(Boolean)) : [];
   const key = [...signed].map((label) => el("span", {}, el("b", {}, sign(label)), ` ${label}`));
   const legend = !data.brighten && Grid.of(data.tiles[0].grid, data.scales).legend();
-  const foot = el("div", { class: "tile-key" }, legend, key, bar);
+  const chosen = data.tiles.length > MOST_CAPTIONED && send && data.tiles[data.chosen];
+  const onclick = () => send("switch", data.chosen);
+  const label = chosen && `Switch ${chosen.name} ${chosen.off ? "on" : "off"}`;
+  const power = chosen && el("button", { class: "switch", onclick }, label);
+  const foot = el("div", { class: "tile-key" }, legend, key, power, bar);
   show(parentElement, el("div", { class: "gallery" }, tiles.element, foot));
 }

@@ -1,5 +1,4 @@
 import { el } from "../common/dom.js";
-import { laidOut } from "../common/full_screen.js";
 import { Grid } from "../common/grids.js";
 import { picture } from "../common/heatmap.js";
 
@@ -7,24 +6,35 @@ const POWER = "M8 1.5v6M4.6 3.9a5.2 5.2 0 1 0 6.8 0";
 export const MOST_CAPTIONED = 16;
 
 // A small tile has room for one character of its label.
-const SIGNS = { previous: "←", next: "→", own: "=", aligns: "A", end: "⊣", start: "⊢" };
-export const sign = (label) =>
-  label
-    .split(" ")
-    .map((word) => SIGNS[word] ?? "")
-    .join("");
+const SIGNS = {
+  "previous token": "←",
+  "next token": "→",
+  "own token": "=",
+  "one back": "1",
+  "two back": "2",
+  "spread out": "~",
+  "rests on the end": "⊣",
+  "rests on the start": "⊢",
+  "aligns best": "★",
+};
+export const sign = (label) => SIGNS[label] ?? label.slice(0, 1).toUpperCase();
+
+export function powerButton(name, off, onclick) {
+  const label = `Switch ${name} ${off ? "on" : "off"}`;
+  return el(
+    "button",
+    { class: "power", "aria-label": label, title: label, onclick },
+    el("svg:svg", { viewBox: "0 0 16 16" }, el("svg:path", { d: POWER })),
+  );
+}
 
 // A row for each layer and a column for each head. A picture chooses its head; ⏻ switches it off.
 // Where there are many, the rows and columns are named instead of each tile.
 export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSwitch) {
   const dense = tiles.length > MOST_CAPTIONED;
   const figures = tiles.map(({ name, grid, off }, index) => {
-    const label = `Switch ${name} ${off ? "on" : "off"}`;
-    const power = el(
-      "button",
-      { class: "power", "aria-label": label, title: label, onclick: () => onSwitch(index) },
-      el("svg:svg", { viewBox: "0 0 16 16" }, el("svg:path", { d: POWER })),
-    );
+    // On a small tile, the button would take the clicks that are meant to enlarge it.
+    const power = onSwitch && !dense && powerButton(name, off, () => onSwitch(index));
     const choose = {
       class: "choose",
       "aria-label": `Enlarge ${name}`,
@@ -34,7 +44,7 @@ export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSw
     return el(
       "figure",
       { class: off ? "tile off" : "tile" },
-      el("figcaption", {}, !dense && (off ? `${name} off` : name), onSwitch ? power : null),
+      el("figcaption", {}, !dense && (off ? `${name} off` : name), power),
       el("button", choose, picture(Grid.of(grid, scales).paint())),
       labels.some(Boolean) && el("small", {}, dense ? sign(labels[index]) : labels[index]),
     );
@@ -51,7 +61,7 @@ export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSw
     : figures;
   const element = el(
     "div",
-    { class: dense ? "tiles dense" : "tiles", style: `--heads: ${heads}` },
+    { class: dense ? "tiles dense" : "tiles", "data-roving": "", style: `--heads: ${heads}` },
     content,
   );
   const mark = (chosen) =>
@@ -59,40 +69,4 @@ export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSw
       figure.classList.toggle("chosen", index === chosen);
     });
   return { element, mark };
-}
-
-// Over every tile, a veil on the rows to come and bands on the hovered row and column.
-// They are all drawn on one canvas: 72 sets of elements could not move within a frame.
-export function tileCover(tiles, rows, columns) {
-  const canvas = tiles.appendChild(el("canvas", { class: "cover" }));
-  let [boxes, colour, last] = [[], "", null];
-  function draw(step, hovered) {
-    last = [step, hovered];
-    const pen = canvas.getContext("2d");
-    pen.clearRect(0, 0, canvas.width, canvas.height);
-    for (const { x, y, width, height } of boxes) {
-      const [row, column] = [height / rows, width / columns];
-      const top = step < 0 ? y - 1 : y + (step + 1) * row;
-      Object.assign(pen, { fillStyle: colour, globalAlpha: 0.72 });
-      if (step + 1 < rows) pen.fillRect(x - 1, top, width + 2, y + height + 1 - top);
-      Object.assign(pen, { fillStyle: "#ff4fa3", globalAlpha: 0.6 });
-      if (hovered.step !== undefined)
-        pen.fillRect(x, y + hovered.step * row, width, Math.max(row, 1));
-      if (hovered.source !== undefined)
-        pen.fillRect(x + hovered.source * column, y, Math.max(column, 1), height);
-    }
-  }
-  function measure() {
-    canvas.width = canvas.height = 0;
-    [canvas.width, canvas.height] = [tiles.scrollWidth - 1, tiles.scrollHeight - 1];
-    const origin = laidOut(canvas);
-    boxes = [...tiles.querySelectorAll(".picture")].map((node) => {
-      const { x, y, width, height } = laidOut(node);
-      return { x: x - origin.x, y: y - origin.y, width, height };
-    });
-    colour = getComputedStyle(canvas).color;
-    if (last) draw(...last);
-  }
-  new ResizeObserver(measure).observe(tiles);
-  return draw;
 }

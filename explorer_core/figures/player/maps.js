@@ -1,9 +1,10 @@
-// The large map and the thumbnails that choose its head. What the map shows at a moment is a
+// The large map and the panel that chooses its head. What the map shows at a moment is a
 // view, from which its picture, its sentence and its CSV all come.
 import { decimal, el, quoted, write } from "../common/dom.js";
 import { Grid } from "../common/grids.js";
 import { heatmap } from "../common/heatmap.js";
-import { MOST_CAPTIONED, thumbnails, tileCover } from "../gallery/thumbnails.js";
+import { thumbnails } from "../gallery/thumbnails.js";
+import { headRows } from "./head_rows.js";
 import { glossAt, panel } from "./panels.js";
 
 const TITLES = {
@@ -53,16 +54,21 @@ export class Maps {
     this.elements = [main, data.attention?.tiles.length > 1 && this.headsPanel()];
   }
 
+  // A thumbnail of a long text has fewer cells than it has tokens, so no word could be lit by it.
   headsPanel() {
-    const { attention, scales, output, source } = this.data;
+    const { attention, scales, source, output } = this.data;
     const onSwitch = this.send && ((index) => this.send("switch", index));
-    this.tiles = thumbnails(attention, scales, (index) => this.choose(index), onSwitch);
-    this.coverTiles = tileCover(this.tiles.element, output.length, source.length);
+    const choose = (index) => this.choose(index);
+    const { rows, columns } = attention.tiles[0].grid;
+    const isWhole = rows === output.length && columns === source.length;
+    this.tiles = isWhole
+      ? headRows(this.data, choose, onSwitch)
+      : thumbnails(attention, scales, choose, onSwitch);
     const onclick = () => this.choose(attention.tiles.length);
     this.mean = el("button", { class: "mean", onclick }, "Mean of all");
-    const title = [el("span", {}, el("b", {}, "Every head"), " click to enlarge"), this.mean];
-    const name = attention.tiles.length > MOST_CAPTIONED ? "heads many" : "heads";
-    return panel(name, title, this.tiles.element);
+    const note = isWhole ? ": where it looks at this step" : ": click to enlarge";
+    const title = [el("span", {}, el("b", {}, "Every head"), note), this.mean];
+    return panel("heads", title, this.tiles.element);
   }
 
   // The chosen head's name and place. The mean has no place.
@@ -130,12 +136,15 @@ export class Maps {
     write(this.note, view.note);
     this.cover(moment, hovered);
     this.say(view.usual);
-    return () => this.map.follow(view.now ?? 0, view.filled[0] > 0);
+    return () => {
+      this.map.follow(view.now ?? 0, view.filled[0] > 0);
+      this.tiles?.follow?.();
+    };
   }
 
   cover(moment, hovered) {
     this.map?.cover(this.view.filled, this.view.now, this.view.say ? {} : hovered);
-    this.coverTiles?.(Math.max(moment, -1), hovered);
+    this.tiles?.light?.(moment < 0 ? -1 : hovered.step <= moment ? hovered.step : moment);
   }
 
   // The decoder's map is tied to the rest of the player. The encoder's answers for itself.

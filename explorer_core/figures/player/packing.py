@@ -103,6 +103,7 @@ def pack(
         "encoderMaps": _encoder_maps(trace.encoder_attention),
         "context": grid(carried, style.limits(carried, True)) if weights is None else None,
         "gates": _gates(trace),
+        "headLabels": [],
         "unseen": [],
         "fields": [],
         "words": [],

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from explorer_core.analysis.findings import lengths, store
-from explorer_core.analysis.findings.head_labels import label_heads
+from explorer_core.analysis.findings.head_labels import ALIGNS, label_heads, title
 from explorer_core.analysis.findings.store import Crowding, Findings, HeadLabel, NamedUnit, Reach
 from explorer_core.analysis.progress import Progress
 from explorer_core.catalog import cards
@@ -57,6 +57,16 @@ def heads(model: Model) -> Sequence[HeadLabel] | None:
 
 def head_labels(model: Model, kind: str) -> dict[tuple[int, int], HeadLabel]:
     return {(one.layer, one.head): one for one in heads(model) or () if one.kind == kind}
+
+
+def head_titles(model: Model, kind: str) -> dict[tuple[int, int], str]:
+    """Give the labels as they are shown. Of the heads that align, the best is marked."""
+    labels = head_labels(model, kind)
+    titles = {head: title(label) for head, label in labels.items()}
+    aligning = [head for head in titles if titles[head] == ALIGNS]
+    if len(aligning) > 1 and (best := best_head(model)) and best in aligning:
+        titles[best] += " best"
+    return titles
 
 
 @results.shared(256)

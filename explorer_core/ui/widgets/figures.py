@@ -20,7 +20,9 @@ def show(
     components.mount(figure.script, f"{figure.script}-{name}", data, figure.numbers, **handlers)
 
 
-def circuit(trace: Trace, side: str, index: int, token: int, unit: int, **handlers: Handler) -> None:
+def circuit(
+    trace: Trace, side: str, index: int, token: int, unit: int, **handlers: Handler
+) -> None:
     """Draw a unit's circuit, if its kind of cell has one. ``valve`` gets a gate and its level."""
     if trace.wiring.cell in circuits.CIRCUITS:
         figure = circuits.one_unit(trace, side, index, token, unit)

@@ -89,9 +89,11 @@ def packed(run: Run, head: Head | None, whole: bool, with_lens: bool = False) ->
     """A file is ``whole``. The page's player asks for its lens when someone looks inside."""
     model, id_ = run.model, str(hash((run.model, run.view)))
     wants_lens = whole or with_lens or st.session_state.get("lens of") == id_
-    departures = model.network.departures
+    departures, titles = model.network.departures, findings.head_titles(model, "cross")
+    heads_of = model.sites.attention.get("cross", (0, 0))
     return packing.pack(run.trace, head, whole, terms=True) | {
         "id": id_,
+        "headLabels": [titles.get(head, "") for head in np.ndindex(heads_of)],
         "unseen": unseen_tokens(model, run.trace.source_tokens),
         "fields": date_fields(run),
         "words": list(map(asdict, glosses.words(model, run.trace))),

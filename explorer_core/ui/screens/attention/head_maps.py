@@ -10,7 +10,7 @@ import streamlit as st
 
 from explorer_core import tasks
 from explorer_core.analysis import attention
-from explorer_core.analysis.findings.head_labels import MEANINGS
+from explorer_core.analysis.findings.head_labels import meaning
 from explorer_core.analysis.findings.store import HeadLabel
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.figures import heatmaps, studies, style
@@ -112,9 +112,7 @@ def _labels(run: Run, kind: str) -> dict[attention.Head, HeadLabel]:
 
 
 def _about_label(label: HeadLabel | None) -> str:
-    if not label:
-        return ""
-    return f" On held-out inputs, {percent(label.share)} of rows peak on {MEANINGS[label.label]}."
+    return f" {meaning(label)}" if label else ""
 
 
 def _hidden(share: float, hiding: bool) -> str:
@@ -162,10 +160,9 @@ def _draw() -> None:
         with place:
             markup.caption(
                 "Every head.",
-                "L is the layer. Click one to enlarge it, or its power button to switch it off."
-                + " Each is scaled to its own peak." * brighten,
+                "Click one to enlarge it." + " Each is scaled to its own peak." * brighten,
             )
-            names = {head: label.label for head, label in labels.items()}
+            names = findings.head_titles(model, kind)
             player.gallery(run, kind, maps, head, brighten, HEAD, names)
     with large:
         name = player.head_name(head) if several else "The one map"

@@ -149,4 +149,11 @@ def _draw() -> None:
     )
 
 
-TAB = Tab("arithmetic", "Arithmetic on c", _draw, (PLUS, MINUS, SCALE), suits=_has_one_vector, opens_on=("date-gru",))
+TAB = Tab(
+    "arithmetic",
+    "Arithmetic on c",
+    _draw,
+    (PLUS, MINUS, SCALE),
+    suits=_has_one_vector,
+    opens_on=("date-gru",),
+)

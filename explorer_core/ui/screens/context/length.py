@@ -47,7 +47,9 @@ def _panels(run: Run, texts: Texts, added: int, edits: tuple[ModelEdit, ...]) ->
 
 def _finding(short: Sequence[Panel], now: Sequence[Panel]) -> tuple[str, str]:
     """Say what lengthening has done to the mean cosine, in the model where it rose most."""
-    means = {b.title: (a.found.mean or 0, b.found.mean or 0) for a, b in zip(short, now, strict=True)}
+    means = {
+        b.title: (a.found.mean or 0, b.found.mean or 0) for a, b in zip(short, now, strict=True)
+    }
     rises = {title: after - before for title, (before, after) in means.items()}
     most = max(rises, key=rises.__getitem__)
     if rises[most] < CLEAR_RISE:
@@ -73,7 +75,7 @@ def _slider(line: Row, run: Run, texts: Texts) -> int:
 
 
 def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, int]:
-    """Draw the controls and the picture. Give the texts, the sentences added and the text picked."""
+    """Draw the controls and the picture. Give the texts, the sentences added and the pick."""
     with row("longer", "longer") as line:
         typed = length_texts.box(line, run, of_twins)
         texts = length_texts.read(run, typed, of_twins)

@@ -9,7 +9,6 @@ from explorer_core.analysis import context, growing
 from explorer_core.analysis.findings import lengths, wording
 from explorer_core.analysis.progress import part_of
 from explorer_core.catalog import cards, commands
-from explorer_core.errors import InputError
 from explorer_core.figures import curves
 from explorer_core.models.model import Model
 from explorer_core.tasks.base import PER_LENGTH

@@ -17,7 +17,7 @@ def show(run: Run) -> None:
     if run.task.instruction:
         markup.caption(
             "Text in, text out.",
-            "Each example is another task, yet there is one model and no task head. The "
+            "Each example is another task, yet there is one model for them all. The "
             "opening words name the task, and even a verdict or a score is written as text.",
         )
     elif f" {MASK}" in run.model.tokenizer.id_of:

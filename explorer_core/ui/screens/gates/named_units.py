@@ -143,7 +143,9 @@ def _own(run: Run, first_feature: str | None) -> None:
         _list("The units that end furthest apart", entries, lambda at: view.choose(RANK, at))
     with main:
         markup.caption(wording.separation(apart), _READING)
-        one_unit.show(run, [unit, *(one for one in apart.ranking if one != unit)], apart.needed, suggested)
+        one_unit.show(
+            run, [unit, *(one for one in apart.ranking if one != unit)], apart.needed, suggested
+        )
     formulas.of_cell(
         run.model,
         f"{_METHOD} The untouched model's units are ranked on this one pair, and nothing checks "

@@ -126,7 +126,7 @@ def _keep(edited: View) -> None:
 
 
 def show(run: Run, ranking: Sequence[int], needed: int | None, suggested: str | None) -> None:
-    """``ranking`` opens with the unit to paint. Its first ``needed`` units are that unit's group."""
+    """``ranking`` opens with the unit to paint. Its first ``needed`` units are its group."""
     model, ranking, group = run.model, tuple(ranking), needed or len(ranking)
     inputs, notices = _inputs(run, view.typed(OTHER, suggested), ranking[0])
     shut, views = inputs.asked(), list(inputs.views)

@@ -34,7 +34,7 @@ lint: .venv/installed-dev
 benchmark: .venv/installed-dev
 	$(BIN)/pip install -r benchmarks/requirements.txt
 	$(BIN)/pip install --no-deps bertviz==1.4.1
-	$(BIN)/python -m benchmarks $(PARTS)
+	DATA=$(DATA) $(BIN)/python -m benchmarks $(PARTS)
 
 # The README's opening picture.
 animation: .venv/installed-dev

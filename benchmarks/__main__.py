@@ -8,7 +8,7 @@ import torch
 from benchmarks import tables
 
 PARTS = (
-    *("traces", "pretrained", "sweeps", "pages"),
+    *("traces", "pretrained", "probing", "sweeps", "pages"),
     *("arrival", "classroom", "bystander", "crowd", "memory", "leaving"),
 )
 

@@ -56,6 +56,12 @@ def _model_or_name(name: Any) -> Any:
     return _path(name, "A model is named by text or a folder's path, or is given as a module")
 
 
+def _sites(sites: Any) -> list[Any]:
+    """The result is by name, so a set will do, and so will ``model.sites.all``."""
+    rule = "The sites must be a list"
+    return [sites] if isinstance(sites, str) else list(expect(sites, Iterable, rule))
+
+
 def _targets(targets: Any) -> list[Any] | None:
     if targets is None:
         return None
@@ -77,9 +83,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "model": lambda model: expect(model, Model, "The model must be what load() returns"),
     "trace": lambda trace: expect(trace, Trace, "The trace must be what decode() returns"),
     "texts": _texts,
-    "sites": lambda sites: (
-        [sites] if isinstance(sites, str) else _items(sites, "The sites must be a list")
-    ),
+    "sites": _sites,
     "targets": _targets,
     "head": _head,
     "gold": lambda gold: None if gold is None else _items(gold, "The gold links must be a list"),

@@ -3,8 +3,10 @@
 import json
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
+from explorer_core import tasks
 from explorer_core.analysis import cases, patching
 from explorer_core.analysis.findings import discovery, states, store, units, wording
 from explorer_core.catalog import loading
@@ -30,6 +32,7 @@ from explorer_core.text.numbers import percent
 from explorer_core.text.tables.table import Row, Table
 from explorer_core.text.words import visible
 from explorer_core.trace import head_label
+from explorer_core.training.alignment import best_on_hansards
 
 MOST_ROWS = 10
 
@@ -54,6 +57,12 @@ def register(commands: Commands) -> None:
     listing.add_argument("texts", nargs="*", metavar="TEXT", help="two inputs to tell apart")
     finder = command(commands, "discover", discover)
     finder.add_argument("models", nargs="*", metavar="MODEL", help="by default, all bundled ones")
+    finder.add_argument(
+        "--data",
+        type=Path,
+        metavar="DIR",
+        help="the corpora: a pretrained English-French model's best head is chosen on Hansards",
+    )
 
 
 def _cases(model: Model, options: Namespace) -> list[cases.Case]:
@@ -137,6 +146,8 @@ def discover(options: Namespace) -> None:
         model = loading.load(name)
         with progress_bar(model.name) as progress:
             found = discovery.discover(model, progress)
+        if options.data and not tasks.of(model).trained_here:  # ours have it from evaluate
+            found = replace(found, best_head=best_on_hansards(model, options.data))
         if store.folder_of(model):
             store.write(model, found)
         else:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from explorer_core import tasks
 from explorer_core.analysis import alignment
 from explorer_core.catalog.loading import reading
 from explorer_core.decoding.generation import decode
@@ -63,7 +64,8 @@ def hansards(folder: Path) -> list[Aligned]:
 
 def head_error_rates(model: Model, sentences: Sequence[Aligned]) -> Array:
     """[layer, head]"""
-    pairs = [alignment.read_pair(model, one.english, one.french) for one in sentences]
+    prefix = tasks.of(model).instruction.strip()
+    pairs = [alignment.read_pair(model, one.english, one.french, prefix) for one in sentences]
     peaks = alignment.every_head(model, pairs)
     return alignment.error_rates(peaks, [one.gold for one in sentences]).round(1)
 
@@ -73,14 +75,18 @@ def diagonal(sentence: Aligned) -> list[Link]:
     return [(int((j + 0.5) * english / french), j) for j in range(french)]
 
 
+def best_on_hansards(model: Model, folder: Path) -> tuple[int, int]:
+    """The head with the lowest error rate on the dev half, which is the odd lines."""
+    return alignment.ranked(-head_error_rates(model, hansards(folder)[0::2]))[0]
+
+
 def sentence_alignment(model: Model, folder: Path, split: generator.Split) -> Metrics:
     sentences = hansards(folder)
-    dev = sentences[0::2]  # the odd lines
-    scored = sentences[1::2] if split == "test" else dev
+    scored = sentences[1::2] if split == "test" else sentences[0::2]
     return {
         "measure": "alignment error rate",
         "count": len(scored),
-        "best_head": _best(-head_error_rates(model, dev)),
+        "best_head": list(best_on_hansards(model, folder)),
         "heads": {"AER": head_error_rates(model, scored).tolist()},
         "diagonal": round(error_rate([one.gold for one in scored], map(diagonal, scored)), 1),
     }

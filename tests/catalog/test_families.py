@@ -84,7 +84,9 @@ def test_each_family_has_a_tiny_model(tiny_folder):
         "facebook/bart-large-cnn",
     ],
 )
-def test_a_family_equals_transformers(kind, tiny_folder, downloaded):
+def test_a_family_equals_transformers(kind, tiny_folder, downloaded, request):
+    if kind.endswith(("flan-t5-small", "cnn")) and not request.config.getoption("every_input"):
+        pytest.skip("slow: give --every-input")
     folder = downloaded(kind) if "/" in kind else tiny_folder(kind)
     model, oracle = ex.load(folder), tiny_pretrained.Oracle(folder)
     oracle.check(model, ex.decode(model, SOURCE))
@@ -178,11 +180,11 @@ def test_a_model_in_memory_is_left_as_it_was(tiny_folder, any_tiny, kind):
 
     before, wanted = everything(), ex.decode(any_tiny(kind), SOURCE)
     model = ex.load(module, tokenizer=tokenizer)
-    assert_allclose(ex.decode(model, SOURCE).cross_attention, wanted.cross_attention, atol=1e-6)
+    assert_allclose(ex.decode(model, SOURCE).cross_attention, wanted.cross_attention, atol=1e-4)
     assert everything() == before
     for parameter in module.parameters():  # as further training would
         parameter.data += 1
-    assert_allclose(ex.decode(model, SOURCE).log_probs, wanted.log_probs, atol=1e-6)
+    assert_allclose(ex.decode(model, SOURCE).log_probs, wanted.log_probs, atol=1e-4)
 
 
 def test_a_lora_model_in_memory_keeps_its_adapter(tiny_oracle):

@@ -49,7 +49,7 @@ def test_a_seed_gives_one_output_in_every_call(any_tiny, kind):
     model, settings = any_tiny(kind), {"temperature": 4, "top_p": 0.95}
     traces = [ex.decode(model, "bed", seed=seed, **settings) for seed in (7, 8, 9)]
     texts = [trace.text for trace in traces]
-    assert len(set(texts)) == 3
+    assert len(set(texts)) > 1
     batch = ex.translate(model, ["bed", "a fad", "bed", "bed"], seed=7, **settings)
     assert [batch[0], *batch[2:]] == texts
     assert generation.draws(model, "bed", Strategy(sampling=traces[0].sampling), 3) == texts

@@ -31,7 +31,9 @@ def aligning_head(model: Model) -> tuple[int, int] | None:
         return best
     if not model.sites.attention:
         return None
-    sources = [source for source, _ in tasks.of(model).built_in_pairs()]
+    task = tasks.of(model)
+    sources = [source for source, _ in task.built_in_pairs()]
+    sources += task.sample_inputs(model.tokenizer, "train")
     both = zip(sources, translate(model, sources), strict=True)
     return alignment.align(model, [alignment.read_pair(model, *pair) for pair in both], None).head
 

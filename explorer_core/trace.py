@@ -152,9 +152,9 @@ class Trace:
 
     def _repr_html_(self) -> str:
         """In Jupyter, the player."""
-        from explorer_core.player.page import framed
+        from explorer_core.figures.player import figure
 
-        return framed(self)
+        return figure(self)._repr_html_()
 
 
 def _check_shape(name: str, values: object, **axes: int | None) -> None:

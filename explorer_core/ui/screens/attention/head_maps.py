@@ -10,9 +10,9 @@ from explorer_core.analysis import attention
 from explorer_core.analysis.findings.head_labels import MEANINGS
 from explorer_core.analysis.findings.store import HeadLabel
 from explorer_core.catalog import cards
-from explorer_core.charts import heatmaps, style
-from explorer_core.charts.heatmaps import AXES
 from explorer_core.decoding.edits import AblateHead
+from explorer_core.figures import heatmaps, style
+from explorer_core.figures.heatmaps import AXES
 from explorer_core.models.model import Model
 from explorer_core.models.sites import Sites
 from explorer_core.text.glossary import gloss
@@ -68,7 +68,8 @@ def _picked_cell(maps: attention.Maps, shown: Array) -> tuple[int, int]:
     return row, maps.columns.holding(key, int(shown[row].argmax()))
 
 
-def _pick_cell(rows: attention.Axis, columns: attention.Axis, row: int, column: int) -> None:
+def _pick_cell(rows: attention.Axis, columns: attention.Axis, cell: list[int]) -> None:
+    row, column = cell
     view.choose(STEP, rows.groups[row].start)
     view.choose(COLUMN, columns.groups[column].start)
 
@@ -168,7 +169,7 @@ def _draw() -> None:
             figure,
             "head",
             f"Attention weights of {name}",
-            partial(_pick_cell, maps.rows, maps.columns),
+            cell=partial(_pick_cell, maps.rows, maps.columns),
             changes=run.changes,
         )
     with formula:

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from explorer_core.analysis import context, effects
-from explorer_core.charts import curves, heatmaps
-from explorer_core.charts.boards import Block, Cell, Row, heading
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
+from explorer_core.figures import curves, heatmaps
+from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.limits import MAX_CHARACTERS
 from explorer_core.text.normalize import normalize
 from explorer_core.text.numbers import percent
@@ -14,7 +14,7 @@ from explorer_core.text.words import shortened
 from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.state.run import Run
-from explorer_core.ui.widgets import boards, figures, typed
+from explorer_core.ui.widgets import figures, typed
 
 MOST_LINES = 40
 MOST_WITH_VALUES = 12
@@ -57,13 +57,8 @@ def _matrix(lines: dict[int, str], similarity: Array, changes: str) -> None:
         number, _, line = label.partition(" ")
         short = shortened(line, LABEL_LETTERS)
         rows.append(Row(f"{short}  {number}", cells, limits, 14, 340 // max(len(lines), 7)))
-    boards.show(
-        [Block([heading("line", numbers), *rows])],
-        "matrix",
-        description,
-        widest=60,
-        changes=changes,
-    )
+    figure = board([Block([heading("line", numbers), *rows])], widest=60)
+    figures.show(figure, "matrix", description, changes=changes)
 
 
 def _plane(run: Run, lines: dict[int, str], vectors: Array, changes: str) -> None:

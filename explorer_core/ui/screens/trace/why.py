@@ -8,9 +8,9 @@ import numpy as np
 
 from explorer_core.analysis import attribution, typed_tokens
 from explorer_core.analysis.progress import Progress
-from explorer_core.charts.boards import Block, Cell, Row
 from explorer_core.decoding.scoring import pair_of
 from explorer_core.errors import InputError
+from explorer_core.figures.boards import Block, Cell, Row, board
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent, signed
 from explorer_core.text.words import visible
@@ -23,7 +23,7 @@ from explorer_core.ui.state import results, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import OUTPUT, Choice, Tab
 from explorer_core.ui.state.view import View
-from explorer_core.ui.widgets import boards, controls
+from explorer_core.ui.widgets import controls, figures
 
 MODE = Choice("mode", "token", {"token": "One token", "maps": "Is attention the explanation?"})
 STEP = Choice("step", 0, belongs_to=OUTPUT)
@@ -158,7 +158,7 @@ def _one_token(asked: Run) -> None:
     if step:
         earlier = _painted("", trace.output_tokens[:step], output, reach)
         blocks.append(Block([earlier], "The output so far"))
-    boards.show(blocks, "why", "How far the lead falls without each token", widest=110)
+    figures.show(board(blocks, 110), "why", "How far the lead falls without each token")
     markup.how_to_read(
         "Asking why a token was written mostly finds the word that it translates. Asking why it "
         "beat a rival finds what decided between the two, which attention may hardly touch. A "

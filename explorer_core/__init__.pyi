@@ -10,6 +10,7 @@ from .api import separate as separate
 from .api import stream as stream
 from .api import sweep as sweep
 from .api import translate as translate
+from .course.programming.checking import check_exercise as check_exercise
 from .decoding.edits import AblateHead as AblateHead
 from .decoding.edits import BlendContext as BlendContext
 from .decoding.edits import ClampGate as ClampGate
@@ -18,5 +19,6 @@ from .decoding.edits import RedirectAttention as RedirectAttention
 from .decoding.edits import ShiftContext as ShiftContext
 from .decoding.edits import StopEncoder as StopEncoder
 from .errors import InputError as InputError
+from .recording.run import record as record
 from .trace import Step as Step
 from .trace import Trace as Trace

@@ -31,7 +31,10 @@ def warned(call, *arguments, **options):
     return [str(one.message) for one in caught]
 
 
-@pytest.mark.parametrize("name", [name for name in ex.__all__ if name.islower()])
+OWN_TESTS = ("check_exercise", "record")  # in tests/course/ and tests/recording/
+
+
+@pytest.mark.parametrize("name", [n for n in ex.__all__ if n.islower() and n not in OWN_TESTS])
 def test_a_wrong_type_gets_a_plain_message(load, tmp_path, name):
     function = getattr(ex, name)
     model = load("date-gru" if name == "separate" else "date-transformer")

@@ -10,7 +10,7 @@ from explorer_core.recording.arrays import frozen
 from explorer_core.recording.cells import Cells
 from explorer_core.recording.hooks import Calls, Lookup
 from explorer_core.recording.layers import Layers
-from explorer_core.trace import Array, Candidates, Context, Observed, Trace, Wiring
+from explorer_core.trace import Array, Candidates, Context, Observed, Score, Trace, Wiring
 
 COLOUR = "#0e8f83"
 CANDIDATES = 5
@@ -165,7 +165,7 @@ def _contexts(
 def _wiring(
     context: Context, calls: Calls, kinds: Mapping[str, Layers], recurrent: Cells | None
 ) -> Wiring:
-    score = "scaled" if kinds["cross"] and not calls.hand_written else ""
+    score: Score = "scaled" if kinds["cross"] and not calls.hand_written else ""
     if recurrent:
         names = {"encoder": recurrent.encoder.names, "decoder": recurrent.decoder.names}
         return Wiring(context, COLOUR, recurrent.kind, names, score)

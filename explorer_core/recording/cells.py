@@ -55,7 +55,9 @@ def by_side(modules: Mapping[str, list[RecurrentCall]], source: int, steps: int)
     names = [name for name in passes[0].tracks[0].gates if len(kinds) == 1 or name == "state"]
     names = [name for name in names if all(name in one.tracks[0].gates for one in passes)]
     kind = kinds.pop() if len(kinds) == 1 else OTHER_CELL
-    return Cells(kind, _side("encoder", passes[:split], names), _side("decoder", passes[split:], names))
+    return Cells(
+        kind, _side("encoder", passes[:split], names), _side("decoder", passes[split:], names)
+    )
 
 
 def _last_pass(calls: list[RecurrentCall], lengths: Sequence[int]) -> list[RecurrentCall]:
@@ -75,7 +77,9 @@ def _joined(calls: Sequence[RecurrentCall]) -> RecurrentCall:
         calls = [_top_states(call) for call in calls]
     tracks, chained = [], True
     for pieces in zip(*(call.tracks for call in calls), strict=True):
-        gates = {name: np.concatenate([one.gates[name] for one in pieces]) for name in pieces[0].gates}
+        gates = {
+            name: np.concatenate([one.gates[name] for one in pieces]) for name in pieces[0].gates
+        }
         tracks.append(replace(pieces[0], gates=gates))
         chained &= all(
             np.allclose(before.gates[name][-1], first, atol=0.05 if name == "cell" else 0.01)

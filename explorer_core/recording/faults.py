@@ -32,8 +32,9 @@ def later_tokens(decoder: Layers) -> list[str]:
             shares[layer] = float(later.mean())
     if not shares:
         return []
+    share = sum(shares.values()) / len(shares)
     return [
-        f"In {_in_layers('decoder', list(shares))}, {_percent(np.mean([*shares.values()]))} of the "
+        f"In {_in_layers('decoder', list(shares))}, {_percent(share)} of the "
         "weight goes to later tokens. The causal mask is missing or wrong."
     ]
 
@@ -53,7 +54,9 @@ def padding(weights: Mapping[str, Array], padded: Collection[int], steps: int) -
 
 def row_sums(kinds: Mapping[str, Layers]) -> Iterator[str]:
     for kind, modules in kinds.items():
-        totals = [np.concatenate([call.totals.ravel() for call in calls]) for calls in modules.values()]
+        totals = [
+            np.concatenate([call.totals.ravel() for call in calls]) for calls in modules.values()
+        ]
         layers = [at for at, sums in enumerate(totals) if np.abs(sums - 1).max() > SUM_TOLERANCE]
         if not layers:
             continue
@@ -112,7 +115,7 @@ def modules(calls: Calls) -> Iterator[str]:
     if calls.dropouts:
         others = len(calls.dropouts) - 1
         where = min(calls.dropouts) + (f" and {others} more" if others else "")
-        yield f"Dropout was left on in {where}, so every run differs. Call eval() on the model first."
+        yield f"Dropout was left on in {where}, so every run differs. Call model.eval() first."
     for name, made in calls.recurrent.items():
         if not all(call.verified for call in made):
             yield (

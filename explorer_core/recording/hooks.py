@@ -96,7 +96,9 @@ class Hooks:
         rng = torch.get_rng_state() if isinstance(module, recurrent.Recurrent) else None
         self._frames.append(_Frame([*args, *kwargs.values()], rng))
 
-    def _after(self, module: nn.Module, args: Arguments, kwargs: Keywords, output: Any = None) -> None:
+    def _after(
+        self, module: nn.Module, args: Arguments, kwargs: Keywords, output: Any = None
+    ) -> None:
         if not self._frames:  # a pre-hook of the user's raised before ours ran
             return
         frame = self._frames.pop()

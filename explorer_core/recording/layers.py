@@ -101,7 +101,9 @@ def stacked(kind: str, layers: Layers, steps: int) -> Array | None:
         for name, calls in layers.items()
     ]
     if len({weights.shape for weights in each}) > 1:
-        shapes = ", ".join(f"{name} {list(one.shape)}" for name, one in zip(layers, each, strict=True))
+        shapes = ", ".join(
+            f"{name} {list(one.shape)}" for name, one in zip(layers, each, strict=True)
+        )
         raise InputError(f"The layers of {TITLES[kind]} differ in [head, query, key]: {shapes}.")
     return np.stack(each)
 

@@ -45,7 +45,9 @@ class RecurrentCall:
     verified: bool = True  # if not, the tracks hold only the module's own top states
 
 
-def of_call(name: str, module: Recurrent, given: list[Any], output: Any, rng: Tensor) -> RecurrentCall:
+def of_call(
+    name: str, module: Recurrent, given: list[Any], output: Any, rng: Tensor
+) -> RecurrentCall:
     """Compute the gates of a call on ``given``, its input and perhaps its first state.
 
     ``rng`` is the generator's state before the call, from which its dropout is drawn again.
@@ -56,7 +58,9 @@ def of_call(name: str, module: Recurrent, given: list[Any], output: Any, rng: Te
     own = own[0] if stepwise and isinstance(own, tuple) else own
     tolerance = max(TOLERANCE, 10 * torch.finfo(own.data.dtype).eps)
     own = _sequence(name, module, own)
-    layers, directions = (1, 1) if stepwise else (module.num_layers, 1 + module.bidirectional)
+    layers, directions, dropout = 1, 1, 0.0
+    if isinstance(module, nn.RNNBase):
+        layers, directions, dropout = module.num_layers, 1 + module.bidirectional, module.dropout
     first = _first_state(module, given[1] if len(given) > 1 else None, layers * directions)
 
     tracks, below = [], x
@@ -64,7 +68,7 @@ def of_call(name: str, module: Recurrent, given: list[Any], output: Any, rng: Te
         torch.set_rng_state(rng)
         for layer in range(layers):
             if layer:
-                below = nn.functional.dropout(below, module.dropout, module.training)
+                below = nn.functional.dropout(below, dropout, module.training)
             for way in range(directions):
                 suffix = "" if stepwise else f"_l{layer}{'_reverse' if way else ''}"
                 start = {part: rows[layer * directions + way] for part, rows in first.items()}

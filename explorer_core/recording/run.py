@@ -20,7 +20,9 @@ def record(module: nn.Module, *others: nn.Module) -> "Run":
     Give several modules where the encoder and the decoder have none in common. The block may hold
     one teacher-forced pass or one decoding loop. The modules compute what they would without it.
     """
-    modules = [expect(one, nn.Module, "record takes a torch.nn.Module") for one in (module, *others)]
+    modules = [
+        expect(one, nn.Module, "record takes a torch.nn.Module") for one in (module, *others)
+    ]
     if any(isinstance(part, torch.jit.ScriptModule) for one in modules for part in one.modules()):
         raise InputError("TorchScript allows no hooks. Record the module from before scripting.")
     return Run(modules)
@@ -58,8 +60,10 @@ class Run:
                 hooks.calls.hand_written = True
                 continue
             expect(place, nn.Module | type, "run.attention takes a module, its class or a tensor")
-            is_class = isinstance(place, type)
-            found = [one for one in hooks.names if one is place or (is_class and isinstance(one, place))]
+            if isinstance(place, type):
+                found = [module for module in hooks.names if isinstance(module, place)]
+            else:
+                found = [place] if place in hooks.names else []
             if not found:
                 name = getattr(place, "__name__", type(place).__name__)
                 raise InputError(

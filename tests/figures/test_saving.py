@@ -40,7 +40,7 @@ def test_a_stored_version_1_trace_opens():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "newer release"),
+        ({"format_version": 3}, "newer release"),
         ({"format_version": "1"}, "format_version is '1', not a number"),
         ({"log_probs": [0.0]}, "log_probs does not match"),
         ({"log_probs": [0, None, 0, 0]}, "not a number"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -78,6 +79,53 @@ GRU = Circuit(
     story=(
         "The reset gate lets {reset} of the old state into the candidate, which is {candidate}.",
         "The update gate writes {update} of the candidate, and keeps {keeping} of the old state.",
+        "Kept, {kept}, and written, {written}, add up to the new state, {state}.",
+    ),
+)
+
+# torch.nn.GRU: z = 1 keeps, and the reset gate acts after U.
+PYTORCH_GRU = Circuit(
+    gates=("reset", "update"),
+    parts=(
+        Part("token", 69, 208),
+        Part("value", 44, 24, "old h", "previous"),
+        Part("layer", 180, 148, "σ", "update"),
+        Part("value", 180, 84, "z", "update"),
+        Part("operation", 180, 24, "×"),
+        Part("value", 435, 24, "kept", "kept"),
+        Part("value", 435, 84, "1 − z", "writing"),
+        Part("layer", 280, 148, "σ", "reset"),
+        Part("value", 366, 148, "r", "reset"),
+        Part("operation", 520, 148, "×"),
+        Part("layer", 450, 182, "U", "weights"),
+        Part("layer", 598, 148, "tanh", "candidate"),
+        Part("value", 690, 148, "h̃", "candidate"),
+        Part("operation", 690, 102, "×"),
+        Part("value", 690, 63, "written", "written"),
+        Part("operation", 690, 24, "+"),
+        Part("value", 786, 24, "new h", "state"),
+    ),
+    wires={
+        "x": "44,208 598,208 598,148; 194,208 194,148; 294,208 294,148",
+        "previous": "44,24 180,24; 110,24 110,182 450,182; 166,182 166,148; 266,182 266,148",
+        "update": "180,148 180,24; 180,84 435,84",
+        "kept": "180,24 690,24",
+        "writing": "435,84 600,84 600,102 690,102",
+        "reset": "280,148 520,148",
+        "from_state": "450,182 520,182 520,148",
+        "seen": "520,148 598,148",
+        "candidate": "598,148 690,148 690,102",
+        "written": "690,102 690,24",
+        "state": "690,24 786,24",
+    },
+    products=lambda v: {
+        "writing": 1 - v["update"],
+        "kept": v["update"] * v["previous"],
+        "written": (1 - v["update"]) * v["candidate"],
+    },
+    story=(
+        "The reset gate lets {reset} of U h into the candidate, which is {candidate}.",
+        "In PyTorch z keeps: {update} of the old state stays, and {writing} of h̃ is written.",
         "Kept, {kept}, and written, {written}, add up to the new state, {state}.",
     ),
 )
@@ -161,7 +209,7 @@ PLAIN = Circuit(
     ),
 )
 
-CIRCUITS = {"GRU": GRU, "LSTM": LSTM, "Elman": PLAIN}
+CIRCUITS = {"GRU": GRU, "PyTorch GRU": PYTORCH_GRU, "LSTM": LSTM, "Elman": PLAIN}
 
 
 def drawing(cell: str) -> dict[str, Any] | None:
@@ -177,10 +225,18 @@ def drawing(cell: str) -> dict[str, Any] | None:
     return {"gates": circuit.gates, "parts": parts, "wires": wires, "story": circuit.story}
 
 
+def layer_of(cell: str) -> int | None:
+    """Read the layer from a cell's name, such as "backward1". None where there are no layers."""
+    number = cell.lstrip(ascii_lowercase)
+    return int(number) if number else None
+
+
 def input_label(trace: Trace, side: str, index: int) -> str:
     """Name what a cell reads. Braces stand for the token."""
-    if index and trace.wiring.cells[side][index][-1].isdigit():
-        return f"layer {index - 1}'s h"
+    if layer := layer_of(trace.wiring.cells[side][index]):
+        return f"layer {layer - 1}'s h"
+    if trace.observed:  # what else the user's code put in with the token is not known
+        return "x at “{}”"
     return "“{}”, c" if side == "decoder" and trace.wiring.context != "first step" else "“{}”"
 
 
@@ -191,12 +247,15 @@ def on_wires(trace: Trace, side: str, index: int, units: Sequence[int], terms: b
     values = {gate: every[index][:, units] for gate, every in gates.items()}
     if circuit is None:
         return {"state": values["state"]}
+    starts = trace.first_state
+    if side == "encoder":
+        starts = trace.observed.encoder_first_state if trace.observed else {}
     for carried, before in (("state", "previous"), ("cell", "previous_cell")):
         if carried in values:
             # The oldest saved traces lack the decoder's first state.
             first = np.full((1, len(units)), 0.0 if side == "encoder" else np.nan)
-            if side == "decoder" and carried in trace.first_state:
-                first = trace.first_state[carried][index][None, units]
+            if carried in starts:
+                first = starts[carried][index][None, units]
             after, backward = values[carried], name.startswith("backward")
             values[before] = np.concatenate([after[1:], first] if backward else [first, after[:-1]])
     if terms:

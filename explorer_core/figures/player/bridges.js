@@ -26,23 +26,28 @@ function firstState({ picture, decoder, bottom }, row, x, from, phase) {
   return arrow(`M${x} ${from}V${y - 6}Q${x} ${y} ${x + 6} ${y}L`, end, "right", `carries ${phase}`);
 }
 
-function everyStep(network) {
+// c under the encoder's last token, from where it reaches the first state and perhaps every step.
+function alongTheSteps(network) {
   const { data, scene, picture, encoder, decoder, top, bottom } = network;
   const [handed, y] = [phaseOf(-1, scene.moment), Math.round((top + bottom) / 2)];
   const last = encoder.onScreen(data.source.length - 1);
   const x = clamp(last, 60, encoder.room - 22);
   const steps = range(data.output.length).map((step) => [step, decoder.onScreen(step + 1)]);
   const start = steps[0][1] - picture.width / 2 - 28;
-  const now = steps[scene.moment]?.[1];
+  const reached = data.network.context === "every step" ? steps : [];
+  const now = reached[scene.moment]?.[1];
+  const started = data.network.startsEmpty.decoder ? [] : picture.cells.decoder;
+  if (!started.length && !reached.length) return [];
+  const ends = [x, ...reached.map(([, at]) => at), ...(started.length ? [start] : [])];
   const label = x + 40 < encoder.room ? [x + 28, y - 10] : [x - 28, y - 10];
   return [
     svg(
       "g",
       { class: `wire carries ${handed}` },
-      svg("path", { d: `M${start} ${y}H${Math.max(x, steps.at(-1)[1])}` }),
+      svg("path", { d: `M${Math.min(...ends)} ${y}H${Math.max(...ends)}` }),
     ),
-    firstState(network, 0, start, y, handed),
-    steps
+    started.map((_, row) => firstState(network, row, start, y, handed)),
+    reached
       .filter(([, at]) => at > -20 && at < decoder.room + 20)
       .map(([step, at]) =>
         down(at, y, bottom + 2, `carries to-step ${phaseOf(step, scene.moment)}`),
@@ -61,7 +66,8 @@ function everyStep(network) {
   ];
 }
 
-function firstStep(network) {
+// Each layer's last state, at the left of an encoder that read backwards, becomes the decoder's.
+function layerByLayer(network) {
   const { scene, picture, encoder, top, bottom } = network;
   const [handed, y] = [phaseOf(-1, scene.moment), Math.round((top + bottom) / 2)];
   const centres = picture.cells.encoder.map((_, row) => 18 + 28 * row);
@@ -86,9 +92,13 @@ function firstStep(network) {
 
 // Where a recurrent decoder's lines meet: c, asked for by the state that the last step left.
 function mixed(network, x) {
-  const { scene, picture, decoder, bottom } = network;
+  const { data, scene, decoder, bottom } = network;
   const [y, step] = [bottom - 17, scene.moment];
-  const centres = picture.cells.encoder.map((_, row, all) => x + 17 * (row - (all.length - 1) / 2));
+  const centres = data.network.c.map((_, row, all) => x + 17 * (row - (all.length - 1) / 2));
+  if (!centres.length) return null;
+  const c = [context(network, step, centres, y, 16), text(centres.at(-1) + 21, y, "c", "symbol")];
+  // A user's decoder may attend before its cell or after it, so neither arrow is known.
+  if (data.network.recorded) return c;
   const [from, to] = [decoder.onScreen(step), centres[0] - 12];
   return [
     step > 0 &&
@@ -100,8 +110,7 @@ function mixed(network, x) {
       ),
     step > 0 && text(from - 5, y + 6, "query", "aside before"),
     down(x, y + 10, bottom + 2, "carries now"),
-    context(network, step, centres, y, 16),
-    text(centres.at(-1) + 21, y, "c", "symbol"),
+    c,
   ];
 }
 
@@ -122,7 +131,8 @@ function attention(network) {
   const { moment, grid, head } = scene;
   if (moment < 0 || !data.attention) return [];
   const [x, recurrent] = [decoder.onScreen(moment + 1), Boolean(data.network.cell)];
-  const y = bottom - (recurrent ? 28 : 15);
+  const hasC = recurrent && data.network.c.length > 0;
+  const y = bottom - (hasC ? 28 : recurrent ? -2 : 15);
   const edits = scene.edits("cross", { token: moment, layer: head.layer, head: head.head });
   const looks = head.off ? "off" : edits.length ? "edited" : "";
   const strongest = [...grid.row(moment)]
@@ -157,4 +167,9 @@ function attention(network) {
   return [trail(network), lines.reverse(), labels, recurrent ? mixed(network, x) : query];
 }
 
-export const BRIDGES = { "every step": everyStep, "first step": firstStep, attention };
+export const BRIDGES = {
+  "every step": alongTheSteps,
+  "first step": (network) =>
+    (network.data.network.recorded ? alongTheSteps : layerByLayer)(network),
+  attention,
+};

@@ -7,9 +7,10 @@ import { insideStep } from "./inside_step.js";
 export class Inside {
   // `choice` says whether it is `open`, and on which `row` and `unit`.
   constructor(network, send, choice, onToggle) {
-    const { cell, circuit, lines } = network.data.network;
+    const { cell } = network.data.network;
     Object.assign(this, { network, send, onToggle, isCell: Boolean(cell) });
-    this.exists = Boolean(cell ? circuit : lines.decoder.length);
+    this.exists = network.picture.opens;
+    network.element.classList.toggle("closed", !this.exists);
     this.choice = this.exists ? choice : {};
     this.element = el("section", { class: `panel inside ${cell ? "of-cell" : "of-step"}` });
     const onclick = () => this.change({ open: !this.choice.open });

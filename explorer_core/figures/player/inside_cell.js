@@ -1,7 +1,7 @@
 import { circuit } from "../circuits/circuit.js";
 import { decimal, el, quoted, svg } from "../common/dom.js";
 import { mosaic } from "../common/shapes.js";
-import { START } from "./tokens.js";
+import { fedAt } from "./tokens.js";
 
 const PICKER = 76;
 
@@ -11,7 +11,7 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
   const row = Math.min(choice.row ?? 0, tokens.length - 1);
   const [cell, at] = [picture.cells[side][row], tokens[row]];
   const picked = Math.min(choice.unit ?? cell.liveliest, cell.units.length - 1);
-  const token = side === "encoder" ? data.source[at] : (data.output[at - 1] ?? START);
+  const token = side === "encoder" ? data.source[at] : fedAt(at, data);
 
   const wires = Object.fromEntries(
     Object.entries(cell.wires).map(([name, all]) => [name, all[at]]),

@@ -1,6 +1,6 @@
 import { decimal, el, percent, quoted, range, short, svg, write } from "../common/dom.js";
 import { across, arrow, box, down, text } from "../common/shapes.js";
-import { START } from "./tokens.js";
+import { fedAt } from "./tokens.js";
 
 const [HEIGHT, KEYS, BRANCH, STREAM, LENS] = [168, 18, 66, 108, 147];
 const [ENTRY, EXIT] = [128, 112];
@@ -14,6 +14,7 @@ const SUBLAYERS = [
   { part: "cross", width: 176, name: ["cross-", "attention"], from: "K, V from the encoder" },
   { part: "feed", width: 142, name: ["feed-", "forward"] },
 ];
+const UNMASKED = { name: ["unmasked", "self-attention"], from: "K, V from all tokens" };
 const LAYER = SUBLAYERS.reduce((sum, { width }) => sum + width, 0);
 const NORMS = {
   pre: "Each sub-layer reads a normalised copy of the path.",
@@ -56,8 +57,6 @@ function guess(x, stage, { lens, output }) {
   ];
 }
 
-const fedAt = (step, { output }) => output[step - 1] ?? START;
-
 function mostSeen(kind, layer, step, data) {
   const [key, weight] = data.network.lines[kind][layer][step][0] ?? [];
   if (key === undefined) return "";
@@ -66,9 +65,10 @@ function mostSeen(kind, layer, step, data) {
 }
 
 function sublayer(left, layer, index, scene) {
-  const { part: kind, width, name, from } = SUBLAYERS[index];
   const { data } = scene;
   const { network } = data;
+  const unmasked = index === 0 && !network.masked && UNMASKED;
+  const { part: kind, width, name, from } = { ...SUBLAYERS[index], ...unmasked };
   const [pre, post] = [network.norm === "pre", network.norm === "post"];
   const [fork, sum] = [left + 22, left + width - (post ? 44 : 14)];
   const size = from ? 92 : 62;
@@ -150,7 +150,7 @@ function drawing(scene) {
       text(x, BRANCH + 7, POSITIONS[network.positions] ?? ""),
     ),
     guess(x, 0, data),
-    network.norm === "pre" && norm(end + 19, STREAM),
+    network.norm === "pre" && !network.recorded && norm(end + 19, STREAM),
     arrow(`M${exit} ${STREAM}L`, [exit, BRANCH - 1], "up"),
     part("block", exit + 5, STREAM, 62, 26, text(exit + 5, STREAM, "softmax")),
     part(
@@ -195,6 +195,7 @@ export function insideStep(panel, scene, live) {
   const waiting = live
     ? "Working out what it would write on the way…"
     : "The app also shows what it would write on the way.";
+  const unread = network.recorded ? "The thick line is the residual path." : waiting;
   const title = el(
     "span",
     {},
@@ -204,7 +205,7 @@ export function insideStep(panel, scene, live) {
     ),
     lens
       ? "The thick line is the residual path; under it is what the model would write if it stopped there. "
-      : `${waiting} `,
+      : `${unread} `,
     el(
       "abbr",
       { title: [NORMS[network.norm], ...departures].join("\n") },

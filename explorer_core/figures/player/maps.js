@@ -167,6 +167,7 @@ export class Maps {
       return `For ${written}, ${value} went to ${quoted(source[at])} (source token ${at}).`;
     const once = network.context === "first step";
     if (column !== undefined) return `For ${written}, unit ${at} is ${value}.`;
-    return once ? "It starts as c, and alone carries the source." : `All ${row.length} numbers.`;
+    if (once && !network.recorded) return "It starts as c, and alone carries the source.";
+    return `All ${row.length} numbers.`;
   }
 }

@@ -4,7 +4,7 @@ import { BRIDGES } from "./bridges.js";
 import { Lane } from "./lane.js";
 import { Recurrent } from "./recurrent.js";
 import { Stacks } from "./stacks.js";
-import { GLOSS, outputTokens, sourceTokens } from "./tokens.js";
+import { fedAt, GLOSS, isFedBack, outputTokens, sourceTokens } from "./tokens.js";
 
 const LEAST_BRIDGE = { "every step": 58, "first step": 42, attention: 66 };
 const MIXED = 14; // more, where c stands on the bridge too
@@ -78,7 +78,7 @@ export class Network {
       role("Encoder", encoder, this.top - CHIP, "encoder"),
       role(...bridge, 0, "context", "cross"),
       role("Decoder", decoder, tokens, "decoder"),
-      role("Output", "is fed back", CHIP),
+      role("Output", isFedBack(this.data) ? "is fed back" : "not fed back", CHIP),
       height > tokens + CHIP + 2 && el("div", { class: "role gloss" }, "a dictionary's English"),
     );
   }
@@ -161,7 +161,8 @@ export class Network {
   say(moment) {
     const { source, output, forced } = this.data;
     if (moment < 0) return this.picture.sayEncoding(moment);
-    const fed = moment ? quoted(output[moment - 1]) : "a start token";
+    const fed =
+      moment || !isFedBack(this.data) ? quoted(fedAt(moment, this.data)) : "a start token";
     const verb = moment < forced ? "is made to write" : "writes";
     const { grid, head } = this.scene;
     const peak = this.data.attention && !head.off ? quoted(source[grid.peak(moment)]) : null;

@@ -87,6 +87,7 @@ def pack(
         "candidates": trace.candidates,
         "overruled": {str(step): setting for step, setting in trace.overruled.items()},
         "forced": trace.forced,
+        "fed": trace.observed.fed if trace.observed else (),
         "network": unrolling.network(trace, terms),
         "attention": None if weights is None else _attention(weights, head, off, whole),
         "encoderMaps": _encoder_maps(trace.encoder_attention),

@@ -1,5 +1,6 @@
 import { decimal, el, quoted, svg } from "../common/dom.js";
 import { across, box, CHIP, down, fedBack, mosaic, timed, travelling } from "../common/shapes.js";
+import { isFedBack } from "./tokens.js";
 
 const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [6, 9, 11, 18];
 const READING_MILLISECONDS = 4000;
@@ -9,6 +10,12 @@ const HANDED_OVER = {
   "first step": () => "The last states are handed over once, as c, and become the decoder's first.",
   attention: () => "Every token keeps its own state, and the decoder may look back at any of them.",
 };
+// Of a user's own model, only what was measured is said.
+const RECORDED_HANDOVER = {
+  ...HANDED_OVER,
+  "every step": (size) => `The decoder gets the same ${size} numbers, c, with every token.`,
+  "first step": (size) => `The decoder starts from a first state, c, of ${size} numbers.`,
+};
 const DECODING = {
   "every step": () => "the decoder reads the same c, updates its state and",
   "first step": () => "the decoder updates its state, with no look at the source, and",
@@ -17,13 +24,15 @@ const DECODING = {
       ? `the decoder mixes a new context, most of all from ${peak}, and`
       : "the decoder, with its attention off,",
 };
+const wayOf = (cell) => (cell.backward ? "right to left" : "left to right");
 
 // A recurrent model: a cell for each token. Before step 0 come a moment for each source token,
 // and one in which the encoder hands over.
 export class Recurrent {
   constructor(data, scene) {
-    const { cells, circuit } = data.network;
+    const { cells, circuit, context, recorded } = data.network;
     Object.assign(this, { data, scene, cells, gates: circuit?.gates ?? [] });
+    this.opens = Boolean(circuit);
     this.lead = data.source.length + 1;
     this.side = cells.encoder.length > 1 ? 24 : 28;
     [this.width, this.height] = [this.side + 6 + BAR * this.gates.length, this.side + 6];
@@ -32,7 +41,7 @@ export class Recurrent {
     this.encoder = {
       narrowest,
       height: CHIP + BELOW_TOKEN + depth("encoder") + 1,
-      margin: data.network.context === "first step" ? 30 * cells.encoder.length + 12 : 0,
+      margin: context === "first step" && !recorded ? 30 * cells.encoder.length + 12 : 0,
       column: (at, lane) => this.drawReading(at, lane),
       state: () => scene.moment,
       present: (lane) => (scene.moment < -1 ? this.drawPassing(lane) : []),
@@ -45,7 +54,7 @@ export class Recurrent {
       present: (lane) =>
         scene.moment >= 0 && [
           this.drawPassing(lane),
-          travelling(lane, scene.moment, this.inlet(scene.moment, lane)),
+          isFedBack(data) && travelling(lane, scene.moment, this.inlet(scene.moment, lane)),
         ],
     };
   }
@@ -111,7 +120,7 @@ export class Recurrent {
       { class: "values" },
       mosaic(cell.wires.state[at], this.stateAt(x), y, this.side, this.data.scales),
       bars,
-      svg("title", {}, [...said, "Click to look inside."].join("\n")),
+      svg("title", {}, [...said, this.opens ? "Click to look inside." : ""].join("\n")),
     );
     return timed(svg("g", attributes, box(x, y, width, height, { class: "body" }), values), moment);
   }
@@ -143,16 +152,20 @@ export class Recurrent {
       const [from, edge] = [lane.x(at - way), (way * this.width) / 2];
       return [
         from !== undefined && timed(across(from + edge, x - edge, y), moments[row]),
-        row > 0 && cell.stacked && timed(down(x, y - half - BETWEEN, y - half), moments[row]),
+        row > 0 &&
+          cell.layer !== rows[row - 1].layer &&
+          timed(down(x, y - half - BETWEEN, y - half), moments[row]),
         this.drawCell("encoder", row, at, x),
       ];
     });
-    const [top, bottom] = [this.y("encoder", 0) - half, this.y("encoder", rows.length - 1) + half];
-    // Cells side by side read the same token, and their states are used as one.
-    const joined = !rows[0].stacked && rows.length > 1;
-    const frame =
-      joined && box(x, (top + bottom) / 2, this.width + 5, bottom - top + 5, { class: "joined" });
-    return [frame, timed(down(x, CHIP, top - 2 * joined), ...moments), drawn];
+    // The two cells of one layer read the same token, and their states are used as one.
+    const frames = rows.map((cell, row) => {
+      if (!row || cell.layer !== rows[row - 1].layer) return null;
+      const middle = (this.y("encoder", row - 1) + this.y("encoder", row)) / 2;
+      return box(x, middle, this.width + 5, 2 * this.height + BETWEEN + 5, { class: "joined" });
+    });
+    const top = this.y("encoder", 0) - half - (frames[1] ? 2 : 0);
+    return [frames, timed(down(x, CHIP, top), ...moments), drawn];
   }
 
   // Where the token that is fed back enters a step.
@@ -171,23 +184,31 @@ export class Recurrent {
         this.drawCell("decoder", row, step, x),
       ];
     });
-    return [timed(fedBack(lane, step, this.inlet(step, lane)), step), drawn];
+    return [
+      isFedBack(this.data) && timed(fedBack(lane, step, this.inlet(step, lane)), step),
+      drawn,
+    ];
+  }
+
+  readsBothWays() {
+    return new Set(this.cells.encoder.map(wayOf)).size > 1;
   }
 
   roles() {
-    const { cell, context, cSize } = this.data.network;
-    const [first, ...more] = this.cells.encoder;
+    const { cell, context, cSize, recorded } = this.data.network;
+    const layers = (side) => (this.cells[side].at(-1).layer ?? 0) + 1;
     const cells = (side) =>
-      this.cells[side][0].stacked
-        ? `${this.cells[side].length} layers of ${cell}`
-        : `one ${cell} cell`;
-    const way = first.backward ? "right to left" : "left to right";
-    const both = more.length > 0 && !first.stacked;
+      layers(side) > 1 ? `${layers(side)} layers of ${cell}` : `one ${cell} cell`;
+    const way = this.readsBothWays() ? "both ways" : wayOf(this.cells.encoder[0]);
+    const pair = this.readsBothWays() && layers("encoder") === 1;
     return {
-      encoder: both ? `two ${cell} cells, one reading each way` : `${cells("encoder")}, ${way}`,
+      encoder: pair ? `two ${cell} cells, one reading each way` : `${cells("encoder")}, ${way}`,
       bridge: {
         "every step": ["Context c", `${cSize} numbers, the same at every step`],
-        "first step": ["Context c", "handed over just once"],
+        "first step": [
+          "Context c",
+          recorded ? "no attention was recorded" : "handed over just once",
+        ],
         attention: ["Attention", "a new mix of the states at every step"],
       }[context],
       decoder: cells("decoder"),
@@ -221,20 +242,25 @@ export class Recurrent {
 
   sayEncoding(moment) {
     const { source, network } = this.data;
-    if (moment === -1) return HANDED_OVER[network.context](network.cSize);
+    const handover = network.recorded ? RECORDED_HANDOVER : HANDED_OVER;
+    if (moment === -1) return handover[network.context](network.cSize);
     const [first, other] = [...new Set(this.reading(moment))].map((at) => quoted(source[at]));
     if (other)
       return `Two cells read at once, ${first} coming from the left and ${other} from the right.`;
-    return `The encoder reads ${first} and folds it into ${moment === -this.lead ? "an empty state" : "the state that the last token left"}.`;
+    const start = network.startsEmpty.encoder ? "an empty state" : "its first state";
+    return `The encoder reads ${first} and folds it into ${moment === -this.lead ? start : "the state that the last token left"}.`;
   }
 
   sayDecoding(peak) {
-    return DECODING[this.data.network.context](peak);
+    const { context, recorded } = this.data.network;
+    if (recorded && context === "first step") return "the decoder updates its state and";
+    return DECODING[context](peak);
   }
 
   // What tells a cell from the others of its side.
   nameOf(cell) {
-    if (cell.stacked) return `layer ${cell.name.at(-1)}`;
-    return cell.backward ? "right to left" : "left to right";
+    if (cell.layer === null) return wayOf(cell);
+    const hasTwin = this.readsBothWays() && this.cells.encoder.includes(cell);
+    return `layer ${cell.layer}${hasTwin ? `, ${wayOf(cell)}` : ""}`;
   }
 }

@@ -13,9 +13,7 @@ def read_wiring(content: Mapping[str, Any]) -> Wiring:
         return _wiring_of_first_release(content)
     saved = content["wiring"]
     cells = {side: tuple(map(str, names)) for side, names in saved["cells"].items()}
-    wiring = Wiring(**saved | {"cells": cells})
-    wiring.check()
-    return wiring
+    return Wiring(**saved | {"cells": cells})
 
 
 def read_places(content: Mapping[str, Any]) -> tuple[Place, ...]:

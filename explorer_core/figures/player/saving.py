@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from explorer_core.catalog.loading import read_json, reading, replace_file
-from explorer_core.errors import InputError
+from explorer_core.errors import FileError, InputError
 from explorer_core.figures.player import figure
 from explorer_core.figures.player.saved_setup import read_places, read_wiring
-from explorer_core.trace import Array, Trace
+from explorer_core.trace import Array, Observed, Trace, TraceError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds "observed". A trace without it is written as 1, for earlier releases
 
 
 def as_json(trace: Trace, extra: Mapping[str, Array] | None = None) -> str:
     public = {f.name: getattr(trace, f.name) for f in fields(trace) if f.name[0] != "_"}
-    content = {"format_version": FORMAT_VERSION, **public, **(extra or {})}
+    if not trace.observed:
+        del public["observed"]
+    content = {"format_version": FORMAT_VERSION if trace.observed else 1, **public, **(extra or {})}
     return json.dumps(content, ensure_ascii=False, default=_plain)
 
 
@@ -39,50 +41,51 @@ def save_trace(trace: Trace, path: str | os.PathLike[str]) -> None:
 def load_trace(path: str | os.PathLike[str]) -> Trace:
     """Open a JSON trace from ``save_trace``, the app or ``trace --json``. It needs no model."""
     with reading(Path(path).expanduser()) as file:
-        return _from_json(read_json(file, FORMAT_VERSION))
+        try:
+            return _from_json(read_json(file, FORMAT_VERSION))
+        except TraceError as error:
+            raise FileError(file, f"is damaged: {error.reason}.") from error
 
 
-def _array(name: str, values: Any, *shape: int | None) -> Array:
-    """Read a read-only array of ``shape``, in which None allows any size."""
+def _array(name: str, values: Any) -> Array:
+    """Read a read-only array. The trace checks its shape."""
     array = np.array(values, np.float32)
-    sizes = zip(array.shape, shape, strict=False)
-    if array.ndim != len(shape) or any(wanted not in (size, None) for size, wanted in sizes):
-        raise ValueError(f"{name} does not match the tokens")
     if not np.isfinite(array).all():
         raise ValueError(f"{name} holds something that is not a number")
     array.flags.writeable = False
     return array
 
 
+def _arrays(name: str, saved: Mapping[str, Any]) -> dict[str, Array]:
+    return {part: _array(name, values) for part, values in saved.items()}
+
+
+def _observed(saved: Mapping[str, Any]) -> Observed:
+    first_state = _arrays("encoder_first_state", saved["encoder_first_state"])
+    return Observed(bool(saved["masked"]), tuple(map(str, saved["fed"])), first_state)
+
+
 def _from_json(content: dict[str, Any]) -> Trace:
     for name in ("source", "text", "model"):
         if not isinstance(content[name], str):
             raise ValueError(f"{name} is not text")
-    source, output = (list(map(str, content[f"{side}_tokens"])) for side in ("source", "output"))
-    read, written = len(source), len(output)
-    if len(content["candidates"]) != written:
-        raise ValueError("candidates does not match the tokens")
 
-    def weights(name: str, queries: int, keys: int) -> Array | None:
-        values = content[name]
-        return None if values is None else _array(name, values, None, None, queries, keys)
-
-    def gates(name: str, time: int) -> dict[str, Array]:
-        return {gate: _array(name, all_, None, time, None) for gate, all_ in content[name].items()}
+    def weights(name: str) -> Array | None:
+        return None if content[name] is None else _array(name, content[name])
 
     return Trace(
         source=content["source"],
         text=content["text"],
-        source_tokens=source,
-        output_tokens=output,
-        log_probs=_array("log_probs", content["log_probs"], written),
+        source_tokens=list(map(str, content["source_tokens"])),
+        output_tokens=list(map(str, content["output_tokens"])),
+        log_probs=_array("log_probs", content["log_probs"]),
         candidates=[tuple((str(t), float(p)) for t, p in some) for some in content["candidates"]],
-        contexts=_array("contexts", content["contexts"], written, None),
-        cross_attention=weights("cross_attention", written, read),
-        encoder_attention=weights("encoder_attention", read, read),
-        decoder_attention=weights("decoder_attention", written, written),
-        encoder_gates=gates("encoder_gates", read),
-        decoder_gates=gates("decoder_gates", written),
+        contexts=_array("contexts", content["contexts"]),
+        cross_attention=weights("cross_attention"),
+        encoder_attention=weights("encoder_attention"),
+        decoder_attention=weights("decoder_attention"),
+        encoder_gates=_arrays("encoder_gates", content["encoder_gates"]),
+        decoder_gates=_arrays("decoder_gates", content["decoder_gates"]),
         notices=list(map(str, content["notices"])),
         model=content["model"],
         overruled={int(step): str(name) for step, name in content.get("overruled", {}).items()},
@@ -90,8 +93,6 @@ def _from_json(content: dict[str, Any]) -> Trace:
         wiring=read_wiring(content),
         edit_places=read_places(content),
         forced=int(content.get("forced", 0)),
-        first_state={
-            name: _array("first_state", values, None, None)
-            for name, values in content.get("first_state", {}).items()
-        },
+        first_state=_arrays("first_state", content.get("first_state", {})),
+        observed=_observed(content["observed"]) if "observed" in content else None,
     )

@@ -11,8 +11,10 @@ import {
   travelling,
   weighted,
 } from "../common/shapes.js";
+import { isFedBack } from "./tokens.js";
 
 const [LAYERS, KEYS, WIDTH, BLOCK, ABOVE_TOKEN] = [66, 17, 36, 34, 27];
+const UNRECORDED = 30; // the height of an encoder of which nothing is known
 const BATCH = 48; // columns whose lines are drawn together, so that few scrolls draw any
 const POSITIONS = { sinusoids: "+ position", learned: "+ position" };
 const plural = (count, what) => `${count} ${what}${count === 1 ? "" : "s"}`;
@@ -27,14 +29,16 @@ function batched(lane) {
 // embeddings, and one for each of the encoder's layers.
 export class Stacks {
   constructor(data, scene) {
-    const { lines } = data.network;
+    const { lines, recorded, norm } = data.network;
+    // Nothing is known of the sub-layers of a decoder layer that a user wrote.
+    this.opens = lines.decoder.length > 0 && Boolean(norm || !recorded);
     Object.assign(this, { data, scene, lines, width: WIDTH });
     this.lead = lines.encoder.length + 1;
     const stop = scene.edits("encoder").find(({ head }) => head === null);
     this.lastLayer = stop?.layer ?? lines.encoder.length - 1;
     this.encoder = {
       narrowest: WIDTH + 6,
-      height: CHIP + LAYERS + KEYS + 1,
+      height: CHIP + (lines.encoder.length ? LAYERS + KEYS + 1 : UNRECORDED),
       column: (at, lane) => this.drawKeys(lane.x(at)),
       state: (lane) => [this.layer(), ...batched(lane)].join(),
       present: (lane) => this.drawLayers(lane),
@@ -68,6 +72,7 @@ export class Stacks {
   }
 
   drawKeys(x) {
+    if (!this.lines.encoder.length) return down(x, CHIP, CHIP + UNRECORDED);
     const y = CHIP + LAYERS + KEYS / 2 + 0.5;
     const keys = svg(
       "g",
@@ -143,24 +148,28 @@ export class Stacks {
       { class: "cell", onclick: () => this.scene.lookInside(step) },
       box(x, 2 + BLOCK / 2, WIDTH, BLOCK, { class: "body" }),
       svg("g", { class: "slabs" }, this.drawSlabs(step, x, "past")),
-      svg("title", {}, "Click to follow this token through the decoder."),
+      this.opens && svg("title", {}, "Click to follow this token through the decoder."),
     );
-    const fed = fedBack(lane, step, this.inlet(step, lane));
+    const fed = isFedBack(this.data) ? [fedBack(lane, step, this.inlet(step, lane))] : [];
     const written = down(x, 2 + BLOCK, this.decoder.tokens, "writes");
-    return [fed, written, block].map((shape) => timed(shape, step));
+    return [...fed, written, block].map((shape) => timed(shape, step));
   }
 
   drawStep(step, lane) {
     const x = lane.x(step + 1);
-    // Key k is the token that the decoder read at step k, which stands in column k.
+    // Key k is the token that the decoder read at step k, which stands in column k. Where
+    // the target was not shifted, it read the token that it writes, one column on.
+    const { fed, output } = this.data;
+    const column = (key) => (fed[key] === output[key] ? key + 1 : key);
     const lines = (this.lines.decoder[this.selfLayer()]?.[step] ?? []).map(([key, weight]) =>
-      weighted([lane.x(key), this.decoder.tokens], [x - 10, 2 + BLOCK], weight / 100, {
+      weighted([lane.x(column(key)), this.decoder.tokens], [x - 10, 2 + BLOCK], weight / 100, {
         class: "self now",
         thickest: 6,
         "data-key": key,
       }),
     );
-    return [lines, this.drawSlabs(step, x, "now"), travelling(lane, step, this.inlet(step, lane))];
+    const token = isFedBack(this.data) && travelling(lane, step, this.inlet(step, lane));
+    return [lines, this.drawSlabs(step, x, "now"), token];
   }
 
   selfLayer() {
@@ -168,11 +177,22 @@ export class Stacks {
   }
 
   roles() {
+    const { positions, masked, recorded } = this.data.network;
+    const layers = (side, how) =>
+      this.lines[side].length
+        ? `${plural(this.lines[side].length, "layer")}, ${how}`
+        : "was not recorded";
+    const cross = recorded
+      ? "each step's weights on the source"
+      : "Q from the decoder, K and V from the encoder";
     return {
-      source: POSITIONS[this.data.network.positions],
-      encoder: `${plural(this.lines.encoder.length, "layer")}, each over all tokens at once`,
-      bridge: ["Cross-attention", "Q from the decoder, K and V from the encoder"],
-      decoder: `${plural(this.lines.decoder.length, "layer")}, masked from later tokens`,
+      source: POSITIONS[positions],
+      encoder: layers("encoder", "each over all tokens at once"),
+      bridge: ["Cross-attention", cross],
+      decoder: layers(
+        "decoder",
+        masked ? "masked from later tokens" : "not masked: sees later tokens",
+      ),
     };
   }
 
@@ -180,7 +200,8 @@ export class Stacks {
     const entry = (classes, label) => el("span", {}, el("i", { class: `line ${classes}` }), label);
     return [
       entry("cross", `cross-attention, ${this.scene.head?.name} (faint: earlier steps)`),
-      entry("self", `self-attention, heads' mean (decoder L${this.selfLayer()})`),
+      this.lines.decoder.length > 0 &&
+        entry("self", `self-attention, heads' mean (decoder L${this.selfLayer()})`),
     ];
   }
 
@@ -189,11 +210,13 @@ export class Stacks {
   }
 
   count(moment) {
+    if (!this.lines.encoder.length) return "encoder";
     return moment === -this.lead ? "embedding" : `encoder L${moment + this.lead - 1}`;
   }
 
   sayEncoding(moment) {
     const layer = moment + this.lead - 1;
+    if (!this.lines.encoder.length) return "The encoder reads the source. It was not recorded.";
     if (layer > this.lastLayer) return `An edit skips layer ${layer}.`;
     if (layer === this.lastLayer)
       return "From the last layer come a key and a value for each token, for the decoder to look up.";
@@ -209,7 +232,8 @@ export class Stacks {
     if (!peak) return "the decoder gets nothing from this head, which is off, and";
     const { head, moment } = this.scene;
     const edited = this.scene.edits("cross", { ...head, token: moment }).length;
-    if (edited || head.layer === undefined) return `the decoder attends most to ${peak}, and`;
+    if (edited || head.layer === undefined || this.data.network.recorded)
+      return `the decoder attends most to ${peak}, and`;
     return `the decoder matches its query best to the key of ${peak}, and`;
   }
 }

@@ -3,6 +3,11 @@ import { CHIP } from "../common/shapes.js";
 
 export const GLOSS = 14;
 export const START = "⟨start⟩";
+
+// The token that the decoder read at a step. A user's own decoder may have been fed any.
+export const fedAt = (step, { fed, output }) => fed[step] ?? output[step - 1] ?? START;
+export const isFedBack = ({ fed }) => fed.length === 0;
+
 const measure = (text, font) => Math.ceil(textWidth(text, font));
 
 // A row of chips for a lane. Under a word, which may span several, stands its gloss.
@@ -77,7 +82,11 @@ export function outputTokens(data, top, family, seek) {
     for (const { to, element } of words) element.classList.toggle("future", to - 2 > step);
   };
   return {
-    ...row([el("span", { class: "start" }, START), ...chips], words, { top, gap: 20, family }),
+    ...row([el("span", { class: "start" }, isFedBack(data) ? START : ""), ...chips], words, {
+      top,
+      gap: 20,
+      family,
+    }),
     reveal,
   };
 }

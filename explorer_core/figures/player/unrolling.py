@@ -1,5 +1,6 @@
 """The numbers that the unrolled network draws, chosen by the wiring that the model declared."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -28,7 +29,7 @@ def _cell(trace: Trace, side: str, index: int, terms: bool) -> dict[str, Any]:
     return {
         "name": name,
         "backward": name.startswith("backward"),
-        "stacked": name[-1].isdigit(),
+        "layer": circuits.layer_of(name),
         "input": circuits.input_label(trace, side, index),
         "size": count,
         "units": units,
@@ -41,19 +42,38 @@ def _cell(trace: Trace, side: str, index: int, terms: bool) -> dict[str, Any]:
     }
 
 
+def _any(first_state: Mapping[str, Array]) -> bool:
+    return any(values.any() for values in first_state.values())
+
+
+def _is_masked(trace: Trace) -> bool:
+    """Tell whether no weight went to a later token, here or in the passes of a user's loop."""
+    weights = trace.decoder_attention
+    if trace.observed:
+        return trace.observed.masked
+    return weights is None or not np.triu(weights, 1).any()
+
+
 def _recurrent(trace: Trace, terms: bool) -> dict[str, Any]:
     wiring = trace.wiring
     cells = {
         side: [_cell(trace, side, index, terms) for index in range(len(names))]
         for side, names in wiring.cells.items()
     }
-    # c is the encoder cells' states, one after another.
     read = trace.contexts if wiring.context == "attention" else trace.contexts[:1]
-    shares = np.split(read, len(cells["encoder"]), axis=1)
+    if trace.observed:
+        shares = [read[:, shown_units(read.shape[1])]] if read.size else []
+    else:  # c is the encoder cells' states, one after another
+        whole = np.split(read, len(cells["encoder"]), axis=1)
+        shares = [share[:, cells["encoder"][0]["units"]] for share in whole]
     return {
         "cells": cells,
         "circuit": circuits.drawing(wiring.cell),
-        "c": [fixed_point(share[:, cells["encoder"][0]["units"]]) for share in shares],
+        "c": [fixed_point(share) for share in shares],
+        "startsEmpty": {
+            "encoder": not (trace.observed and _any(trace.observed.encoder_first_state)),
+            "decoder": bool(trace.observed) and not _any(trace.first_state),
+        },
         "cSize": trace.contexts.shape[1],
     }
 
@@ -77,7 +97,7 @@ def network(trace: Trace, terms: bool) -> dict[str, Any]:
         {"label": label, **asdict(place)}
         for label, place in zip(trace.edits, trace.edit_places, strict=False)
     ]
-    common = asdict(trace.wiring) | {"edits": edits}
+    common = asdict(trace.wiring) | {"edits": edits, "recorded": bool(trace.observed)}
     if trace.wiring.cell:
         return common | _recurrent(trace, terms)
     kinds = {kind: getattr(trace, f"{kind}_attention") for kind in MOST_LINES}
@@ -85,7 +105,7 @@ def network(trace: Trace, terms: bool) -> dict[str, Any]:
         kind: [] if weights is None else _lines(weights, MOST_LINES[kind])
         for kind, weights in kinds.items()
     }
-    return common | {"lines": lines}
+    return common | {"lines": lines, "masked": _is_masked(trace)}
 
 
 def lens(stream: Stream) -> list[list[tuple[str, float]]]:

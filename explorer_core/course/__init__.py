@@ -1,0 +1,1 @@
+"""Course material that needs no Streamlit."""

@@ -66,12 +66,23 @@ class Stock(nn.Module):
         )
 
 
+class Scaled(nn.Module):
+    def __init__(self, axis):
+        super().__init__()
+        self.softmax = nn.Softmax(axis)
+
+    def forward(self, Q, K, V, mask):
+        scores = Q @ K.mT / math.sqrt(Q.size(-1))
+        weights = self.softmax(scores if mask is None else scores.masked_fill(mask == 0, -1e9))
+        return weights @ V, weights
+
+
 class Heads(nn.Module):
     """Hand-written multi-head attention that returns (output, weights)."""
 
     def __init__(self, axis=-1):
         super().__init__()
-        self.axis = axis
+        self.scaled = Scaled(axis)
         self.q, self.k, self.v, self.o = (nn.Linear(WIDTH, WIDTH) for _ in range(4))
 
     def forward(self, x, mask=None, memory=None):
@@ -80,10 +91,8 @@ class Heads(nn.Module):
             part.unflatten(-1, (2, -1)).transpose(1, 2)
             for part in (self.q(x), self.k(memory), self.v(memory))
         )
-        scores = Q @ K.mT / math.sqrt(Q.size(-1))
-        scores = scores if mask is None else scores.masked_fill(mask == 0, -1e9)
-        weights = scores.softmax(self.axis)
-        return self.o((weights @ V).transpose(1, 2).flatten(2)), weights
+        heads, weights = self.scaled(Q, K, V, mask)
+        return self.o(heads.transpose(1, 2).flatten(2)), weights
 
 
 class Block(nn.Module):

@@ -15,6 +15,7 @@ from explorer_core.trace import Array
 
 CsvRow = Mapping[str, object]
 Spec = dict[str, Any]
+_NOTICE_HEIGHT = 36  # pixels, for two lines
 _PAGE = Template((scripts.FIGURES / "page.html").read_text("utf-8"))
 
 
@@ -46,7 +47,7 @@ class Figure:
         csv = None if self.script == "player" else self.csv()
         return _PAGE.substitute(
             description=escape(self.description),
-            notices=escape(" ".join([*edited, *self.notices])),
+            notices="".join(f"<li>{escape(notice)}</li>" for notice in [*edited, *self.notices]),
             style=scripts.STYLE,
             library=get_plotlyjs() if self.script == "plot" else "",
             script=scripts.script(scripts.FILES[self.script]),
@@ -58,13 +59,14 @@ class Figure:
 
         A notebook that is not trusted drops the frame, and shows only the line above it.
         """
+        height = self.height + 100 + _NOTICE_HEIGHT * len(self.notices)
         return (
             # MathJax would take the text between two dollar signs for a formula.
             f'<p class="tex2jax_ignore mathjax_ignore"><code>{escape(self.description)}</code> '
             "<small>If no figure shows below, trust this notebook or run the cell.</small></p>"
             f'<iframe srcdoc="{escape(self.html())}" title="{escape(self.description)}" '
             'sandbox="allow-scripts allow-downloads" allowfullscreen '
-            f'style="width: 100%; height: {self.height + 100}px; border: 0"></iframe>'
+            f'style="width: 100%; height: {height}px; border: 0"></iframe>'
         )
 
 

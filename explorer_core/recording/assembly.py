@@ -59,8 +59,8 @@ def as_trace(
     notices = [
         *leaks,
         *faults.padding(on_source, padded, shown),
-        *faults.row_sums(kinds),
-        *misfed,
+        *faults.row_sums(kinds, bool(calls.dropouts)),
+        *(misfed or (faults.copying(fed, log_probs, calls) if fed else ())),
         *(faults.ignored_queries(kinds["cross"], weights["cross"]) if kinds["cross"] else ()),
         *faults.modules(calls),
         *unexplained,

@@ -6,7 +6,7 @@ import numpy as np
 
 from explorer_core.recording import feeding
 from explorer_core.recording.attention import SUM_TOLERANCE
-from explorer_core.recording.hooks import Calls
+from explorer_core.recording.hooks import Calls, Lookup
 from explorer_core.recording.layers import TITLES, Layers
 from explorer_core.trace import Array
 
@@ -52,7 +52,7 @@ def padding(weights: Mapping[str, Array], padded: Collection[int], steps: int) -
             )
 
 
-def row_sums(kinds: Mapping[str, Layers]) -> Iterator[str]:
+def row_sums(kinds: Mapping[str, Layers], dropout: bool) -> Iterator[str]:
     for kind, modules in kinds.items():
         totals = [
             np.concatenate([call.totals.ravel() for call in calls]) for calls in modules.values()
@@ -63,6 +63,7 @@ def row_sums(kinds: Mapping[str, Layers]) -> Iterator[str]:
         sums = np.concatenate([totals[layer] for layer in layers])
         weights = list(modules.values())[layers[0]][-1].weights
         cause = "Take a softmax over the keys, and mask before it."
+        cause = "Dropout on the weights can do that." if dropout else cause
         if any(np.allclose(weights.sum(axis=axis), 1, atol=SUM_TOLERANCE) for axis in (0, 1)):
             cause = "The softmax runs over the wrong axis: it belongs over the keys."
         yield (
@@ -108,6 +109,21 @@ def feed(fed: Sequence[int], output: Sequence[int], vocabulary: Sequence[str]) -
     return [
         f"The decoder was not fed these output tokens: step {step} read “{vocabulary[fed[step]]}”, "
         f"and the output before it is “{vocabulary[output[step - 1]]}”."
+    ]
+
+
+def copying(fed: Lookup, log_probs: Array, calls: Calls) -> list[str]:
+    """Tell of a model that has learned to copy, even though this pass was shifted."""
+    # With one table for input and output, an untrained model copies too.
+    tied = any(fed.table.weight is weight for weight in calls.linear_weights)
+    if tied or len(fed.ids) < 2 or max(fed.ids) >= log_probs.shape[1]:
+        return []
+    least = float(np.exp(log_probs[np.arange(len(fed.ids)), fed.ids]).min())
+    if least <= 0.5:
+        return []
+    return [
+        f"Every step predicts the token that it has just read, at {_percent(least)} or more. A "
+        "model learns that from a target that was not shifted in training."
     ]
 
 

@@ -37,6 +37,7 @@ class Calls:
     attention: dict[str, list[AttentionCall]] = field(default_factory=lambda: defaultdict(list))
     recurrent: dict[str, list[RecurrentCall]] = field(default_factory=lambda: defaultdict(list))
     lookups: list[Lookup] = field(default_factory=list)
+    linear_weights: set[Tensor] = field(default_factory=set)
     dropouts: set[str] = field(default_factory=set)  # the modules that dropped values
     norms: dict[str, Norm] = field(default_factory=dict)  # of each nn.TransformerDecoderLayer
     hand_written: bool = False  # some attention was not PyTorch's
@@ -127,15 +128,20 @@ class Hooks:
             ids = frame.given[0]
             if ids.numel() == max(ids.shape, default=1):  # not a batch, nor a table of distances
                 calls.lookups.append(Lookup(module, ids.flatten().tolist()))
+        elif isinstance(module, nn.Linear):
+            calls.linear_weights.update(module.parameters())
         elif type(module).forward is nn.TransformerDecoderLayer.forward:
             calls.norms[name] = "pre" if module.norm_first else "post"
 
     def _read_hand_written(self, module: nn.Module, frame: _Frame, output: Any) -> None:
         name, vectors = self.names[module], attention.vectors_among(frame.given)
         # A softmax sees only scores, and an inner module only Q, K and V once projected. Where
-        # they came from shows in the call around it.
-        if self._frames and (isinstance(module, (nn.Softmax, *_DROPOUTS)) or len(vectors) > 2):
-            vectors = attention.vectors_among(self._frames[-1].given)
+        # they came from shows in the calls around it.
+        around = list(self._frames)
+        if around and isinstance(module, (nn.Softmax, *_DROPOUTS)):
+            vectors = attention.vectors_among(around.pop().given)
+        while around and len(vectors) > 2:
+            vectors = attention.vectors_among(around.pop().given)
         call = attention.of_hand_written(name, module, output, one_input=len(vectors) == 1)
         self.calls.hand_written = True
         if layer := self._layer_of_head(module, vectors):

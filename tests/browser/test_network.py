@@ -230,7 +230,7 @@ def test_edits_show_where_they_act_and_the_file_says_so(play, load):
     assert sorted(marked.evaluate_all("all => all.map(g => g.dataset.column)")) == ["2", "3"]
     expect(page.locator(".context.edited")).to_have_count(1)
     expect(page.locator(".chip.forced")).to_have_text(["1", "9"])
-    expect(page.locator("body > p").last).to_contain_text(re.compile("Edited: .*forced .*“19”"))
+    expect(page.locator("body > ul")).to_contain_text(re.compile("Edited: .*forced .*“19”"))
     marked.first.locator(".cell").click()
     expect(page.locator('.edited[data-wire="update"] .number')).to_have_text("0.00")
 

@@ -139,7 +139,7 @@ def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     offline.context.set_offline(True)
     offline.page.goto(f"{offline.address}/run.html")
     expect(offline.page.locator("p").first).to_contain_text(HOSTILE)
-    expect(offline.page.locator("p").nth(1)).to_contain_text("Edited: cross-attention L0 H0 off")
+    expect(offline.page.locator("body > ul")).to_contain_text("Edited: cross-attention L0 H0 off")
     expect(offline.page.locator(".map header")).to_contain_text("L0 H2")
     expect(offline.page.locator(".chip[data-step]")).to_have_text(output)
     offline.page.locator('.chip[data-step="0"]').click()

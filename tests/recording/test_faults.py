@@ -13,6 +13,7 @@ from student_models import (
     Plain,
     Stock,
     forced,
+    ids,
     looped,
     seeded,
     tutorial,
@@ -62,6 +63,25 @@ def test_a_target_that_was_not_shifted(kind, attention):
     (notice,) = trace.notices
     assert notice.startswith("The target was not shifted")
     assert list(trace.observed.fed) == OUTPUT
+
+
+def test_a_model_that_was_trained_without_the_shift():
+    model, target = seeded(Plain), ids(["SOS", *OUTPUT])
+    optimizer = torch.optim.Adam(model.parameters(), 0.05)
+    for _ in range(30):
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(model(ids(SOURCE), target).mT, target).backward()
+        optimizer.step()
+    (notice,) = forced(model).notices
+    assert "not shifted in training" in notice
+
+
+def test_an_untrained_model_with_tied_embeddings_is_no_fault():
+    model = seeded(HandWritten)
+    model.out.weight = model.tokens.weight
+    trace = forced(model, attention=[Heads])
+    assert [step[0][0] for step in trace.candidates] == ["SOS", *OUTPUT[:-1]]
+    assert trace.notices == []
 
 
 def test_copying_the_source_is_no_fault():

@@ -21,6 +21,7 @@ from student_models import (
     Luong,
     OwnCell,
     Plain,
+    Scaled,
     Stock,
     forced,
     ids,
@@ -198,6 +199,21 @@ def test_weights_kept_as_an_attribute_or_given_as_a_tensor():
         logits = model(ids(SOURCE), READ)
     run.attention(torch.tensor(wanted[0, 0]))
     assert_allclose(run.trace(SOURCE, OUTPUT, logits, WORDS).cross_attention, wanted)
+
+
+@pytest.mark.parametrize("place", [Scaled, nn.Softmax])
+def test_a_module_inside_the_attention_may_be_pointed_at(place):
+    model = seeded(HandWritten)
+    inner, outer = (forced(model, AS_LONG, attention=[one]) for one in (place, Heads))
+    for name in ("encoder_attention", "decoder_attention", "cross_attention"):
+        assert_allclose(getattr(inner, name), getattr(outer, name))
+
+
+def test_one_module_as_both_encoder_and_decoder():
+    model = seeded(Plain)
+    model.decoder.load_state_dict(model.encoder.state_dict())
+    wanted, model.decoder = forced(model), model.encoder
+    assert_same(forced(model), wanted)
 
 
 def test_heads_that_are_modules_of_their_own_make_one_layer():

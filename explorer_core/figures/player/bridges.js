@@ -58,7 +58,9 @@ function alongTheSteps(network) {
         { class: "wire carries now" },
         svg("path", { d: `M${x} ${y}H${now}`, pathLength: 1, class: "growing" }),
       ),
-    x === last && down(x, top - 2, y - picture.side / 2 - 3, `carries ${handed}`),
+    x === last &&
+      !picture.cells.encoder.at(-1).backward &&
+      down(x, top - 2, y - picture.side / 2 - 3, `carries ${handed}`),
     handed === "future"
       ? box(x, y, picture.width, picture.height, { class: "awaited" })
       : context(network, 0, [x], y, picture.side),

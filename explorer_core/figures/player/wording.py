@@ -32,6 +32,8 @@ def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[W
 
 def changes(trace: Trace) -> str:
     """Name the run's edits and forced start, for every export. Empty if it is untouched."""
+    if trace.observed:  # teacher forcing is no change to a user's own run
+        return ""
     start = joined(trace.output_tokens[: trace.forced]).strip()
     return "; ".join([*trace.edits, *([f"forced start “{start}”"] if trace.forced else [])])
 

@@ -32,6 +32,8 @@ def words(trace: Trace, glossary: Mapping[str, str], threshold: float) -> list[W
 
 def changes(trace: Trace) -> str:
     """Name the run's edits, forced start and sampling, for every export. Empty if it has none."""
+    if trace.observed:  # teacher forcing is no change to a user's own run
+        return ""
     start = joined(trace.output_tokens[: trace.forced]).strip()
     forced = [f"forced start “{start}”"] if trace.forced else []
     sampled = [f"sampled at {trace.sampling.describe()}"] if trace.sampling else []

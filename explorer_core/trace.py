@@ -201,6 +201,8 @@ def _check_steps(trace: Trace) -> None:
     _check_shape("contexts", trace.contexts, step=steps, dim=width)
     if len(trace.candidates) != steps:
         raise TraceError(f"candidates does not match the {steps} output tokens")
+    if trace.sampling:
+        _check_shape("chances", trace.chances, step=steps, stage=3, candidate=None)
     if trace.observed and len(trace.observed.fed) not in (0, steps):
         raise TraceError(f"the tokens fed do not match the {steps} output tokens")
     if not 0 <= trace.forced <= steps:

@@ -8,6 +8,14 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
+from explorer_core.course.homework.exercise import (
+    Answer,
+    Attempt,
+    Blank,
+    Exercise,
+    Outcome,
+    spelled,
+)
 from explorer_core.decoding.edits import (
     AblateHead,
     BlendContext,
@@ -18,7 +26,6 @@ from explorer_core.decoding.edits import (
 )
 from explorer_core.decoding.generation import decode
 from explorer_core.errors import InputError
-from explorer_core.homework.exercise import Answer, Attempt, Blank, Exercise, Outcome, spelled
 from explorer_core.text.dates.calendar_words import month_names
 from explorer_core.text.dates.reading import read_date
 from explorer_core.text.numbers import percent
@@ -266,11 +273,14 @@ class WithoutPositions(_OnADate):
 
     def ask(self, rng: random.Random) -> None:
         self.blanks = (Blank("text", "Another real date"),)
-        self.own_output = self.output(Attempt(self.text, (PositionsOff(),)))
+        self.own_output = self.output(self.opening())
         self.brief = (
             f"With its positions off, the Transformer turns {self.text} into {self.own_output}. "
             "Find a date of another year and another day for which it writes exactly the same."
         )
+
+    def opening(self) -> Attempt:
+        return Attempt(self.text, (PositionsOff(),))
 
     def attempt(self, answer: Answer) -> Attempt:
         if {"year", "day"} & set(_shared_fields(str(_real_date(answer[0])), self.day)):

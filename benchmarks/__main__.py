@@ -9,7 +9,7 @@ from benchmarks import tables
 
 PARTS = (
     *("traces", "pretrained", "probing", "sweeps", "pages"),
-    *("arrival", "classroom", "bystander", "crowd", "memory", "leaving"),
+    *("arrival", "classroom", "bystander", "crowd", "voting", "memory", "leaving"),
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

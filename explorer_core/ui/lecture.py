@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from explorer_core.course import pages, shelf, votes
 from explorer_core.course.lesson import Lesson, Picture, Scene
+from explorer_core.course.reader import MOST_OPTIONS
 from explorer_core.errors import InputError, expect, for_visitors
 from explorer_core.figures import scripts
 from explorer_core.figures.figure import csv_text
@@ -154,9 +155,10 @@ def _ballot(request: Request, sent: Sent) -> Response:
     if not (voter := request.cookies.get(VOTER)):
         raise InputError("Voting needs a cookie. Allow cookies for this site, and reload.")
     if sent:
-        if expect(sent.get("option"), int, "An option is a number") not in range(26):
-            raise InputError("There is no such option.")
-        _votes().vote(ascii(sent.get("poll")).strip("'"), voter, sent["option"])
+        poll, option = sent.get("poll"), sent.get("option", -1)
+        if not (isinstance(poll, str) and poll.isascii() and option in range(MOST_OPTIONS)):
+            raise InputError("That is no vote.")
+        _votes().vote(poll, voter, int(option))
     return JSONResponse(_votes().ballot(voter))
 
 

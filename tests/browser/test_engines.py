@@ -8,8 +8,8 @@ from relay import Relay
 
 import explorer_core as ex
 from benchmarks.measuring import PAGES
+from explorer_core.course import shelf
 from explorer_core.course.homework.marking import EXERCISES, exercise_for
-from explorer_core.ui.screens.lesson.walkthrough import LESSONS
 
 INPUT = ".bar .input input"
 NEW_ENGINES = pytest.mark.parametrize("driver", ["firefox", "webkit"], indirect=True)
@@ -94,13 +94,14 @@ def test_a_class_gets_to_the_end_through_a_drop_and_a_restart(driver, server, re
         driver.wait(".card.chosen .output", "node.textContent.includes('Le chat dort')")
 
         driver.click("a[href$='/lesson']")
-        steps = LESSONS[0].steps
+        steps = shelf.offered()[0][0].steps
         for index, step in enumerate(steps):
             driver.wait_for_text(".options", step.options[0].text)
             driver.settle()
             with relay.cut(then=replica, only_if=index == 2):
-                driver.click(f".options button:nth-child({step.right + 1})")
-            driver.wait_for_text("[data-testid=stAlert]", "Right.")
+                right = [option.right for option in step.options].index(True)
+                driver.click(f".options button:nth-child({right + 1})")
+            driver.wait_for_text(".reply", "Right.")
             driver.settle()
             if step is not steps[-1]:
                 driver.click(".st-key-question .primary")

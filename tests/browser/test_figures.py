@@ -184,9 +184,9 @@ def test_a_link_and_a_saved_player_open_where_the_player_stood(visit, tmp_path):
 
 def test_a_paused_player_does_not_outlive_its_lesson_step(visit):
     user = visit()
-    page = user.open("lesson", lesson=2)
+    page = user.open("lesson", lesson="vector.the-vector-is-the-message")
     opening = page.locator(".counter").inner_text()
-    user.open("lesson", lesson=1)
+    user.open("lesson", lesson="vector.from-encoder-to-decoder")
     page.get_by_role("slider", name="Step").fill("2")
     page.get_by_role("button", name="Look inside").click()
     page.locator(".options button").first.click()

@@ -120,6 +120,19 @@ def test_the_weight_reranks_candidates(visit):
     expect(best).to_contain_text("→ 9.00")
 
 
+def test_a_phrase_is_ranked_by_the_table_and_by_the_gru(visit):
+    user = visit()
+    page = user.open("search", model="date-gru", tab="score")
+    user.click("button", "a white kitchen")
+    expect(page.get_by_text("puts “une cuisine blanche” first")).to_be_visible()
+    user.type("The bank")
+    expect(page.locator(".board .cell").nth(3)).to_contain_text("la banque")
+    user.type("a zorblat")
+    expect(page.locator(".problem")).to_contain_text("no row for “zorblat”")
+    page.get_by_label("Score candidates of my own").check()
+    expect(page.locator(".card.chosen .scored").first).to_be_visible()
+
+
 def test_an_upload_is_ranked_downloads_and_opens_in_the_player(visit):
     user = visit()
     page = user.open("search", model="date-gru")

@@ -164,3 +164,8 @@ def test_a_teacher_gets_any_students_answers(load, capsys):
     printed = capsys.readouterr().out
     assert exercise_for("s1", "steer", load).solution[0] in printed
     assert len(printed.splitlines()) == 2 * len(EXERCISES)
+
+
+def test_the_exercise_without_positions_opens_on_the_run_that_its_brief_describes(load):
+    exercise = marking.exercise_for("Ada", "positions", load)
+    assert exercise.output(exercise.opening()) == exercise.own_output != exercise.iso

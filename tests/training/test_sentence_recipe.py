@@ -13,6 +13,7 @@ import explorer_core as ex
 from explorer_core import tasks
 from explorer_core.catalog import cards
 from explorer_core.cli import main
+from explorer_core.course import pages, shelf
 from explorer_core.text.glossary import ForSource, english_words, gloss
 from explorer_core.text.lexicon import Lexicon
 from explorer_core.text.tokenizer import UNKNOWN
@@ -31,7 +32,6 @@ from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 from explorer_core.training.tasks import generated_data, generated_recipe, learn_tokenizer
 from explorer_core.training.warm_start import carry_over
-from explorer_core.ui.screens.lesson.walkthrough import STEPS
 
 NOUNS = {"cat": "chat", "dog": "chien", "boat": "bateau", "book": "livre"}
 VERBS = {"see": "vois", "want": "veux", "draw": "dessine", "sell": "vends", "keep": "garde"}
@@ -88,9 +88,10 @@ def test_every_example_hard_case_and_lesson_input_counts_as_shown():
     task, shown = tasks.BUNDLED["en-fr"], filters.shown_sentences()
     texts = [text for examples in task.examples_by_topic.values() for text in examples]
     texts += [*task.lines, *(case.source for case in task.hard_cases)]
-    steps = [step for step in STEPS.values() if "en-fr" in step.base["model"]]
-    settings = [one for step in steps for one in (step.base, step.asked[1], *step.play.values())]
-    texts += [one["text"] for one in settings if "text" in one]
+    links = [one.link for lesson in shelf.offered()[0] for one in pages.pictures(lesson)]
+    in_lessons = [link["text"][0] for link in links if "en-fr" in link["model"][0]]
+    assert "My uncle wants a black hat." in in_lessons
+    texts += in_lessons
     assert len(texts) > 20 and all(filters.holds_any(text, shown) for text in texts)
 
 

@@ -11,7 +11,9 @@ import { letter, pill, prose, Stage } from "./scene.js";
 const [WIDTH, HEIGHT] = [960, 540]; // so 12 px becomes 24 px at 1920 × 1080
 const TALLY_PAUSE = 500;
 const SCENE_PATIENCE = 120000;
-const FIRST_MOMENT = -1e6; // a player that is given a step stands still there
+// A player that is given a step stands still there. It rests before its animation and after it.
+/** @type {Partial<Record<Phase, number>>} */
+const RESTS = { picture: -1e6, question: 1e6, tally: 1e6 };
 const NO_ROOM = "Phones cannot reach this server. To let them vote, start it with --address 0.0.0.0.";
 /** @type {Phase[]} */
 const ASKING = ["question", "tally", "answer"];
@@ -125,8 +127,8 @@ class Presenter {
   fit(holder, { script, data }) {
     holder.dataset.fullScreen = data.alone === false ? "maps" : "network";
     holder.style.setProperty("--stage", `${holder.clientHeight}px`);
-    const waits = script === "player" && this.beat.phase === "picture" && !this.isPlayed;
-    return { height: holder.clientHeight, ...(waits && { step: data.step ?? FIRST_MOMENT }) };
+    const rest = script === "player" && !this.isPlayed && RESTS[this.beat.phase];
+    return { height: holder.clientHeight, ...(rest && { step: data.step ?? rest }) };
   }
 
   // Whether the presenter has picked a preset or typed an input, which plays at once.

@@ -63,14 +63,19 @@ export class Stage {
   async show(coming) {
     const turn = ++this.asked;
     this.element.ariaBusy = "true";
+    /** @type {Scene} */
+    let scene;
+    /** @type {(part: object) => Promise<unknown>} */
+    let mount;
     try {
-      const scene = await coming;
-      const mount = (await import(this.addressOf(scene.script))).default;
-      if (turn === this.asked) await this.draw(scene, mount);
+      scene = await coming;
+      mount = (await import(this.addressOf(scene.script))).default;
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
       if (turn === this.asked) this.replace(el("p", { class: "scene-notice failed" }, message));
+      return;
     }
+    if (turn === this.asked) await this.draw(scene, mount);
   }
 
   /** @type {(scene: Scene, mount: (part: object) => Promise<unknown>) => Promise<void>} */

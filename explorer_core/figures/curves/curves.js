@@ -14,9 +14,11 @@ export default async function (part) {
   const bar = exportBar(part, () => [sheet]);
   show(part.parentElement, el("div", { class: "chart" }, sheet, tip, bar));
 
-  /** @type {(handler: unknown, event: MouseEvent, item: unknown, fields?: object) => void} */
-  const tooltip = (_handler, { offsetX, offsetY }, _item, fields) => {
+  /** @type {(handler: unknown, event: MouseEvent | null, item: unknown, fields?: object) => void} */
+  const tooltip = (_handler, event, _item, fields) => {
     tip.hidden = !fields;
+    if (!event) return; // the view is being taken down
+    const { offsetX, offsetY } = event;
     tip.replaceChildren(
       ...Object.entries(fields ?? {}).map((one) => el("div", {}, one.join(": "))),
     );

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from explorer_core.analysis import attention, families
+from explorer_core.analysis import attention, families, growing
 from explorer_core.analysis.phrases import WEIGHT
 from explorer_core.course.lesson import Scene
 from explorer_core.errors import InputError
-from explorer_core.figures import heatmaps, matrices, style
+from explorer_core.figures import heatmaps, matrices, similarity, style
 from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.figures.figure import Figure
+from explorer_core.models.model import Model
 from explorer_core.text.glossary import gloss
 from explorer_core.text.numbers import signed
 from explorer_core.text.tokenizer import END_LABEL, START_LABEL
@@ -18,13 +19,14 @@ from explorer_core.trace import Array, head_label
 from explorer_core.ui.glue import offstage
 from explorer_core.ui.screens.lesson import learning
 from explorer_core.ui.screens.lesson.settings import Settings
-from explorer_core.ui.state import findings, results
+from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import glosses, painted, phrase_ranking, player
 
 MAP_SIZE = 840, 420
 UNITS_SHOWN = 7
 MOST_NUMBERED = 17  # columns; any more have room only for colour
+GATES = ("update", "reset", "input", "forget", "output")
 MOST_MASKED = 24  # tokens
 
 
@@ -97,7 +99,8 @@ def states(run: Run, settings: Settings) -> Scene:
     if not kept:
         raise InputError(f"This input has no token “{only[:20]}”.")
     names = [f"“{only}”, token {at}" if only else tokens[at] for at in kept]
-    caption = f"At each token, the {gate} has {values.shape[1]} numbers. These are the first few."
+    name = "memory" if gate == "cell" else f"{gate} gate" if gate in GATES else gate
+    caption = f"At each token, the {name} has {values.shape[1]} numbers. These are the first few."
     return Scene(_vectors(values[kept], names, "reading", "unit"), caption, _outputs(run, settings))
 
 
@@ -234,6 +237,23 @@ def forcing(run: Run, settings: Settings) -> Scene:
     return Scene(board([Block(rows)]), caption, [("Input", trace.source), ("Target", target)])
 
 
+def by_length(run: Run, settings: Settings) -> Scene:
+    """The task's texts as vectors, made longer, in this model and in one of the other kind."""
+    _need(run.task.grows, run, "texts that can be made longer")
+    texts = tuple(dict.fromkeys([run.trace.source, *run.task.lines]))
+    added = int(settings.number("added", 0, 0, growing.most_added(len(texts))))
+    if run.view.edits:
+        raise InputError("This figure shows no edits. Use the Length tab's, which is “similarity”.")
+    unlike = [one for one in run.family if one.sites.fixed_context != run.model.sites.fixed_context]
+    caption = "The redder a cell, the more alike two texts look to the decoder."
+    return Scene(_similarity((run.model, *unlike[:1]), texts, added), caption)
+
+
+@results.shared(64)
+def _similarity(models: tuple[Model, ...], texts: tuple[str, ...], added: int) -> Figure:
+    return similarity.by_length({library.title(model): model for model in models}, texts, added)
+
+
 def phrases(run: Run, _: Settings) -> Scene:
     figure, finding = phrase_ranking.ranking(run, WEIGHT)
     return Scene(figure, f"{finding} Each number is a log p.")
@@ -258,6 +278,7 @@ PICTURES = {
     "every-head": Kind(every_head, ("others",)),
     "family-mask": Kind(masks, ("family",)),
     "forcing": Kind(forcing, ("target",)),
+    "by-length": Kind(by_length, ("added",)),
     "phrases": Kind(phrases),
     "gradient-reach": Kind(learning.gradient_reach, ("start", "gain")),
     "training": Kind(learning.training, ("mistake",)),

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 
 from explorer_core.course.lesson import Picture, Scene
 from explorer_core.errors import InputError
@@ -59,16 +60,15 @@ def _run(stand_in: Visitor) -> Run:
     return Run(model, library.family(model), asked, results.trace(model, asked))
 
 
+def draw_tab(stand_in: Visitor, run: Run) -> None:
+    frame.set_current(run)
+    stand_in.tab.draw()
+
+
 @results.shared(32, keyed=2)
 def _of_page(picture: Picture, _model: Model, stand_in: Visitor) -> Figure:
     """Run the link's tab for its figure. The model is in the key, since a folder may change."""
-    run = _run(stand_in)
-
-    def draw_tab() -> None:
-        frame.set_current(run)
-        stand_in.tab.draw()
-
-    found = offstage.of_page(stand_in, draw_tab, picture.figure)
+    found = offstage.of_page(stand_in, partial(draw_tab, stand_in, _run(stand_in)), picture.figure)
     if stand_in.state.messages:
         raise InputError(" ".join(stand_in.state.messages))
     figures = {name.lower(): figure for name, figure in found.items()}

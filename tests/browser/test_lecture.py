@@ -1,0 +1,164 @@
+"""A lecturer's own lesson: copied from the app, presented to two phones, and handed out."""
+
+import csv
+import shutil
+from html import escape
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from relay import Relay
+
+from benchmarks.serving import serving
+from explorer_core.cli import main
+from explorer_core.course import reader
+from explorer_core.ui.lecture import draw
+
+LESSON = Path(__file__).parents[1] / "data" / "lesson.md"
+PHONE = {"width": 390, "height": 800}
+SMALLEST_TYPE = """() => Math.min(...[...document.querySelectorAll(".slide *")]
+  .filter((node) => node.checkVisibility({ visibilityProperty: true }) && node.tagName !== "title"
+    && [...node.childNodes].some((child) => child.data?.trim()))
+  .map((node) => parseFloat(getComputedStyle(node).fontSize) * (node.getScreenCTM?.().a ?? 2)))"""
+
+
+@pytest.fixture(scope="module")
+def hall(browser, tmp_path_factory):
+    """The host's address, and the one by which the room reaches the same server."""
+    home = tmp_path_factory.mktemp("hall")
+    shutil.copy(LESSON, home)
+    with (
+        serving("--lessons", str(home), HOME=str(home)) as server,
+        Relay(server.address, proxy=True) as room,
+    ):
+        yield server.address, room.address
+
+
+@pytest.fixture(scope="module")
+def handout(tmp_path_factory):
+    path = tmp_path_factory.mktemp("handout") / "lesson.html"
+    assert main(["lesson", str(LESSON), "--export", str(path)]) == 0
+    return path
+
+
+def test_it_is_presented_with_two_keys_while_two_phones_vote(visit, hall):
+    own, room = hall
+    screen, ada, ben = visit(own, "no-preference").page, visit(room).page, visit(room).page
+    screen.set_viewport_size({"width": 1920, "height": 1080})
+    screen.goto(f"{own}/present?lesson=lesson")
+    for phone in (ada, ben):
+        phone.set_viewport_size(PHONE)
+        phone.goto(f"{room}/vote")
+    expect(ada.get_by_role("heading")).to_have_text("You have joined")
+
+    def press(key, phase):
+        screen.keyboard.press(key)
+        expect(screen.locator(f".at-{phase} .scene")).to_have_attribute("aria-busy", "false")
+
+    press("PageDown", "picture")
+    expect(screen.get_by_role("button", name="Play")).to_be_visible()
+    screen.get_by_role("textbox").fill("9 June 1815")
+    screen.keyboard.press("Enter")
+    expect(screen.locator(".lane.encoder")).to_contain_text("June")
+    press("PageUp", "join")
+    press("PageDown", "picture")
+    press("PageDown", "animation")
+    expect(screen.get_by_role("button", name="Pause")).to_be_visible()
+    press("PageDown", "question")
+    for phone, letter in ((ada, "A"), (ben, "B"), (ada, "B")):
+        phone.get_by_role("button", name=f"{letter} ").click()
+        expect(phone.get_by_role("status")).to_contain_text(f"Your vote for {letter} is counted")
+    expect(screen.locator(".count b")).to_have_text("2 votes")
+    expect(screen.locator(".votes")).to_have_count(0)
+    screen.reload()
+    ada.reload()
+    expect(screen.locator(".count b")).to_have_text("2 votes")
+    press("PageDown", "tally")
+    expect(screen.locator(".votes")).to_have_text(["0", "2"])
+    press("PageDown", "answer")
+    expect(screen.locator(".tally .right")).to_contain_text("1776-07-04")
+    expect(screen.locator(".scene-outputs b")).to_have_text(["2026-12-25", "1776-07-04"])
+    expect(ada.get_by_role("status")).to_contain_text("You were right")
+    expect(ada.get_by_role("button").first).to_be_disabled()
+    assert screen.evaluate(SMALLEST_TYPE) >= 24
+
+    for phase in ("picture", "question"):
+        press("PageDown", phase)
+    expect(ben.get_by_role("button").last).to_contain_text("<script>alert(1)</script>")
+    for phase in ("tally", "answer", "picture", "picture", "picture", "end"):
+        press("PageDown", phase)
+        expect(screen.locator(".failed")).to_have_count(0)
+    with screen.expect_download() as download:
+        screen.get_by_role("link", name="Download the votes").click()
+    rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
+    assert [(row["option"], row["votes"]) for row in rows] == [
+        ("2026-12-25", "0"),
+        ("1776-07-04", "2"),
+    ]
+
+
+def test_only_the_host_presents_and_the_code_leads_to_the_ballot(visit, hall):
+    own, room = hall
+    student = visit(room)
+    for path in ("present", "lecture-votes.csv", "lecture-poll", "lecture-scene"):
+        assert student.page.request.post(f"{room}/{path}", data={}).status == 403
+    assert student.page.request.get(f"{room}/lecture-ballot").status == 400  # it has no cookie
+    page = student.open("lesson", lesson="lesson.words-only")
+    expect(page.locator(".prose")).to_contain_text("<img src=x onerror=alert(1)>")
+    expect(page.get_by_role("link", name="Vote")).to_be_visible()
+    expect(page.get_by_role("link", name="Present")).to_have_count(0)
+    join = page.request.get(f"{own}/lecture-join", params={"at": "https://example.org/a/present"})
+    assert join.json()["address"] == "https://example.org/a/vote"
+
+
+def test_a_copied_figure_is_a_step_and_a_button_hands_the_lesson_out(visit, hall, tmp_path):
+    user = visit(hall[0])
+    user.context.grant_permissions(["clipboard-read"])
+    page = user.open("attention", model="date-transformer", text="9 June 1815", head="0.2")
+    shown = page.locator(".js-plotly-plot").first.evaluate("plot => plot._fullData[0].z[0][0]")
+    page.locator(".chart").get_by_label("as a lesson step").first.dispatch_event("click")
+    expect(page.get_by_role("dialog")).to_contain_text("Copied.")
+    (path := tmp_path / "mine.md").write_text(
+        "# Mine\n" + page.evaluate("navigator.clipboard.readText()")
+    )
+    (step,) = reader.read(path).steps
+    first, *_ = draw(step.presets[0].picture).figure.numbers(None)
+    assert first["weight"] == pytest.approx(shown, abs=1e-3) and len(step.options) == 2
+
+    user.open("lesson", lesson="lesson.a-beam")
+    expect(page.locator(".st-key-course-picture svg").first).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as one file").click()
+    assert "Dates, in five steps" in download.value.path().read_text("utf-8")
+
+
+@pytest.mark.parametrize("driver", ["firefox", "webkit"], indirect=True)
+def test_every_figure_of_the_handout_draws_from_a_file(driver, handout):
+    driver.open(handout.as_uri())
+    driver.wait(".chip")
+    driver.click(".answers button:last-child")
+    assert driver.wait(".scene-outputs > :last-child b") == "1776-07-04"
+    assert driver.wait("math", "node.getBoundingClientRect().width") > 0
+    for drawn in (".plot .hm image", ".transport", ".curves svg path"):
+        driver.click(".question .primary")
+        driver.wait(f".scene-figure {drawn}", "true")
+
+
+def test_the_handout_plays_offline_on_a_phone_in_a_course_sites_frame(visit, hall, handout):
+    user = visit(hall[0], "no-preference")
+    user.context.set_offline(True)
+    user.page.set_viewport_size(PHONE)
+    content = escape(handout.read_text("utf-8"))
+    size = 'width="370" height="780"'
+    user.page.set_content(f'<iframe sandbox="allow-scripts" {size} srcdoc="{content}"></iframe>')
+    frame = user.page.frame_locator("iframe")
+    expect(frame.get_by_text("Typing an input of your own needs the app")).to_be_visible()
+    expect(frame.locator(".counter")).to_contain_text("read 3")
+    frame.get_by_role("button", name="2026-12-25").click()
+    expect(frame.get_by_role("status")).to_contain_text("Not so. That would need")
+    for drawn in (".plot .hm image", ".transport", ".curves svg path"):
+        frame.get_by_role("button", name="Next", exact=True).click()
+        expect(frame.locator(drawn).first).to_be_attached()
+        assert frame.locator("html").evaluate("node => node.scrollWidth") <= 370
+    frame.get_by_role("button", name="Next", exact=True).click()
+    expect(frame.get_by_text("You predicted 0 of 2")).to_be_visible()

@@ -51,8 +51,8 @@ def meaning(label: HeadLabel) -> str:
     share = percent(label.share)
     if label.label == ALIGNS:
         return (
-            f"Within the text itself, it looks most at the word or field being written {share} of "
-            "the time, where that is known."
+            "Within the text itself, it looks most at the word or field that it is about to write "
+            f"{share} of the time, where that is known."
         )
     if label.label == SPREAD:
         return f"For {share} of tokens, no source token gets even half of its weight."
@@ -175,7 +175,9 @@ def _label(
         if not fitting:
             return None
         label, share = fitting[0], float(checked[fitting[0]].peaks[head])
-    return HeadLabel(kind, *head, label, round(share, 3)) if share >= LEAST_SHARE else None
+    if share < LEAST_SHARE:
+        return None
+    return HeadLabel(kind, head[0], head[1], label, round(share, 3))
 
 
 def _beats_the_diagonal(fit: Fit, head: tuple[int, ...]) -> bool:

@@ -26,10 +26,13 @@ def _single(words: Sequence[tuple[str, range]]) -> dict[str, range]:
 
 
 def by_word_list(source: str, output: str, english_of: Mapping[str, str]) -> list[Link]:
-    """Link each output word to its English, if each side has that word just once."""
+    """Link each output word to its English, if each side has that word just once.
+
+    Only an output word's first letter is linked: its later pieces seldom need the source.
+    """
     english = [(word[0].lower(), range(*word.span())) for word in _WORD.finditer(source)]
     glossed = [
-        (english_of.get(word[0].lower(), "").lower(), range(*word.span()))
+        (english_of.get(word[0].lower(), "").lower(), range(word.start(), word.start() + 1))
         for word in _WORD.finditer(output)
     ]
     in_source, in_output = _single(english), _single(glossed)

@@ -12,7 +12,8 @@ const [WIDTH, HEIGHT] = [960, 540]; // so 12 px becomes 24 px at 1920 × 1080
 const TALLY_PAUSE = 500;
 const SCENE_PATIENCE = 120000;
 const FIRST_MOMENT = -1e6; // a player that is given a step stands still there
-const NO_ROOM = "Phones cannot reach this server. To let them vote, start it with --address 0.0.0.0.";
+const NO_ROOM =
+  "Phones cannot reach this server. To let them vote, start it with --address 0.0.0.0.";
 /** @type {Phase[]} */
 const ASKING = ["question", "tally", "answer"];
 
@@ -99,8 +100,14 @@ class Presenter {
       this.again,
       pill("Join", () => this.element.classList.toggle("joining")),
       pill("Full screen", fullScreen),
-      Object.assign(pill("◀", () => this.move(-1)), { ariaLabel: "Back (PageUp)" }),
-      Object.assign(pill("▶", () => this.move(1)), { ariaLabel: "On (PageDown)" }),
+      Object.assign(
+        pill("◀", () => this.move(-1)),
+        { ariaLabel: "Back (PageUp)" },
+      ),
+      Object.assign(
+        pill("▶", () => this.move(1)),
+        { ariaLabel: "On (PageDown)" },
+      ),
     );
   }
 

@@ -20,7 +20,8 @@ function standing(ballot) {
   const { vote, right } = ballot;
   if (right && vote === null) return "Voting has closed.";
   if (vote === null) return "Pick one. Votes are anonymous.";
-  if (right) return right[vote] ? "Voting has closed. You were right." : "Voting has closed. Not so.";
+  if (right)
+    return right[vote] ? "Voting has closed. You were right." : "Voting has closed. Not so.";
   return `Your vote for ${letter(vote).textContent} is counted. You can still change it.`;
 }
 
@@ -45,7 +46,11 @@ export default function ({ parentElement }) {
         hurry();
       };
       const mark = ballot.right?.[option] && el("b", { class: "tick" }, "✓ right");
-      const button = pill([letter(option), prose("span", text), mark], vote, ballot.vote === option);
+      const button = pill(
+        [letter(option), prose("span", text), mark],
+        vote,
+        ballot.vote === option,
+      );
       return Object.assign(button, { disabled: Boolean(ballot.right) });
     });
     sheet.replaceChildren(prose("h1", ballot.question), ...buttons);

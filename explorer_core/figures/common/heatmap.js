@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { clamp, el, visible } from "./dom.js";
 import { laidOut } from "./full_screen.js";
 

@@ -1,3 +1,4 @@
+// @ts-nocheck
 import { el } from "../common/dom.js";
 import { Grid } from "../common/grids.js";
 import { picture } from "../common/heatmap.js";

@@ -23,7 +23,9 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
     digits: 2,
     input: cell.input,
     token,
-    held: held.filter(({ units }) => units?.includes(cell.units[picked]) ?? true).map(({ gate }) => gate),
+    held: held
+      .filter(({ units }) => units?.includes(cell.units[picked]) ?? true)
+      .map(({ gate }) => gate),
   };
   const { element, value } = circuit(data.network.circuit, values, data.scales);
 

@@ -144,7 +144,7 @@ export class Maps {
 
   cover(moment, hovered) {
     this.map?.cover(this.view.filled, this.view.now, this.view.say ? {} : hovered);
-    this.tiles?.light?.(moment < 0 ? -1 : hovered.step <= moment ? hovered.step : moment);
+    this.tiles?.light?.(Math.min(hovered.step ?? moment, moment));
   }
 
   // The decoder's map is tied to the rest of the player. The encoder's answers for itself.

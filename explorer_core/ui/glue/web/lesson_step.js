@@ -31,7 +31,13 @@ async function copyStep({ name, description }) {
   const said = el("p", { role: "status" }, "This input is too long for a link.");
   const close = el("form", { method: "dialog" }, el("button", {}, "Close"));
   const onclose = () => dialog.remove();
-  const dialog = el("dialog", { class: "copied-step live", onclose }, said, address && field, close);
+  const dialog = el(
+    "dialog",
+    { class: "copied-step live", onclose },
+    said,
+    address && field,
+    close,
+  );
   document.body.append(dialog);
   dialog.style.visibility = "visible"; // a figure that fills the screen hides all else
   dialog.showModal();

@@ -143,7 +143,6 @@ def _pruning(model: Model, curve: Sequence[Pruned], changes: str) -> None:
             ("heads off, cheapest first", "chrF"),
             200,
             domain=(0, 100),
-            legend=False,
             reach=curve[-1].heads_off,
         )
         figures.show(figure, "pruning", "Quality as the cheapest heads go", changes)

@@ -39,7 +39,7 @@ def _stills(first: int, steps: int) -> Iterator[tuple[int, int, int]]:
 
 def _film(page: Page) -> Iterator[tuple[Image.Image, int]]:
     page.wait_for_selector(".card.chosen")
-    page.wait_for_selector(".st-key-how-to-read .katex")
+    page.wait_for_selector(".st-key-how-to-read .katex", state="attached")
     page.evaluate("document.fonts.ready")
     top = page.locator(".bar .input").evaluate("box => box.getBoundingClientRect().top") - 6
     timeline = page.evaluate("[seq2seqPlayer.transport.first, seq2seqPlayer.transport.steps]")

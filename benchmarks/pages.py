@@ -36,7 +36,7 @@ def visiting(browser: Browser, server: Server, path: str = "", **link: str) -> P
     page.set_default_timeout(120_000)
     page.add_init_script(path=Path(__file__).with_name("timers.js"))
     page.goto(f"{server.address}/{path}?{urlencode(link)}")
-    page.wait_for_selector(".st-key-how-to-read")
+    page.wait_for_selector(".st-key-how-to-read", state="attached")
     settle(page)
     return page
 
@@ -104,7 +104,8 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
             for at in (30, 70, 110)
         ]
 
-    longer = partial(page.locator(".st-key-longer").get_by_role("slider").press, "ArrowRight")
+    longer = page.locator(".st-key-longer").get_by_role("slider").press
+    valve = page.get_by_role("slider", name="The update gate")
     return {
         "": {
             "switch a head off": buttons("Switch L0 H0 off", "Switch L0 H1 off", "Reset"),
@@ -112,7 +113,8 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
         },
         "gates": {
             "change the named unit": [page.locator(".units button").nth(n).click for n in (-2, 0)],
-            "shut a gate": buttons("Shut the update gate", "Shut the reset gate", "Open again"),
+            "shut a gate": buttons("Shut the update gate", "Shut the reset gate", "Let go"),
+            "turn a valve": [partial(valve.press, "ArrowLeft")] * 3,
             "open a tab for the first time": [
                 *buttons("Find my own"),
                 *tabs("Why gates exist", "Every unit"),
@@ -123,10 +125,10 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
             "click a cell": cells(".unit-maps image"),
         },
         "context": {
-            "change the curve": texts("Natural", "Joined", "Natural"),
-            "make it longer": [longer] * 3,
+            "change the curve": texts("Single ones", "Joined sentences", "Single ones"),
+            "make it longer": [partial(longer, key) for key in ("ArrowRight", "End", "Home")],
             "open a tab for the first time": [
-                *buttons("Your own lines"),
+                *buttons("Twins"),
                 *tabs("How the summary forms", "Arithmetic on c"),
             ],
         },

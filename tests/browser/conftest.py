@@ -130,6 +130,9 @@ class Visitor:
             pytest.fail(tracebacks[0])
 
     def open(self, path="", **query):
+        """The first page opens on the Transformer, whose heads most tests use, unless model=()."""
+        if not path:
+            query.setdefault("model", "date-transformer")
         self.page.goto(f"{self.address}/{path}?{urlencode(query, doseq=True)}")
         self.page.wait_for_selector(".bar, .course-row, .st-key-own-sentence")
         self.settle()
@@ -204,9 +207,21 @@ class Visitor:
                 self.settle()
                 self.formula_is_whole()
 
+    def own_lines(self, **query):
+        """Open Length, and give its box of lines."""
+        page = self.open("context", **query)
+        page.get_by_text("Your own lines").click()
+        return page.locator("textarea")
+
+    def unfold_method(self):
+        fold = self.page.locator("details:has(.st-key-how-to-read)").first
+        if fold.get_attribute("open") is None:
+            fold.locator("summary").click()
+
     def formula_is_whole(self):
         formula = self.page.locator(".st-key-how-to-read .katex-display").first
-        expect(formula).to_be_attached()
+        self.unfold_method()
+        expect(formula).to_be_visible()
         self.page.evaluate("document.fonts.ready.then(() => {})")
         assert formula.evaluate("node => node.scrollWidth <= node.clientWidth + 2")
 

@@ -96,7 +96,7 @@ def act(user, now, rng):
     elif kind == "head":
         head = rng.randrange(2), rng.randrange(3)
         now.off = [old for old in now.off if old != head] if head in now.off else [*now.off, head]
-        power = page.locator(".tile", has_text="L{} H{}".format(*head)).locator(".power")
+        power = page.locator(".head", has_text="L{} H{}".format(*head)).locator(".power")
         power.click(**press)
     else:
         now.off, now.prefix = [], ""
@@ -236,11 +236,9 @@ def test_a_pages_own_fields_keep_their_text_with_no_enter(visit):
     page = user.open("lab", model="date-gru")
     page.get_by_label("Target").fill("2000-06")
     assert parse_qs(urlparse(user.copied_link()).query)["target"] == ["2000-06"]
-    user.open("context", model="date-gru", mode="lines")
-    page.locator("textarea").fill(pasted)
+    user.own_lines(model="date-gru").fill(pasted)
     user.go("Live decoding")
-    user.open("context", model="date-gru", mode="lines")
-    expect(page.locator("textarea")).to_have_value(pasted)
+    expect(user.own_lines(model="date-gru")).to_have_value(pasted)
 
 
 def test_two_sliders_of_one_value_agree_over_a_slow_connection(visit):

@@ -16,27 +16,38 @@ def downloaded_rows(page, place):
     return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
 
 
-def test_dates_point_to_sentences_where_the_diamond_and_the_cards_grow(visit, load):
-    def own_lengths():
-        rows = downloaded_rows(page, ".st-key-curves-similarity")
-        return {row["source length in words"] for row in rows if row["drawn as"] == "your input"}
-
+def test_context_opens_on_texts_that_grow_alike_to_the_gru_alone(visit, load):
     user = visit()
-    page = user.open("context", model="date-gru")
-    user.click("button", "See it fail on sentences")
-    expect(page.get_by_text("can be read from c")).to_be_visible()
-    expect(page.locator(".card .glossed[data-gloss=house]").first).to_be_visible()
-    (before,) = own_lengths()
-    page.locator(".st-key-longer").get_by_role("slider").press("ArrowRight")
+    page = user.open("context")
+    expect(page.locator(".similarity")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".longer .caption")).to_contain_text("more alike the texts look to the GRU")
+    expect(page.locator(".card", has_text="GRU").locator(".lost")).to_be_visible()
+    page.get_by_role("slider", name="Sentences added").fill("2")
+    page.locator(".texts button").nth(3).click()
     user.settle()
-    (after,) = own_lengths()
-    assert int(after) > int(before)
-    expect(page.get_by_text(f"{after} words:")).to_be_visible()
+    rows = downloaded_rows(page, ".similarity")
+    for panel, name in enumerate(("en-fr-gru", "en-fr-attention", "en-fr-transformer")):
+        pairs = rows[28 * panel : 28 * panel + 28]
+        best = max(pairs, key=lambda row: float(row["cosine"]))
+        a, b = (ex.decode(load(name), best[side]).contexts[0] for side in ("text", "other text"))
+        shown = page.locator(".similarity section").nth(panel)
+        expect(shown.locator(".most")).to_have_text(f"{1 - cosine(a, b):.2f}")
+    text = page.locator(".whole").inner_text().removeprefix("Text 3: ")
+    assert text.count(".") == 3
+    written = ex.translate(load("en-fr-attention"), [text])[0]
+    expect(page.locator(".card", has_text="Attention")).to_contain_text(written)
 
-    user.open("context", model="en-fr-gru", added=1, edit=FROZEN)
-    text = page.locator(".caption", has_text=" words:").inner_text().partition(": ")[2]
-    edited = ex.decode(load("en-fr-gru"), text, edits=[parse_edit(FROZEN)]).text
-    expect(page.locator(".card", has_text="GRU, edited").locator("p").first).to_have_text(edited)
+    page.get_by_role("button", name="cosine").first.click()
+    expect(page.get_by_text("point the same way")).to_be_visible()
+    user.choose("What to show", "Twins, one word apart")
+    expect(page.locator(".texts button").first.locator("mark")).to_have_text("house")
+
+
+def test_a_lone_sentence_is_not_compared_with_itself_and_an_edit_shows(visit, load):
+    page = visit().open("context", model="en-fr-gru", added=0, edit=FROZEN)
+    edited = ex.decode(load("en-fr-gru"), "The house is blue.", edits=[parse_edit(FROZEN)]).text
+    expect(page.locator(".card", has_text="GRU, edited").locator("p").last).to_have_text(edited)
+    expect(page.locator(".card", has_text="keeps")).to_have_count(0)
 
 
 def test_the_summary_is_read_out_and_then_steered(visit, load):
@@ -62,16 +73,16 @@ def test_the_summary_is_read_out_and_then_steered(visit, load):
 
 def test_own_lines_keep_their_numbers_follow_edits_and_outlive_a_reload(visit, load):
     user, long = visit(), "Wednesday, the twenty-third of September 1846"
-    page = user.open("context", model="date-gru", text="1 May 2000", mode="lines", edit=FROZEN)
-    page.locator("textarea").fill(f"4 July 1776\n\n{long}")
+    user.own_lines(model="date-gru", text="1 May 2000", edit=FROZEN).fill(f"4 July 1776\n\n{long}")
+    page = user.page
     page.locator("textarea").press("Control+Enter")
     user.settle()
     page.reload()
     expect(page.locator("textarea")).to_have_value(f"4 July 1776\n\n{long}")
-    cell = page.locator(".board .cell", has_text=f"(1) 4 July 1776\n(3) {long}")
+    cell = page.locator(".similarity section").first.locator('[title^="1 and 3:"]')
     first, second = (
         ex.decode(load("date-gru"), text, edits=[parse_edit(FROZEN)]).contexts[0]
         for text in ("4 July 1776", long)
     )
-    shown = float(cell.locator("text").text_content().replace("−", "-"))
+    shown = float(cell.text_content().replace("−", "-"))
     assert shown == pytest.approx(1 - cosine(first, second), abs=0.0051)

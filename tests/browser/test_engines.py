@@ -31,11 +31,11 @@ def test_the_player_copy_link_and_the_offline_page(driver, server, load, tmp_pat
     text, off = "4 July 1776", [ex.AblateHead(1, 0)]
     weights = ex.decode(load("date-transformer"), text, edits=off).cross_attention[0, 2]
     driver.open(server)
-    driver.wait(".tile")
+    driver.wait(".head")
     driver.click(INPUT)
     driver.press(CONTROL + "a", *text)  # and no Enter
     driver.click('[aria-label="Switch L1 H0 off"]')
-    assert driver.wait(".tile.off") == "L1 H0 off"
+    assert driver.wait(".head.off .name") == "L1 H0 off"
     driver.wait(".card.chosen", "node.textContent.includes('edited')")
     driver.settle()
     driver.click('[aria-label="Enlarge L0 H2"]')

@@ -3,6 +3,8 @@
 from playwright.sync_api import expect
 from sacrebleu import sentence_chrf
 
+import explorer_core as ex
+
 CONTROLS = "a[href], button, input, select, textarea, summary, [role=button]"
 TOKENS_AND_HEADS = ".candidate, .heads *"
 IN_SIGHT = """(all, aside) => all.filter(one => {
@@ -18,7 +20,7 @@ FRENCH = (
 
 def assert_above_the_fold(page, panels):
     expect(page.locator(".panels > :visible")).to_have_count(panels)
-    for part in page.locator(".panels > :visible, .tile, .candidate").all():
+    for part in page.locator(".panels > :visible, .head, .candidate").all():
         expect(part).to_be_in_viewport(ratio=0.98)
 
 
@@ -62,3 +64,18 @@ def test_with_positions_off_two_orders_of_the_same_digits_give_one_output(visit)
     user.type("21/30/2026")
     expect(page.locator(".chip[data-source]").first).to_have_text("2")
     expect(page.locator(".chip[data-step]")).to_have_text(one)
+
+
+def test_the_first_screen_names_its_task_and_lights_each_heads_words(visit, load):
+    user = visit()
+    page = user.open(model=())
+    assert user.link["model"] == ["date-attention"]
+    expect(page.locator("h1")).to_contain_text("YYYY-MM-DD")
+    user.choose("model", "Transformer")
+    page.get_by_role("slider", name="Step").fill("5")
+    weights = ex.decode(load("date-transformer"), "25 December 2026").cross_attention[:, :, 5]
+    lit = page.locator(".head td").evaluate_all("cells => cells.map((cell) => Number(cell.title))")
+    assert lit == pytest.approx(weights.ravel(), abs=0.006)
+    user.click("button", "Watch the GRU fail")
+    lost = page.locator(".lost").inner_text().removeprefix("Lost: ").split(", ")
+    assert len(lost) > 2 and all(word in user.link["text"][0].lower() for word in lost)

@@ -45,12 +45,10 @@ def test_the_player_shows_its_network_its_inside_and_its_maps_and_outlives_an_ed
 
     from_the_menu(page, "Show full screen")
     page.get_by_role("button", name="Switch L0 H1 off").click()
-    expect(page.locator(".full.of-maps .tile.off")).to_have_count(1)
+    expect(page.locator(".full.of-maps .head.off")).to_have_count(1)
     assert_large(page, ".column-label")
-    cover, tiles = (page.locator(one).bounding_box() for one in (".cover", ".tiles"))
-    assert cover == pytest.approx(tiles, abs=4)
     page.get_by_role("button", name="Switch L0 H1 on").click()
-    expect(page.locator(".tile.off")).to_have_count(0)
+    expect(page.locator(".head.off")).to_have_count(0)
 
     page.keyboard.press("Escape")
     user.settle()

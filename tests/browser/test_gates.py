@@ -32,13 +32,57 @@ def test_gates_opens_on_a_named_unit_and_a_shut_gate_becomes_an_edit(visit, load
     expect(page.locator("svg.circuit")).to_be_in_viewport(ratio=1)
     expect(page.locator(".rungs mark").first).to_be_visible()
     user.click("button", "Shut the update gate")
-    before, after = page.locator(".rungs b").all_inner_texts()[:2]
+    chosen = page.locator('.rungs [aria-pressed="true"] b')
+    before, after = page.locator(".rungs b").first.inner_text(), chosen.inner_text()
     page.reload()
-    expect(page.locator(".rungs b").nth(1)).to_have_text(after)
+    expect(chosen).to_have_text(after)
     user.click("button", "Keep as an edit")
     edits = list(map(parse_edit, user.link["edit"]))
     assert unit in edits[0].units and "shut" not in user.link
     assert before == "2026-12-25" != after == ex.decode(model, DATE, edits=edits).text
+    expect(page.locator(".board .held")).not_to_have_count(0)
+    other = next(one for one in ex.findings(model).units if one.ranking[0] not in edits[0].units)
+    page.locator(".units button", has_text=other.feature.capitalize()).click()
+    expect(page.locator(".board .held, .circuit .edited")).to_have_count(0)
+
+
+def test_a_valve_is_dragged_or_keyed_for_a_unit_or_its_group(visit, load):
+    user, model = visit(), load("date-gru")
+    page, month = user.open("gates"), ex.findings(model).units[0]
+    valve = page.get_by_role("slider", name="The update gate")
+    box = valve.bounding_box()
+    page.mouse.move(box["x"] + 0.8 * box["width"], box["y"] + 20)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 20)
+    expect(page.locator(".outcome")).to_contain_text("update gate at 0.5")
+    page.mouse.move(box["x"], box["y"] + 20)  # the same drag, after the server has answered
+    page.mouse.up()
+    expect(page.locator(".outcome")).to_contain_text("update gate at 0 ")
+    page.get_by_role("slider", name="The reset gate").press("End")
+    expect(page.locator(".outcome")).to_contain_text("reset gate at 1 ")
+    token = int(user.link["inside"][0].partition(".")[2])
+    for title, count in (("Its group", month.needed), ("This unit", 1)):
+        user.click("button", title)
+        edits = [
+            ex.ClampGate("encoder", gate, level, month.ranking[:count], [token])
+            for gate, level in (("update", 0), ("reset", 1))
+        ]
+        trace = ex.decode(model, DATE, edits=edits)
+        notes = states(page, "your input").locator("text:last-of-type")
+        along = trace.encoder_gates["state"][0, :, month.ranking[0]]
+        expect(notes).to_have_text([signed(value) for value in along])
+        expect(page.locator('.rungs [aria-pressed="true"] b')).to_have_text(trace.text)
+
+
+def test_a_found_unit_stays_picked_in_every_unit_with_its_direction(visit, load):
+    model = load("en-fr-attention")
+    size = model.sites.units["encoder"]
+    unit = next(one for one in ex.findings(model).units if one.ranking[0] >= size)
+    user = visit()
+    page = user.open("gates", model=model.name, feature=unit.feature)
+    user.click("tab", "Every unit")
+    expect(page.get_by_role("combobox", name="Unit")).to_have_value(str(unit.ranking[0] - size))
+    expect(page.get_by_role("button", name="Encoder ←")).to_have_attribute("aria-pressed", "true")
 
 
 def test_the_model_that_a_page_set_aside_comes_back(visit):

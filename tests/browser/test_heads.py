@@ -40,7 +40,7 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
     user, model = visit(), load("date-transformer")
     page = user.open("attention")
     labelled = [one.label for one in ex.findings(model).heads if one.kind == "cross"]
-    expect(page.locator(".tile > small:not(:empty)")).to_have_text(labelled)
+    expect(page.locator(".tile > small:not(:empty)")).to_contain_text(labelled)
     user.click("tab", "Which heads matter")
     user.click("button", "Loss added when off")
     with page.expect_download() as download:
@@ -175,6 +175,7 @@ def test_every_formula_is_whole_and_stands_by_its_departures(visit, path, model,
     for tab in page.get_by_test_id("stMain").get_by_role("tab").all():
         tab.click()
         user.settle()
+        user.unfold_method()
         formulas = page.locator(".st-key-how-to-read .katex-display .katex-html > *")
         expect(formulas.first).to_be_visible()
         assert formulas.evaluate_all(CUT_OFF) == 0

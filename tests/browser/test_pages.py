@@ -144,10 +144,10 @@ def test_inputs_at_and_past_the_limits(visit):
 
 def test_own_lines_that_coincide_get_a_sentence(visit):
     user = visit()
-    page = user.open("context", model="date-gru", text="1 May 2000", mode="lines")
-    page.locator("textarea").fill("1 May 2000\n\n1 MAY 2000")
-    page.locator("textarea").press("Enter")
-    expect(page.get_by_text("A map needs at least two lines")).to_be_visible()
+    box = user.own_lines(model="date-gru", text="1 May 2000", detail=1)
+    box.fill("1 May 2000\n\n1 MAY 2000")
+    box.press("Enter")
+    expect(user.page.get_by_text("A map needs at least two texts")).to_be_visible()
 
 
 def test_a_mangled_link_falls_back_with_a_notice(visit):
@@ -169,4 +169,4 @@ def test_a_cold_deep_link_opens_a_users_model_on_every_page(visit, cold_server):
         user.every_tab()
     user.go("Live decoding")
     expect(page.locator(".card")).to_have_count(2)
-    expect(page.locator(".tile")).to_have_count(8)
+    expect(page.locator(".head")).to_have_count(8)

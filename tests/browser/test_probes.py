@@ -34,8 +34,8 @@ def test_heads_switch_off_live_in_the_link_and_for_one_visitor_only(visit):
     assert user.link["edit"] == edits
     page.locator(".edit-bar summary").click()
     expect(page.locator(".comparison").get_by_text("change in log p")).to_be_visible()
-    expect(other.open().locator(".tile.off")).to_have_count(0)
-    expect(other.open(edit=edits).locator(".tile.off")).to_have_text("L1 H0 off")
+    expect(other.open().locator(".head.off")).to_have_count(0)
+    expect(other.open(edit=edits).locator(".head.off .name")).to_have_text("L1 H0 off")
     user.choose("model", "GRU")
     expect(page.locator(".notice")).to_contain_text("An edit was dropped")
     other.click("button", "Reset")
@@ -145,7 +145,8 @@ def test_an_upload_is_ranked_downloads_and_opens_in_the_player(visit):
 
 def test_a_file_is_run_with_the_length_penalty(visit, load):
     model = load("en-fr-transformer")
-    texts = [" ".join(pair) for pair in permutations(Sentences.lines[:5], 2)]
+    texts = [" ".join(pair) for pair in permutations(Sentences().examples("search"), 2)]
+    texts += [case.source for case in Sentences.hard_cases]
     short, long = (ex.translate(model, texts, beam=4, length_penalty=alpha) for alpha in (0, 3))
     text, wanted = next((t, b) for t, a, b in zip(texts, short, long, strict=True) if a != b)
     user = visit()

@@ -58,7 +58,7 @@ def test_what_is_done_in_a_drop_is_shown_as_waiting_and_applied_once(visit, rela
             expect(page.locator(".offline")).to_contain_text("No connection")
             page.locator(INPUT).fill(text)
             page.keyboard.press("Enter")
-            page.locator(".tile", has_text="L0 H1").locator(".power").click()  # twice would undo it
+            page.locator(".head", has_text="L0 H1").locator(".power").click()  # twice would undo it
             expect(page.locator(".card.chosen")).to_have_css("opacity", "0.35")
         expect(page.locator(OUTPUT)).to_contain_text(date)
         expect(page.locator(".offline")).to_be_empty()
@@ -86,8 +86,7 @@ def test_a_reload_overtakes_neither_a_click_nor_typing(visit):
     page.get_by_role("button", name="Reset").click()
     page.reload()
     page.wait_for_url(lambda url: "edit" not in url)
-    user.open("context", mode="lines")
-    page.locator("textarea").fill("1 May 2000\n")
+    user.own_lines(model="date-gru").fill("1 May 2000\n")
     page.keyboard.type("4 July 1776")
     page.reload()
     expect(page.locator("textarea")).to_have_value("1 May 2000\n4 July 1776")

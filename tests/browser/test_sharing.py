@@ -36,7 +36,7 @@ def test_a_copied_link_restores_the_whole_view_on_a_cold_server(visit, cold_serv
     page.wait_for_timeout(800)  # long enough for a player that had started to move on
     expect(page.locator(".map")).to_have_text(shown, use_inner_text=True)
     expect(page.locator(".counter")).to_contain_text("step 2 ")
-    expect(page.locator(".tile.off")).to_have_text("L0 H1 off")
+    expect(page.locator(".head.off .name")).to_have_text("L0 H1 off")
 
 
 def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
@@ -173,7 +173,7 @@ def test_the_player_works_by_keyboard_alone(visit):
     expect(page.locator(".map header")).to_contain_text("L1 H1")
     tab_to("Switch L0 H0 off")
     page.keyboard.press("Enter")
-    expect(page.locator(".tile.off")).to_have_text("L0 H0 off")
+    expect(page.locator(".head.off .name")).to_have_text("L0 H0 off")
 
 
 def test_nothing_overflows_a_phone(visit):

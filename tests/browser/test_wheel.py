@@ -36,7 +36,7 @@ def test_the_wheel_has_the_pages_the_theme_the_player_and_the_weights(visit, tmp
     with serving(python=python) as server:
         user = visit(server.address)
         page = user.open()
-        expect(page.locator(".tile")).to_have_count(8)
+        expect(page.locator(".head")).to_have_count(8)
         expect(page.locator(".notice")).to_have_count(0)
         user.go("Start here")
         onwards = page.get_by_role("button", name="Next", exact=True)

@@ -54,7 +54,8 @@ def test_a_refused_action_changes_nothing_and_says_why(offers):
     )
 )
 def test_a_link_gives_back_its_view(offers, view):
-    assert links.read(links.write(State(view), SITE, "decoding"), offers) == (view, [])
+    link = links.write(State(view), SITE, "decoding")
+    assert links.read(link, offers, SITE.home, SITE.home.tab("")) == (view, [])
 
 
 def followed(offers, page, state=None, **link):
@@ -136,3 +137,19 @@ def test_a_visitor_is_told_which_file_but_not_where_it_lies():
     error = FileError(Path("srv", "models", "mine", "config.json"), "is missing.")
     assert for_visitors(error) == "mine/config.json is missing."
     assert str(error).startswith("srv")
+
+
+def test_each_tab_has_its_example_until_the_visitor_chooses_or_types(offers):
+    def at(state, name):
+        page = SITE.pages[name]
+        return actions.open_example(state, offers, page, page.tab(""))
+
+    state = links.follow(State(View("", "")), offers, {}, SITE, "decoding")
+    assert at(state, "context").view == View("en-fr-gru", "The house is blue.")
+    link = links.write(at(state, "context"), SITE, "context")
+    reloaded = links.follow(State(View("", "")), offers, link, SITE, "context")
+    assert at(reloaded, "decoding").view == state.view == View("date-attention", "25 December 2026")
+    chosen = actions.choose_model(state, offers, "date-lstm")
+    assert at(chosen, "lab").view == View("date-lstm", "25 December 800")
+    typed = actions.change(state, text="25 December 2026")
+    assert at(typed, "context").view == at(typed, "lab").view == state.view

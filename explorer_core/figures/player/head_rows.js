@@ -29,7 +29,7 @@ export function headRows({ attention, headLabels, source, scales }, onChoose, on
     const heading = el("th", { scope: "row" }, el("div", {}, power, choose));
     /** @param {MouseEvent & { target: Element }} event */
     const onclick = ({ target }) => target.closest(".power") || onChoose(index);
-    return el("tr", { class: off ? "off" : "", onclick }, heading, cells[index]);
+    return el("tr", { class: off ? "head off" : "head", onclick }, heading, cells[index]);
   });
   const element = el("div", { class: "head-rows", "data-roving": "" }, el("table", {}, rows));
   let [chosen, shown] = [0, Number.NaN];

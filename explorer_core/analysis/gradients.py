@@ -28,7 +28,7 @@ def amplified(model: Model, gain: float) -> Model:
     assert isinstance(fresh.network, Trainable)
     for name, weights in fresh.network.named_parameters():
         if name.endswith(".U.weight"):
-            weights *= gain
+            weights.mul_(gain)
     return fresh
 
 

@@ -34,7 +34,8 @@ def pictures(lesson: Lesson) -> list[Picture]:
 
 def scenes(lesson: Lesson, draw: Draw) -> list[Scene]:
     """Compute every picture. Raises LessonError with the line of each one that fails."""
-    found, problems = {}, []
+    found: dict[Picture, Scene] = {}
+    problems = []
     for step in lesson.steps:
         said = set()  # a fault in a figure's link is in its presets' too
         for picture in step.pictures():

@@ -88,7 +88,8 @@ def _html(nodes: Sequence[Node]) -> str:
     for line in _all("inline", nodes):
         assert line.token
         line.token.children = [token for part in line.children for token in part.to_tokens()]
-    return markdown.html(node for node in nodes if node.type != "paragraph" or markdown.plain(node))
+    kept = (node for node in nodes if node.type != "paragraph" or markdown.plain(node))
+    return re.sub(r"\s+</p>", "</p>", markdown.html(kept))
 
 
 class _Reader:

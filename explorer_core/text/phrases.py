@@ -43,7 +43,7 @@ def spelled(words: Iterable[str]) -> str:
 
 def as_phrase(text: str) -> str:
     """Spell ``text`` as the table does, or give "" if it is too long or has a mark inside."""
-    words = english_tokens(text.strip().strip('"').rstrip(" .?!"))
+    words = english_tokens(normalize(text).strip('"').rstrip(" .?!"))
     return " ".join(words) if len(words) <= LONGEST_PHRASE and all(map(is_word, words)) else ""
 
 

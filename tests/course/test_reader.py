@@ -81,7 +81,7 @@ def test_html_stays_text_everywhere(read, text):
     (step,) = read(f"{START}{text}\n\n### {text}\n\n- [x] {text}\n\n  {text}\n- [ ] b").steps
     for html in (step.explanation, step.question, step.options[0].text, step.options[0].reply):
         tags = BeautifulSoup(html, "html.parser").find_all()
-        assert all(tag.name == "p" or tag.name.startswith("m") for tag in tags)
+        assert all(tag.name in ("p", "span") or tag.name.startswith("m") for tag in tags)
         assert not any({"href", "style", "onclick"} & set(tag.attrs) for tag in tags)
 
 

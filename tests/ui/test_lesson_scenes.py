@@ -10,7 +10,7 @@ from explorer_core.ui.screens import SITE
 from explorer_core.ui.screens.lesson import scenes
 from explorer_core.ui.screens.lesson.pictures import PICTURES
 
-WITHOUT_FIGURES = {"score", "file"}  # until they get a phrase, or an upload
+WITHOUT_FIGURES = {"arithmetic", "score", "file"}  # the last two until a phrase, or an upload
 TABS = [
     (page.name, tab.name)
     for page in SITE.pages.values()

@@ -134,7 +134,7 @@ class Reader {
  */
 function refill(parent, content) {
   const buttons = () => [...parent.querySelectorAll("button")];
-  const focused = buttons().findIndex((button) => button === document.activeElement);
+  const focused = buttons().indexOf(/** @type {HTMLButtonElement} */ (document.activeElement));
   parent.replaceChildren(...content);
   buttons()[focused]?.focus({ preventScroll: true });
 }

@@ -14,7 +14,8 @@ const SCENE_PATIENCE = 120000;
 // A player that is given a step stands still there. It rests before its animation and after it.
 /** @type {Partial<Record<Phase, number>>} */
 const RESTS = { picture: -1e6, question: 1e6, tally: 1e6 };
-const NO_ROOM = "Phones cannot reach this server. To let them vote, start it with --address 0.0.0.0.";
+const NO_ROOM =
+  "Phones cannot reach this server. To let them vote, start it with --address 0.0.0.0.";
 /** @type {Phase[]} */
 const ASKING = ["question", "tally", "answer"];
 
@@ -37,6 +38,14 @@ function beatsOf({ steps }) {
       (phase) => ({ step, phase }),
     );
   return [{ step: null, phase: "join" }, ...steps.flatMap(ofStep), { step: null, phase: "end" }];
+}
+
+/**
+ * Plotly is large, so it is fetched as soon as a coming scene is known to need it.
+ * @param {Scene} scene
+ */
+function fetchLibrary({ data }) {
+  if (data.library) document.head.append(el("link", { rel: "prefetch", href: data.library }));
 }
 
 class Presenter {
@@ -101,8 +110,14 @@ class Presenter {
       this.again,
       pill("Join", () => this.element.classList.toggle("joining")),
       pill("Full screen", fullScreen),
-      Object.assign(pill("◀", () => this.move(-1)), { ariaLabel: "Back (PageUp)" }),
-      Object.assign(pill("▶", () => this.move(1)), { ariaLabel: "On (PageDown)" }),
+      Object.assign(
+        pill("◀", () => this.move(-1)),
+        { ariaLabel: "Back (PageUp)" },
+      ),
+      Object.assign(
+        pill("▶", () => this.move(1)),
+        { ariaLabel: "On (PageDown)" },
+      ),
     );
   }
 
@@ -143,7 +158,7 @@ class Presenter {
     const key = JSON.stringify(wanted);
     const coming = this.scenes.get(key) ?? ask("lecture-scene", wanted, SCENE_PATIENCE);
     this.scenes.set(key, coming);
-    coming.catch(() => this.scenes.delete(key));
+    coming.then(fetchLibrary, () => this.scenes.delete(key));
     return coming;
   }
 

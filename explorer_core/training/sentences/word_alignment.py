@@ -48,7 +48,7 @@ class WordAlignment:
         # For each link, the place of the word that chooses; for each entry, the word chosen.
         self._directions = (french_at, self.english_of), (english_at, self.french_of)
         learned = slice(self._lengths[:learn_from].prod(axis=1).sum())
-        self.counts = np.ones(len(entries))  # [entry]: how often both directions link its words
+        self.counts: Array = np.ones(len(entries))  # how often both directions link an entry
         for _ in range(ROUNDS):
             agreed = np.multiply(*self._probabilities())[learned]
             self.counts = np.bincount(self._entry_of[learned], agreed, len(entries)) + _SMOOTHING

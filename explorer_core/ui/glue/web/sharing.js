@@ -1,3 +1,4 @@
+// @ts-nocheck
 // The server knows the whole view but for the player's head, step and Look inside, added here.
 export function standing() {
   const [log, player] = [window.seq2seqLog, window.seq2seqPlayer];

@@ -153,7 +153,9 @@ def _similarity(run: Run, text: str, detailed: bool) -> None:
     titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
     chart = curves.lines(means + untrained, library.colours(family), titles, HEIGHT, own=own)
     figures.show(
-        chart, "similarity", "Cosine similarity between different inputs' contexts, by length"
+        chart,
+        "similarity-by-length",
+        "Cosine similarity between different inputs' contexts, by length",
     )
 
 

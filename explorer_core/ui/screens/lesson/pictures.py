@@ -137,7 +137,7 @@ def _weights(run: Run, settings: Settings, kind: str, words: bool) -> Scene:
         f"{row} ({english})" if row != END_LABEL and (english := gloss(listed, row)) else row
         for row in found.rows.labels
     ]
-    head = _head(run, settings) if kind == "cross" and settings.text("head") else None
+    head = _head(run, settings) if kind == "cross" else None
     weights, _ = found.of(head)
     figure = heatmaps.token_map(
         weights,

@@ -227,7 +227,7 @@ def _way_on(lessons: list[Lesson], lesson: Lesson, step: Step, picture: Picture 
         "lesson-way-on",
         tag("div", *buttons, classes="course-row"),
         step=partial(view.choose, STEP),
-        full=lambda _: picture and _open_full_page(step, picture),
+        full=lambda _: _open_full_page(step, picture) if picture else None,
         homework=lambda _: view.go_to("homework"),
     )
 

@@ -50,7 +50,7 @@ def show(run: Run) -> None:
         "The table counts how often each French phrase was aligned with the English one in the "
         "training pairs. Cho et al. added their network's score to such a table's, as one more "
         "feature of a translation system. On our dev sentences, this even mixture picks the "
-        "reference's phrase less often than the table alone: the network learned from whole "
-        "sentences, while theirs learned from phrases. It helps where the table has no row.",
+        "reference's phrase less often than the table alone, except among phrases that the table "
+        "saw under five times. Our network learned from whole sentences, and theirs from phrases.",
         r"(1 - w) \sum_t \log p(y_t \mid y_{<t}, x) + w \log \frac{n(x, y)}{n(x)}",
     )

@@ -30,7 +30,7 @@ def plays(driver, weights, step):
 def test_the_player_copy_link_and_the_offline_page(driver, server, load, tmp_path):
     text, off = "4 July 1776", [ex.AblateHead(1, 0)]
     weights = ex.decode(load("date-transformer"), text, edits=off).cross_attention[0, 2]
-    driver.open(server)
+    driver.open(f"{server}/?model=date-transformer")
     driver.wait(".head")
     driver.click(INPUT)
     driver.press(CONTROL + "a", *text)  # and no Enter

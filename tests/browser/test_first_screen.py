@@ -1,5 +1,6 @@
 """What a newcomer meets on a projector."""
 
+import pytest
 from playwright.sync_api import expect
 from sacrebleu import sentence_chrf
 

@@ -46,7 +46,8 @@ class Tally:
 
 
 def default_path() -> Path:
-    return Path(os.environ.get(VOTES_VARIABLE) or Path.home() / ".seq2seq-explorer/votes.sqlite")
+    usual = os.path.expanduser("~/.seq2seq-explorer/votes.sqlite")  # which works with no home too
+    return Path(os.environ.get(VOTES_VARIABLE) or usual)
 
 
 def poll_id(lecture: str, step: Step) -> str:

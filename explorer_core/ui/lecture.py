@@ -43,7 +43,7 @@ def draw(picture: Picture) -> Scene:
 def _votes() -> votes.Votes:
     try:
         return votes.Votes(votes.default_path())
-    except (OSError, RuntimeError, sqlite3.Error):
+    except (OSError, sqlite3.Error):
         advice = f"Set {votes.VOTES_VARIABLE} to a file that the server may write."
         raise InputError(f"Votes cannot be stored. {advice}") from None
 
@@ -143,6 +143,12 @@ def _csv(_request: Request, _: Sent) -> Response:
     return Response(csv_text(records, "").encode("utf-8-sig"), 200, headers, "text/csv")
 
 
+def _question(_request: Request, _: Sent) -> Response:
+    """Name the poll that phones show, if any. A server with no lecture makes no file of votes."""
+    ballot = _votes().ballot("") if votes.default_path().exists() else None
+    return JSONResponse(ballot and ballot["poll"])
+
+
 def _vote_page(request: Request, _: Sent) -> Response:
     response = HTMLResponse(pages.ballot())
     voter = request.cookies.get(VOTER) or secrets.token_hex(16)
@@ -170,5 +176,6 @@ ROUTES = [
     _route("lecture-poll", _poll),
     _route("lecture-votes.csv", _csv),
     _route("vote", _vote_page, for_all=True),
+    _route("lecture-question", _question, for_all=True),
     _route("lecture-ballot", _ballot, for_all=True),
 ]

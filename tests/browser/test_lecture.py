@@ -10,12 +10,14 @@ from playwright.sync_api import expect
 from relay import Relay
 
 from benchmarks.serving import serving
+from explorer_core.catalog.hub import store
 from explorer_core.cli import main
-from explorer_core.course import reader
+from explorer_core.course import reader, shelf
 from explorer_core.ui.lecture import draw
 
 LESSON = Path(__file__).parents[1] / "data" / "lesson.md"
 PHONE = {"width": 390, "height": 800}
+DRAWN = ":is(.chip, .board .cell, .circuit, .hm image, .curves .mark-line, canvas)"
 SMALLEST_TYPE = """() => Math.min(...[...document.querySelectorAll(".slide *")]
   .filter((node) => node.checkVisibility({ visibilityProperty: true }) && node.tagName !== "title"
     && [...node.childNodes].some((child) => child.data?.trim()))
@@ -41,14 +43,24 @@ def handout(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def our_handouts(tmp_path_factory, downloaded):
+    downloaded(store.T5)
+    folder, lessons = tmp_path_factory.mktemp("ours"), shelf.offered()[0]
+    for lesson in lessons:
+        assert main(["lesson", lesson.name, "--export", str(folder / f"{lesson.name}.html")]) == 0
+    return [(lesson, folder / f"{lesson.name}.html") for lesson in lessons]
+
+
 def test_it_is_presented_with_two_keys_while_two_phones_vote(visit, hall):
     own, room = hall
-    screen, ada, ben = visit(own, "no-preference").page, visit(room).page, visit(room).page
+    screen, ada, browsing = visit(own, "no-preference").page, visit(room).page, visit(room)
     screen.set_viewport_size({"width": 1920, "height": 1080})
     screen.goto(f"{own}/present?lesson=lesson")
-    for phone in (ada, ben):
+    for phone in (ada, browsing.page):
         phone.set_viewport_size(PHONE)
-        phone.goto(f"{room}/vote")
+    ada.goto(f"{room}/vote")
+    ben = browsing.open().frame_locator(".ballot-sheet iframe")  # who joined the app itself
     expect(ada.get_by_role("heading")).to_have_text("You have joined")
 
     def press(key, phase):
@@ -100,8 +112,9 @@ def test_it_is_presented_with_two_keys_while_two_phones_vote(visit, hall):
 def test_only_the_host_presents_and_the_code_leads_to_the_ballot(visit, hall):
     own, room = hall
     student = visit(room)
+    proxied = {"X-Forwarded-For": "192.0.2.1"}  # the relay adds it only to a connection's first
     for path in ("present", "lecture-votes.csv", "lecture-poll", "lecture-scene"):
-        assert student.page.request.post(f"{room}/{path}", data={}).status == 403
+        assert student.page.request.post(f"{own}/{path}", data={}, headers=proxied).status == 403
     assert student.page.request.get(f"{room}/lecture-ballot").status == 400  # it has no cookie
     page = student.open("lesson", lesson="lesson.words-only")
     expect(page.locator(".prose")).to_contain_text("<img src=x onerror=alert(1)>")
@@ -132,16 +145,19 @@ def test_a_copied_figure_is_a_step_and_a_button_hands_the_lesson_out(visit, hall
     assert "Dates, in five steps" in download.value.path().read_text("utf-8")
 
 
-@pytest.mark.parametrize("driver", ["firefox", "webkit"], indirect=True)
-def test_every_figure_of_the_handout_draws_from_a_file(driver, handout):
-    driver.open(handout.as_uri())
-    driver.wait(".chip")
-    driver.click(".answers button:last-child")
-    assert driver.wait(".scene-outputs > :last-child b") == "1776-07-04"
-    assert driver.wait("math", "node.getBoundingClientRect().width") > 0
-    for drawn in (".plot .hm image", ".transport", ".curves svg path"):
-        driver.click(".question .primary")
-        driver.wait(f".scene-figure {drawn}", "true")
+@pytest.mark.parametrize("driver", ["chromium", "firefox", "webkit"], indirect=True)
+def test_our_lessons_draw_every_step_and_answer_from_their_files(driver, our_handouts):
+    def click(selector):  # by script, since a real pointer would take several times as long
+        driver.wait(selector, "node.click() ?? true")
+        driver.wait(f".scene[aria-busy=false] {DRAWN}", "node.getBoundingClientRect().width > 0")
+
+    for lesson, path in our_handouts:
+        driver.open(path.as_uri())
+        for number, step in enumerate(lesson.steps, 1):
+            click(f"nav button:nth-child({number})")
+            driver.wait_for_text("h2", step.title)
+            click(f".answers button:nth-child({[o.right for o in step.options].index(True) + 1})")
+            driver.wait_for_text(".reply", "Right.")
 
 
 def test_the_handout_plays_offline_on_a_phone_in_a_course_sites_frame(visit, hall, handout):
@@ -153,7 +169,7 @@ def test_the_handout_plays_offline_on_a_phone_in_a_course_sites_frame(visit, hal
     user.page.set_content(f'<iframe sandbox="allow-scripts" {size} srcdoc="{content}"></iframe>')
     frame = user.page.frame_locator("iframe")
     expect(frame.get_by_text("Typing an input of your own needs the app")).to_be_visible()
-    expect(frame.locator(".counter")).to_contain_text("read 3")
+    expect(frame.locator(".counter")).to_contain_text("step")  # it began on the encoder
     frame.get_by_role("button", name="2026-12-25").click()
     expect(frame.get_by_role("status")).to_contain_text("Not so. That would need")
     for drawn in (".plot .hm image", ".transport", ".curves svg path"):

@@ -124,8 +124,12 @@ def _(case):
 def _(case):
     assert not case.trace.contexts.any()
     case.all_get_one_output()
-    # The player stands on the encoder, where the edit acts. Its moment -1 follows the last token.
-    assert case.trace.source_tokens[int(case.link["step"][0]) + 1] == "c"
+    learned, shut = (
+        {wire["wire"]: wire["value"] for wire in draw(one.picture).figure.numbers(None)}
+        for one in (case.presets[0], case)
+    )
+    assert case.trace.source_tokens[int(case.link["token"][0])] == "c"
+    assert shut["update"] == 0 and learned["update"] > 0.5
 
 
 @claim("gates.the-reset-gate", "They are identical")

@@ -15,7 +15,7 @@ from explorer_core.ui import markup
 from explorer_core.ui.frame import bar, edit_bar, editor, languages, picker
 from explorer_core.ui.glue import address, components
 from explorer_core.ui.markup import Html
-from explorer_core.ui.state import actions, findings, library, view
+from explorer_core.ui.state import actions, findings, hosting, library, view
 from explorer_core.ui.state.library import Offer
 from explorer_core.ui.state.run import Run, decode_live
 from explorer_core.ui.state.site import Page, Site
@@ -41,6 +41,8 @@ def show(site: Site, page: Page) -> None:
     with st.container(key="unseen"):
         visitor = address.catch_up(site, page.name, offers)
         notes = [] if address.publish(visitor) else [_TOO_LONG]
+        if not hosting.is_host():
+            components.mount("ballot", "ballot", {})
     st.html(markup.meanings())
     offer = offers[view.get().model]
     if page.purpose:

@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from explorer_core.analysis import attention, families, growing
+from explorer_core.analysis.findings.states import locate
 from explorer_core.analysis.phrases import WEIGHT
 from explorer_core.course.lesson import Scene
 from explorer_core.errors import InputError
-from explorer_core.figures import heatmaps, matrices, similarity, style
+from explorer_core.figures import circuits, heatmaps, matrices, similarity, style
 from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.figures.figure import Figure
+from explorer_core.limits import MAX_TOKENS
 from explorer_core.models.model import Model
 from explorer_core.text.glossary import gloss
 from explorer_core.text.numbers import signed
@@ -79,11 +81,11 @@ def _vectors(values: Array, names: Sequence[str], across: str, down: str) -> Fig
     shown = values[:, :UNITS_SHOWN].T
     reach = max(float(abs(shown).max()), 1)
 
-    def cell(value: float) -> Cell:
+    def numbered(value: float) -> Cell:
         return Cell(signed(value) if len(names) <= MOST_NUMBERED else "", value, hint=signed(value))
 
     rows = [
-        Row(f"{down} {index}", list(map(cell, row)), (-reach, reach), size=13, height=30)
+        Row(f"{down} {index}", list(map(numbered, row)), (-reach, reach), size=13, height=30)
         for index, row in enumerate(shown.tolist())
     ]
     return board([Block([heading(across, list(map(narrow, names)), 16), *rows])])
@@ -110,12 +112,28 @@ def contexts(run: Run, settings: Settings) -> Scene:
     return Scene(figure, caption, _outputs(run, settings))
 
 
-def named_unit(run: Run, settings: Settings) -> Scene:
-    """The unit that follows a feature, over the input and over another or the edited one."""
+def _named(run: Run, settings: Settings) -> tuple[str, int]:
+    """Give the feature that the link names, and the unit that follows it best."""
     units = {unit.feature: unit for unit in findings.of(run.model).units}
     _need(units, run, "named units")
     feature = settings.one_of("feature", units) or next(iter(units))
-    unit = units[feature].ranking[0]
+    return feature, units[feature].ranking[0]
+
+
+def cell(run: Run, settings: Settings) -> Scene:
+    """The circuit of a named unit, at one token of the input or else at its last."""
+    _need(run.trace.wiring.cell in circuits.CIRCUITS, run, "cell with a circuit")
+    (feature, unit), tokens = _named(run, settings), run.trace.source_tokens
+    token = min(int(settings.number("token", 0, 0, MAX_TOKENS)), len(tokens) - 1)
+    index, within = locate(run.model, unit)
+    figure = circuits.one_unit(run.trace, "encoder", index, token, within)
+    caption = f"Unit {unit} of the encoder, which follows the {feature}, as it reads token {token}."
+    return Scene(figure, caption, _outputs(run, settings))
+
+
+def named_unit(run: Run, settings: Settings) -> Scene:
+    """The unit that follows a feature, over the input and over another or the edited one."""
+    feature, unit = _named(run, settings)
     if run.view.edits:
         traces, names = [run.unedited().trace, run.trace], ["untouched, the input", "the input"]
     else:
@@ -183,7 +201,7 @@ def self_attention_change(run: Run, settings: Settings) -> Scene:
 def cross_matrices(run: Run, settings: Settings) -> Scene:
     _need("decoder" in run.model.sites.attention, run, "queries, keys and values")
     head = _head(run, settings) or (0, 0)
-    caption = f"Head {head_label(*head)}. The arrow scales, and takes each row's softmax."
+    caption = f"Head {head_label(*head)}. The arrow takes the softmax of each scaled row."
     return Scene(matrices.cross_attention(run.trace, *head), caption, _outputs(run, settings))
 
 
@@ -208,7 +226,7 @@ def masks(run: Run, settings: Settings) -> Scene:
     labels = list(map(visible, tokens))
     allowed = families.mask(len(tokens), len(tokens), both_ways).tolist()
     rows = [
-        Row(label, [Cell("✓" if cell else "", cell) for cell in row], size=13, height=24)
+        Row(label, [Cell("✓" if sees else "", sees) for sees in row], size=13, height=24)
         for label, row in zip(labels, allowed, strict=True)
     ]
     captions = {
@@ -271,6 +289,7 @@ PICTURES = {
     "states": Kind(states, ("others", "gate", "at")),
     "contexts": Kind(contexts, ("others",)),
     "named-unit": Kind(named_unit, ("others", "feature")),
+    "cell": Kind(cell, ("others", "feature", "token")),
     "alignment": Kind(alignment, ("others",)),
     "self-attention": Kind(self_attention, ("others",)),
     "self-attention-change": Kind(self_attention_change),

@@ -31,11 +31,13 @@ def page_of(site: Site, picture: Picture) -> Page:
 
 def page_link(site: Site, picture: Picture) -> links.Link:
     """Leave out of a picture's link what only its figure reads, and its page would refuse."""
-    link, kind = picture.link, PICTURES.get(picture.figure)
-    if not kind:
+    link = picture.link
+    if picture.figure not in PICTURES:
         return link
     linked = site.linked(page_of(site, picture).tab(link.get("tab", [""])[-1]))
-    foreign = {*kind.settings, *(choice.name for choice in site.choices.values())} - linked.keys()
+    # Any figure's settings, since a preset that picks another figure keeps the first one's.
+    of_figures = (name for kind in PICTURES.values() for name in kind.settings)
+    foreign = {*of_figures, *(choice.name for choice in site.choices.values())} - linked.keys()
     return {name: values for name, values in link.items() if name not in foreign}
 
 

@@ -116,7 +116,9 @@ class Visitor:
         socket.on("framereceived", received)
 
     def check_request(self, request):
-        if not request.url.startswith((self.address, "http://localhost:", "data:", "blob:")):
+        if not request.url.startswith(
+            (self.address, "http://localhost:", "data:", "blob:", "file:")
+        ):
             self.faults.append(f"outside request to {request.url}")
 
     def settle(self):

@@ -28,14 +28,17 @@ def _amplified(model: Model, text: str, gain: float) -> Array:
 
 def gradient_reach(run: Run, settings: Settings) -> Scene:
     """The three date cells' gradients. A ``gain`` multiplies the untrained plain cell's U."""
-    start = settings.one_of("start", ("shut", "open", "trained"))
+    start, trained = (
+        settings.one_of("start", ("shut", "open")),
+        settings.one_of("trained", ("0", "1")),
+    )
     text, models = gradients.long_input(run.trace.source), list(map(library.model, COMPARED))
     if settings.text("gain"):
         gain, models = settings.number("gain", 1, 0.1, 10), models[:1]
         norms = [_amplified(models[0], text, gain)]
     else:
         shut = 0.0 if start == "open" else 1.0
-        norms = [results.reach(model, text, start == "trained", shut) for model in models]
+        norms = [results.reach(model, text, trained == "1", shut) for model in models]
     # As a share of the last token's, which stands just before the end token.
     shares = {library.title(model): one / one[1] for model, one in zip(models, norms, strict=True)}
     points = [

@@ -299,6 +299,6 @@ PICTURES = {
     "forcing": Kind(forcing, ("target",)),
     "by-length": Kind(by_length, ("added",)),
     "phrases": Kind(phrases),
-    "gradient-reach": Kind(learning.gradient_reach, ("start", "gain")),
+    "gradient-reach": Kind(learning.gradient_reach, ("start", "trained", "gain")),
     "training": Kind(learning.training, ("mistake",)),
 }

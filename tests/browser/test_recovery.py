@@ -104,7 +104,9 @@ def test_each_name_has_a_sheet_that_outlives_the_tab_and_no_link_holds(visit, se
     page.locator(".options button").first.click()
     user.go("Live decoding")
     for link in (page.url, user.copied_link()):
-        assert set(parse_qs(urlparse(link).query)) <= {"model", "text", "head", "step"}
+        query = parse_qs(urlparse(link).query)
+        assert query.pop("lesson") == ["11"]  # the step to go back to, without its answer
+        assert set(query) <= {"model", "text", "head", "step"}
 
     page.close()
     page = user.context.new_page()

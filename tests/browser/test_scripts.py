@@ -19,7 +19,7 @@ def test_joined_scripts_keep_their_own_names_and_any_form_of_import(browser, tmp
         (tmp_path / f"{name}.js").write_text(source)
     joined = scripts.script(tmp_path / "main.js")
     (tmp_path / "page.html").write_text(
-        f'<p></p><script type="module">{joined}document.body.innerText = mount()</script>'
+        f'<p></p><script type="module">{joined}document.body.innerText = await mount()</script>'
     )
     with browser.new_page() as page:
         page.goto((tmp_path / "page.html").as_uri())
@@ -32,8 +32,9 @@ def test_the_player_never_rounds_a_probability_to_certainty(browser, tmp_path):
     with browser.new_page() as page:
         code = f"{scripts.script(tmp_path / 'main.js')}window.percent = mount"
         page.add_script_tag(content=code, type="module")
-        shown = page.wait_for_function("window.percent && [0.99949, 0.12449, 1e-5].map(percent)")
-        assert shown.json_value() == ["> 99.9%", "12.4%", "< 0.1%"]
+        page.wait_for_function("'percent' in window")
+        shown = page.evaluate("Promise.all([0.99949, 0.12449, 1e-5].map(percent))")
+        assert shown == ["> 99.9%", "12.4%", "< 0.1%"]
 
 
 def test_plotly_comes_once_to_a_page_that_needs_it_or_its_charts_say_why_not(visit):

@@ -120,7 +120,7 @@ def _controls(page: Page) -> dict[str, dict[str, list[Callable[[], object]]]]:
             "return to a tab": tabs("One unit", "Why gates exist", "Every unit"),
             "change the cell": texts("Decoder", "Encoder", "Decoder"),
             "change the order": texts("Longest memory", "Alike together", "Most varied"),
-            "click a cell": cells(".unit-maps image"),
+            "click a cell": cells(".unit-maps image >> nth=-1"),  # the first is a legend
         },
         "context": {
             "change the curve": texts("Natural", "Joined", "Natural"),

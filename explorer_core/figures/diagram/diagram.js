@@ -5,6 +5,7 @@ import { box, text } from "../common/shapes.js";
 import { Graph, layout } from "../vendor/dagre.js";
 
 const LINE = 20;
+const PHONE = "(max-width: 600px)"; // where a row of blocks would be too small to read
 
 /** @param {{ x: number, y: number }[]} points where it starts, bends and ends */
 function edge(points) {
@@ -18,8 +19,9 @@ function edge(points) {
 
 /** @param {import("../common/exports.js").Part} part */
 export default function (part) {
-  /** @type {{ arrows: string[][], colour: string, upright: boolean }} */
-  const { arrows, colour, upright } = part.data;
+  /** @type {{ arrows: string[][], colour: string }} */
+  const { arrows, colour } = part.data;
+  const upright = part.data.upright || matchMedia(PHONE).matches;
   const picture = svg("svg", { role: "img", "aria-label": part.data.description });
   const bar = exportBar(part, () => [picture]);
   show(part.parentElement, el("div", { class: "diagram" }, picture, bar));
@@ -45,7 +47,7 @@ export default function (part) {
     ];
   }
   picture.setAttribute("viewBox", `-2 -2 ${graph.graph().width + 4} ${graph.graph().height + 4}`);
-  picture.style.height = `${part.data.height}px`;
+  picture.style.height = `${upright === part.data.upright ? part.data.height : graph.graph().height}px`;
   const edges = [...graph.edges()].map((ends) => edge(graph.edge(ends).points));
   picture.append(svg("g", {}, edges, graph.nodes().map(block)));
 }

@@ -18,11 +18,11 @@ window.timers = {
     });
   },
 
-  // From the next click or key to the page's last change before it falls quiet.
+  // From the next click, key or choice in a list to the page's last change before it falls quiet.
   lastChange() {
     let began, last;
     const app = document.querySelector("[data-test-script-state]");
-    for (const name of ["pointerup", "keydown"])
+    for (const name of ["pointerup", "keydown", "input"])
       addEventListener(name, () => (began ??= performance.now()), { once: true, capture: true });
     const watcher = new MutationObserver(() => (last = performance.now()));
     watcher.observe(document.querySelector("[data-testid=stMain]"), {

@@ -10,9 +10,18 @@ from explorer_core.recording.arrays import frozen
 from explorer_core.recording.cells import Cells
 from explorer_core.recording.hooks import Calls, Lookup
 from explorer_core.recording.layers import Layers
-from explorer_core.trace import Array, Candidates, Context, Observed, Score, Trace, Wiring
+from explorer_core.trace import (
+    UNDECLARED,
+    Array,
+    Candidates,
+    Context,
+    Observed,
+    Score,
+    Trace,
+    Wiring,
+)
 
-COLOUR = "#0e8f83"
+COLOUR = UNDECLARED.colour
 CANDIDATES = 5
 
 

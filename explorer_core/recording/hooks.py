@@ -169,7 +169,7 @@ class Hooks:
         """Mark a layer's second attention if it reads nothing but the layer's second input."""
         reads_memory = False
         for frame in reversed(self._frames if call.one_input and not keys.is_nested else []):
-            if len(vectors := attention.vectors_among(frame.given)) > 1:
+            if len(vectors := attention.vectors_among(frame.given)) == 2:
                 reads_memory = frame.attended and attention.equal(keys, vectors[1])
                 break
         for frame in self._frames:

@@ -105,8 +105,9 @@ def test_training_mode_without_dropout_is_no_fault():
     assert forced(seeded(Stock, dropout=0.0).train()).notices == []
 
 
-def test_the_placeholder_ignores_its_queries():
-    trace = forced(seeded(HandWritten, placeholder=True), SOURCE[2:], attention=[Heads])
+@pytest.mark.parametrize("place", [Heads, nn.Softmax])
+def test_the_placeholder_ignores_its_queries(place):
+    trace = forced(seeded(HandWritten, placeholder=True), SOURCE[2:], attention=[place])
     (notice,) = trace.notices
     assert "cross-attention (L0, L1) ignores its queries" in notice
     assert [len(trace.encoder_attention), len(trace.decoder_attention)] == [2, 2]

@@ -79,12 +79,29 @@ class Observed:
 class Place:
     """Where an edit acts. None means every one."""
 
-    part: str  # "positions", "encoder", "context", "cross" or "decoder"
+    # "positions", "encoder", "context", "cross", "decoder", "SIDE feed-forward" or "hook"
+    part: str
     layer: int | None = None
     head: int | None = None
     tokens: tuple[int, ...] | None = None  # source tokens in the encoder, and otherwise steps
     gate: str = ""
     cell: str = ""
+    units: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """How each token is drawn. None leaves that cut out."""
+
+    temperature: float = 1.0
+    top_k: int | None = None
+    top_p: float | None = None
+    seed: int = 0
+
+    def describe(self) -> str:
+        cuts = [f"top-k {self.top_k}"] if self.top_k else []
+        cuts += [f"top-p {self.top_p:g}"] if self.top_p else []
+        return ", ".join([f"temperature {self.temperature:g}", *cuts, f"seed {self.seed}"])
 
 
 def head_label(layer: int | None, head: int | None) -> str:
@@ -135,6 +152,10 @@ class Trace:
     forced: int = 0  # how many of the output's tokens were given, not chosen
     # "state", and an LSTM's "cell" -> [cell, unit]: what a recurrent decoder held before step 0
     first_state: Mapping[str, Array] = field(default_factory=dict)
+    sampling: Sampling | None = None
+    # With sampling, [step, stage, candidate + 1]: the chance of each candidate, and then of the
+    # token written, after the temperature, after top-k and after top-p.
+    chances: Array | None = None
     observed: Observed | None = None  # only in a trace from ``record``
     # A saved trace keeps none of these.
     _sites: Mapping[str, Array] = field(default_factory=dict)  # all that was recorded
@@ -180,6 +201,8 @@ def _check_steps(trace: Trace) -> None:
     _check_shape("contexts", trace.contexts, step=steps, dim=width)
     if len(trace.candidates) != steps:
         raise TraceError(f"candidates does not match the {steps} output tokens")
+    if trace.sampling:
+        _check_shape("chances", trace.chances, step=steps, stage=3, candidate=None)
     if trace.observed and len(trace.observed.fed) not in (0, steps):
         raise TraceError(f"the tokens fed do not match the {steps} output tokens")
     if not 0 <= trace.forced <= steps:

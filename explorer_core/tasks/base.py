@@ -11,7 +11,7 @@ from explorer_core.text.tokenizer import Vocabulary
 
 Pair = tuple[str, str]
 Split = Literal["train", "dev", "test"]
-PER_LENGTH = 32
+PER_LENGTH = BUILT_IN_PAIRS = 32
 _POSITIONS = ("first", "middle", "last")
 
 
@@ -39,6 +39,7 @@ class Task:
     name: str  # as a model's config.json has it; the picker groups models by it
     title: str
     input_label = "Type an input"
+    goal = ""  # the first screen's heading, which says what the models were trained to do
     examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # "" is the fallback
     candidates_by_input: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # outputs worth scoring
     lines: tuple[str, ...] = ()  # to start the similarity map with
@@ -137,13 +138,17 @@ class Task:
         return []
 
     def links(self, source: str, output: str) -> list[Link]:
-        """The parts of an output whose place in the source is known."""
+        """Find the planted nouns that an output translates."""
         return []
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         """A few dozen short inputs. Those of "train" and "dev" differ."""
         texts = [item.text for group in self.graded_inputs(tokenizer)[:3] for item in group]
         return texts[split != "train" :: 2]
+
+    def built_in_pairs(self) -> list[Pair]:
+        """A small set to measure heads on. An empty target stands for the model's own output."""
+        return self.generate(BUILT_IN_PAIRS, "dev")
 
     def _at_position(self, unit: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
         units = list(unit.finditer(text, len(text) - len(self.bare(text))))

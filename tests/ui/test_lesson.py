@@ -4,6 +4,9 @@ import re
 
 import numpy as np
 import pytest
+from explorer_core.ui.screens.lesson.attention_pictures import ANAGRAMS
+from explorer_core.ui.screens.lesson.recurrent_pictures import OTHER_DATES
+from explorer_core.ui.screens.lesson.step import as_link
 
 import explorer_core as ex
 from explorer_core.analysis import attention, context, gradients, growing
@@ -12,9 +15,6 @@ from explorer_core.catalog import cards
 from explorer_core.catalog.hub import store
 from explorer_core.decoding.edit_syntax import parse_edit
 from explorer_core.trace import recorded
-from explorer_core.ui.screens.lesson.attention_pictures import ANAGRAMS
-from explorer_core.ui.screens.lesson.recurrent_pictures import OTHER_DATES
-from explorer_core.ui.screens.lesson.step import as_link
 from explorer_core.ui.screens.lesson.walkthrough import LESSONS, STEPS
 from explorer_core.ui.state import results
 

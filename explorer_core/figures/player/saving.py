@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from explorer_core.catalog.loading import read_json, reading, replace_file
+from explorer_core.decoding.strategy import read_sampling
 from explorer_core.errors import FileError, InputError
 from explorer_core.figures.player import figure
 from explorer_core.figures.player.saved_setup import read_places, read_wiring
-from explorer_core.trace import Array, Observed, Trace, TraceError
+from explorer_core.trace import Array, Observed, Sampling, Trace, TraceError
 
 FORMAT_VERSION = 2  # adds "observed". A trace without it is written as 1, for earlier releases
 
@@ -56,6 +57,13 @@ def _array(name: str, values: Any) -> Array:
     return array
 
 
+def _sampling(saved: dict[str, Any] | None) -> Sampling | None:
+    try:
+        return read_sampling(**saved) if saved else None
+    except InputError as error:
+        raise ValueError("its sampling settings are out of range") from error
+
+
 def _arrays(name: str, saved: Mapping[str, Any]) -> dict[str, Array]:
     return {part: _array(name, values) for part, values in saved.items()}
 
@@ -73,6 +81,7 @@ def _from_json(content: dict[str, Any]) -> Trace:
     def weights(name: str) -> Array | None:
         return None if content[name] is None else _array(name, content[name])
 
+    sampling = _sampling(content.get("sampling"))
     return Trace(
         source=content["source"],
         text=content["text"],
@@ -93,6 +102,8 @@ def _from_json(content: dict[str, Any]) -> Trace:
         wiring=read_wiring(content),
         edit_places=read_places(content),
         forced=int(content.get("forced", 0)),
+        sampling=sampling,
+        chances=_array("chances", content["chances"]) if sampling else None,
         first_state=_arrays("first_state", content.get("first_state", {})),
         observed=_observed(content["observed"]) if "observed" in content else None,
     )

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from explorer_core.decoding.edits import ModelEdit
-from explorer_core.decoding.generation import check_search
 from explorer_core.decoding.inputs import read_prefix, read_source
+from explorer_core.decoding.strategy import Strategy, check_search
 from explorer_core.errors import InputError
 from explorer_core.models.model import Model
-from explorer_core.ui.state.library import Offer, family
-from explorer_core.ui.state.site import Choice
+from explorer_core.trace import Sampling
+from explorer_core.ui.state.library import Offer, family, in_languages
+from explorer_core.ui.state.site import Choice, Page, Tab
 
+DEFAULT_MODEL = "date-transformer"
 Offers = Mapping[str, Offer]
 Key = TypeVar("Key")
 
@@ -29,9 +31,16 @@ class View:
     length_penalty: float = 1.0
     prefix: str | tuple[str, ...] = ""  # typed text, or tokens that were clicked
     edits: tuple[ModelEdit, ...] = ()
+    sampling: Sampling | None = None
+    languages: tuple[str, str] = ("", "")  # the source's and the target's, unless the model's own
 
     def untouched(self) -> "View":
-        return replace(self, prefix="", edits=())
+        return replace(self, prefix="", edits=(), sampling=None)
+
+    @property
+    def strategy(self) -> Strategy:
+        """Raises InputError where its settings are out of range, or do not go together."""
+        return Strategy(self.beam, self.length_penalty, self.sampling)
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,10 @@ class State:
     choices: Mapping[Choice[Any], str] = field(default_factory=dict)  # spelled as in a link
     tabs: Mapping[str, str] = field(default_factory=dict)  # page -> its open tab
     drafts: Mapping[str, str] = field(default_factory=dict)  # typed text and answers, in no link
-    texts: Mapping[str, str] = field(default_factory=dict)  # task -> the input that it was left on
+    texts: Mapping[str, str] = field(default_factory=dict)  # task -> the visitor's last input there
+    # Until these are the visitor's own, each tab puts in its example. An input keeps its model.
+    own_text: bool = False
+    own_model: bool = False
     messages: tuple[str, ...] = ()
     set_aside: str = ""  # the model to go back to, after a page that could not show it
 
@@ -64,12 +76,16 @@ def notify(state: State, *messages: str) -> State:
 def change(state: State, **changes: Any) -> State:
     old, new = state.view, replace(state.view, **changes)
     check_search(new.beam, new.length_penalty)
+    if new.sampling and new.beam > 1:  # the later choice wins
+        new = replace(new, beam=1) if "sampling" in changes else replace(new, sampling=None)
     if old.prefix and new.text != old.text and "prefix" not in changes:
         new = replace(new, prefix="")
         state = notify(
             state, "The forced start of the output was dropped, because the input changed."
         )
     settled = "model" in changes or new != new.untouched()
+    typed = ("text" in changes and "model" not in changes) or new != new.untouched()
+    state = replace(state, own_text=state.own_text or typed)
     return replace(with_view(state, new), set_aside="" if settled else state.set_aside)
 
 
@@ -90,21 +106,46 @@ def reset(state: State, changed: Collection[object]) -> State:
 
 
 def leave_task(state: State, task: str) -> State:
-    return replace(reset(state, ["task"]), texts={**state.texts, task: state.view.text})
+    texts = _with(state.texts, task, state.view.text if state.own_text else None)
+    return replace(reset(state, ["task"]), texts=texts)
+
+
+def opening_model(offers: Offers, tab: Tab, task: str | None = None) -> str:
+    """Name the model that shows ``tab`` best, of ``task`` if there is one."""
+    names = [name for name in (*tab.opens_on, DEFAULT_MODEL, *offers) if name in offers]
+    return next((name for name in names if offers[name].task.name == task), names[0])
+
+
+def opening_text(offer: Offer, page: Page, tab: Tab) -> str:
+    return next(iter(offer.task.examples(page.topic(tab))), "")
+
+
+def open_example(state: State, offers: Offers, page: Page, tab: Tab) -> State:
+    """Put in the tab's example, in place of whatever the visitor has not made their own."""
+    if state.own_text:
+        return state
+    old = offers[state.view.model]
+    new = old if state.own_model else offers[opening_model(offers, tab)]
+    if new.task.name != old.task.name:
+        state = reset(state, ["task"])
+    return with_view(state, replace(state.view, model=new.name, text=opening_text(new, page, tab)))
 
 
 def choose_model(state: State, offers: Offers, name: str) -> State:
     if name not in offers:
         raise InputError(f"The model {name[:40]} is no longer available.")
     view, old, new = state.view, offers[state.view.model].task, offers[name].task
+    state = replace(state, own_model=True)
     if old.name == new.name:
         foreign = view.text in old.examples() and view.text not in new.examples()  # T5's, to BART
         return change(state, model=name, text=new.default_text if foreign else view.text)
     if view != view.untouched():
         state = notify(state, "The edits were dropped, because the task changed.")
-    state = leave_task(state, old.name)
+    state = replace(leave_task(state, old.name), own_text=new.name in state.texts)
     text = state.texts.get(new.name, new.default_text)
-    return change(state, model=name, text=text, prefix="", edits=())
+    return change(
+        state, model=name, text=text, prefix="", edits=(), sampling=None, languages=("", "")
+    )
 
 
 def choose_task(state: State, offers: Offers, task: str) -> State:
@@ -184,7 +225,7 @@ def _with(old: Mapping[Key, str], key: Key, value: str | None) -> dict[Key, str]
 def _misfit(edit: ModelEdit, view: View, offers: Offers) -> str:
     """Why the edit does not fit. Until there is a model and a usable input, it waits."""
     try:
-        model = offers[view.model].open()
+        model = in_languages(offers[view.model].open(), view.languages)
         source_tokens = len(read_source(model, view.text).ids)
     except InputError:
         return ""
@@ -200,12 +241,16 @@ def without_misfits(state: State, offers: Offers) -> State:
     for edit in view.edits:
         if problem := _misfit(edit, view, offers):
             state = notify(drop_edit(state, edit), f"An edit was dropped. {problem}")
-    if not view.prefix:
+    if not (view.prefix or any(view.languages)):
         return state
     try:
         model = offers[view.model].open()
     except InputError:
         return state
+    try:
+        in_languages(model, view.languages)
+    except InputError as error:
+        state = notify(change(state, languages=("", "")), f"The languages were dropped. {error}")
     try:
         read_prefix(model, view.prefix)
     except InputError as error:

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from explorer_core.analysis.findings import lengths, store
-from explorer_core.analysis.findings.head_labels import label_heads
+from explorer_core.analysis.findings.head_labels import ALIGNS, label_heads, title
 from explorer_core.analysis.findings.store import Crowding, Findings, HeadLabel, NamedUnit, Reach
 from explorer_core.analysis.progress import Progress
+from explorer_core.catalog import cards
 from explorer_core.errors import InputError, for_visitors
 from explorer_core.models.model import Model
 from explorer_core.ui import markup
@@ -36,6 +37,11 @@ def of(model: Model) -> Findings:
     return stored(model) or Findings()
 
 
+def best_head(model: Model) -> tuple[int, int] | None:
+    """The cross-attention head that aligns best, if that is known."""
+    return cards.best_head(model) or of(model).best_head
+
+
 def named_unit(model: Model, feature: str) -> NamedUnit | None:
     return next((unit for unit in of(model).units if unit.feature == feature), None)
 
@@ -51,6 +57,16 @@ def heads(model: Model) -> Sequence[HeadLabel] | None:
 
 def head_labels(model: Model, kind: str) -> dict[tuple[int, int], HeadLabel]:
     return {(one.layer, one.head): one for one in heads(model) or () if one.kind == kind}
+
+
+def head_titles(model: Model, kind: str) -> dict[tuple[int, int], str]:
+    """Give the labels as they are shown. Of the heads that align, the best is marked."""
+    labels = head_labels(model, kind)
+    titles = {head: title(label) for head, label in labels.items()}
+    aligning = [head for head in titles if titles[head] == ALIGNS]
+    if len(aligning) > 1 and (best := best_head(model)) and best in aligning:
+        titles[best] += " best"
+    return titles
 
 
 @results.shared(256)

@@ -1,5 +1,7 @@
 """Every figure goes on a page through here."""
 
+import zlib
+
 from explorer_core.figures import circuits
 from explorer_core.figures.figure import Figure
 from explorer_core.figures.player import wording
@@ -20,8 +22,16 @@ def show(
     components.mount(figure.script, f"{figure.script}-{name}", data, figure.numbers, **handlers)
 
 
-def circuit(trace: Trace, side: str, index: int, token: int, unit: int) -> None:
-    """Draw a cell's circuit with one unit's numbers, if that kind of cell has one."""
+def show_afresh(figure: Figure, identity: str) -> None:
+    """Draw a figure that keeps nothing, such as its step, from one of another ``identity``."""
+    key = f"{figure.script}-{figure.name}-{zlib.crc32(identity.encode()):x}"
+    components.mount(figure.script, key, figure.payload() | {"events": []}, figure.numbers)
+
+
+def circuit(
+    trace: Trace, side: str, index: int, token: int, unit: int, **handlers: Handler
+) -> None:
+    """Draw a unit's circuit, if its kind of cell has one. ``valve`` gets a gate and its level."""
     if trace.wiring.cell in circuits.CIRCUITS:
         figure = circuits.one_unit(trace, side, index, token, unit)
-        show(figure, "circuit", changes=wording.changes(trace))
+        show(figure, "circuit", "", wording.changes(trace), **handlers)

@@ -61,7 +61,7 @@ def as_trace(
         for kind, values in weights.items()
     }
 
-    fed = feeding.decoder_input(calls.lookups, ids, steps, len(vocabulary))
+    fed = feeding.decoder_input(calls.lookups, source, ids, steps, vocabulary)
     context, contexts, unexplained = _contexts(kinds["cross"], recurrent, fed, steps)
     leaks = faults.later_tokens(kinds["decoder"])
     misfed = faults.feed(fed.ids, ids, vocabulary) if fed else []

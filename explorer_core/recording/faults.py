@@ -17,6 +17,13 @@ def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
+def _shares(weights: Array) -> Array:
+    """Give each weight as a share of its row, which in a faulty model need not sum to 1."""
+    sizes = np.abs(weights)
+    totals = sizes.sum(axis=-1, keepdims=True)
+    return sizes / np.where(totals > 0, totals, 1)
+
+
 def _in_layers(kind: str, layers: Sequence[int]) -> str:
     return f"{TITLES[kind]} ({', '.join(f'L{layer}' for layer in layers)})"
 
@@ -27,7 +34,7 @@ def later_tokens(decoder: Layers) -> list[str]:
     for layer, calls in enumerate(decoder.values()):
         weights = calls[-1].weights
         _, queries, keys = weights.shape
-        later = np.triu(np.abs(weights), 1 + keys - queries).sum(axis=-1)[:, :-1]
+        later = np.triu(_shares(weights), 1 + keys - queries).sum(axis=-1)[:, :-1]
         if (later > NO_WEIGHT).any():
             shares[layer] = float(later.mean())
     if not shares:
@@ -44,7 +51,7 @@ def padding(weights: Mapping[str, Array], padded: Collection[int], steps: int) -
     for kind, values in weights.items():
         queries, keys = (np.isin(np.arange(size), list(padded)) for size in values.shape[2:])
         real = values[:, :, ~queries] if kind == "encoder" else values[:, :, :steps]
-        wasted = np.abs(real[..., keys]).sum(axis=-1)
+        wasted = _shares(real)[..., keys].sum(axis=-1)
         if layers := np.flatnonzero((wasted > NO_WEIGHT).any(axis=(1, 2))).tolist():
             yield (
                 f"In {_in_layers(kind, layers)}, {_percent(wasted[layers].mean())} of the weight "
@@ -66,9 +73,11 @@ def row_sums(kinds: Mapping[str, Layers], dropout: bool) -> Iterator[str]:
         cause = "Dropout on the weights can do that." if dropout else cause
         if any(np.allclose(weights.sum(axis=axis), 1, atol=SUM_TOLERANCE) for axis in (0, 1)):
             cause = "The softmax runs over the wrong axis: it belongs over the keys."
+        least, most = f"{sums.min():.2f}", f"{sums.max():.2f}"
+        span = least if least == most else f"between {least} and {most}"
         yield (
-            f"In {_in_layers(kind, layers)}, rows of weights do not sum to 1, but to between "
-            f"{sums.min():.2f} and {sums.max():.2f}. {cause}"
+            f"In {_in_layers(kind, layers)}, rows of weights do not sum to 1, but to {span}. "
+            f"{cause}"
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from torch import nn
 
@@ -9,7 +10,11 @@ from explorer_core.recording.hooks import Lookup
 
 
 def decoder_input(
-    lookups: Sequence[Lookup], output: Sequence[int], steps: int, vocabulary: int
+    lookups: Sequence[Lookup],
+    source: Sequence[str],
+    output: Sequence[int],
+    steps: int,
+    vocabulary: Sequence[str],
 ) -> Lookup | None:
     """Find the ids that the decoder read at its ``steps``, if an ``nn.Embedding`` looked them up.
 
@@ -17,11 +22,14 @@ def decoder_input(
     shifted if possible. Ids that fit in neither way count only from a table of the output's size.
     """
     found = list(_sequences(lookups, steps))[::-1]  # of equals, the decoder's is the last
-    for fits in (is_shifted, is_unshifted):
-        if fitting := [one for one in found if fits(one.ids, output)]:
-            return max(fitting, key=lambda one: one.table.num_embeddings == vocabulary)
     tokens = [one for one in found if one.ids != list(range(steps))]
-    return next((one for one in tokens if one.table.num_embeddings == vocabulary), None)
+    # In a copy task, the source or the positions can pass for a shifted target, so they come last.
+    spelt = [vocabulary.index(token) if token in vocabulary else None for token in source[:steps]]
+    likely = [one for one in tokens if one.ids != spelt]
+    for candidates, fits in product((likely, found), (is_shifted, is_unshifted)):
+        if fitting := [one for one in candidates if fits(one.ids, output)]:
+            return max(fitting, key=lambda one: one.table.num_embeddings == len(vocabulary))
+    return next((one for one in tokens if one.table.num_embeddings == len(vocabulary)), None)
 
 
 def is_shifted(fed: Sequence[int], output: Sequence[int]) -> bool:

@@ -6,6 +6,7 @@ import torch
 from student_models import (
     OUTPUT,
     SOURCE,
+    WORDS,
     Dot,
     HandWritten,
     Heads,
@@ -19,6 +20,8 @@ from student_models import (
     tutorial,
 )
 from torch import nn
+
+import explorer_core as ex
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nested.tensor")
 PADDED = [*SOURCE, "<pad>", "<pad>"]
@@ -82,6 +85,26 @@ def test_an_untrained_model_with_tied_embeddings_is_no_fault():
     trace = forced(model, attention=[Heads])
     assert [step[0][0] for step in trace.candidates] == ["SOS", *OUTPUT[:-1]]
     assert trace.notices == []
+
+
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [(["SOS", *OUTPUT], OUTPUT), (SOURCE, WORDS[1:5])],
+    ids=["the source", "the positions"],
+)
+def test_other_ids_do_not_pass_for_a_shifted_target(source, output):
+    (notice,) = forced(seeded(Stock), source, output, shifted=False).notices
+    assert notice.startswith("The target was not shifted")
+    assert forced(seeded(Stock), source, output).notices == []
+
+
+def test_weight_on_padding_is_a_share_of_its_row():
+    with ex.record(model := seeded(Plain)) as run:
+        logits = model(ids(PADDED), ids(["SOS", *OUTPUT[:-1]]))
+        run.attention(torch.ones(len(OUTPUT), len(PADDED)))
+    padding, sums = run.trace(PADDED, OUTPUT, logits, WORDS).notices
+    assert "25% of the weight goes to padding" in padding
+    assert "do not sum to 1, but to 8.00." in sums
 
 
 def test_copying_the_source_is_no_fault():

@@ -80,6 +80,7 @@ MISTAKES = {
         "nothing hidden": ("-math.inf", "0.0"),
         "ones for -inf": ("torch.where.*", "key > query"),
         "ones for allowed": ("torch.where.*", "torch.ones(length, length).tril()"),
+        "0 times -inf": ("torch.where.*", "(key > query) * -math.inf"),
     },
     "sequence_loss": {
         "target not shifted": (r"target\[:, :-1\], target\[:, 1:\]", "target, target"),

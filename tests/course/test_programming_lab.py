@@ -97,6 +97,7 @@ def test_right_code_gives_the_models_own_trace(load, name):
         ("cross_attention", (r"\(weights @ V\)", "F.scaled_dot_product_attention(Q, K, V)")),
         ("causal_mask", ("-math.inf", "-1e9")),
         ("sequence_loss", (r"decoder\(read\)", "decoder(target)[:, :-1].log_softmax(-1)")),
+        ("sequence_loss", (r"pad\)\n", "pad).view(1)\n")),
     ],
 )
 def test_any_right_implementation_passes(name, change):
@@ -127,6 +128,11 @@ def test_an_unusual_mistake_fails_without_a_name():
         ("causal_mask", ("return", "_ ="), "It gave NoneType"),
         ("additive_attention", ("return weights", "return weights[:, None]"), "wrong shape"),
         ("sequence_loss", (r"pad\)\n", "pad).detach()\n"), "no gradient"),
+        (
+            "sequence_loss",
+            (r"decoder\(read\)", "torch.cat([decoder(row[None])[:1] for row in read])"),
+            "give it all the rows",
+        ),
     ],
 )
 def test_code_that_cannot_run_gets_a_reason(name, change, problem):

@@ -19,6 +19,8 @@ MISTAKES = {
     "ones for -inf": "The mask is added to the scores, so 1 or True hides nothing. Use -inf.",
     "ones for allowed": "Your 1 or True marks what a step may see. This mask is added to the "
     "scores, so it needs 0 there, and -inf elsewhere.",
+    "0 times -inf": "You multiply by -inf, and 0 times -inf is NaN. Fill the hidden places "
+    "instead, with masked_fill or torch.where.",
 }
 _HIDDEN = -1e4  # a softmax gives a score this low no weight, as it does -inf
 
@@ -32,6 +34,8 @@ def equations(mistakes: Mistakes, length: int) -> tuple[Tensor, ...]:
     hidden = torch.zeros_like(hidden) if "nothing hidden" in mistakes else hidden
     if "ones for allowed" in mistakes:
         return ((~hidden).float(),)
+    if "0 times -inf" in mistakes:
+        return (hidden * -torch.inf,)
     return (torch.where(hidden, 1.0 if "ones for -inf" in mistakes else -torch.inf, 0.0),)
 
 

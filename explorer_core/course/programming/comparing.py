@@ -39,6 +39,8 @@ def results_of(
         raise Unusable(f"It must return {wanted}: {', '.join(exercise.results)}. It gave {kinds}.")
     if exercise.trains and not results[0].requires_grad:
         raise Unusable("Its result has no gradient. Use neither .item() nor .detach() on the way.")
+    if exercise.trains:  # a loss is one number, in whatever shape
+        results = tuple(one.squeeze() for one in results)
     return tuple(one.float() for one in results)
 
 
@@ -48,7 +50,7 @@ def departure(exercise: Exercise, theirs: Results, ours: Results) -> str:
         if their.shape != our.shape:
             return f"{name} has the shape {list(their.shape)}, and should have {list(our.shape)}."
         their, our = exercise.standard(their), exercise.standard(our)
-        apart = ~torch.isclose(their, our, rtol=1e-3, atol=1e-4)
+        apart = ~torch.isclose(their, our, rtol=1e-3, atol=1e-4, equal_nan=True)
         if apart.any():
             index = tuple(apart.nonzero()[0].tolist())
             value = f"{name}{list(index) if index else ''}"

@@ -58,6 +58,8 @@ def _examples() -> list[tuple[Any, ...]]:
 
 
 def _logits(network: Network, state: State, tokens: Tensor) -> Tensor:
+    if len(tokens) != BATCH:  # one row would be broadcast over the other rows' sources
+        raise ValueError("decoder holds a source for each row of target, so give it all the rows.")
     return network.step(state, tokens, PASS_THROUGH)[0]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from student_models import STYLES, Stock, forced, seeded
+from student_models import OUTPUT, STYLES, WORDS, Stock, forced, ids, seeded
 
 import explorer_core as ex
 
@@ -29,9 +29,15 @@ SAYS = {
 
 
 @pytest.fixture(scope="module")
-def played(browser, tmp_path_factory):
+def page(browser):
+    with browser.new_page(viewport={"width": 1280, "height": 720}) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
+def played(page, tmp_path_factory):
     """Trace -> all that its player says at any moment, and whether it has Look inside."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 720}), []
+    faults = []
     page.on("pageerror", lambda error: faults.append(error))
 
     def play(trace):
@@ -45,8 +51,7 @@ def played(browser, tmp_path_factory):
         assert not faults and "undefined" not in said and "NaN" not in page.inner_html("main")
         return said, opens
 
-    yield play
-    page.close()
+    return play
 
 
 @pytest.mark.filterwarnings("ignore:LSTM with projections")
@@ -54,7 +59,7 @@ def played(browser, tmp_path_factory):
 def test_every_style_plays(played, style):
     (said, opens), (wanted, should_open) = played(STYLES[style]()), SAYS[style]
     assert wanted in said and opens == should_open
-    assert "Edited" not in said
+    assert "Edited" not in said and "?" not in said
 
 
 def test_a_faulty_model_is_not_captioned_as_a_healthy_one(played):
@@ -63,3 +68,13 @@ def test_a_faulty_model_is_not_captioned_as_a_healthy_one(played):
     assert "Fed “le”, the decoder attends" in said
     for claim in ("masked from later tokens", "is fed back", "a start token"):
         assert claim not in said
+
+
+@pytest.mark.parametrize("last", ["c", "<pad>"])
+def test_a_sources_last_token_keeps_its_name(page, played, last):
+    model = seeded(Stock)
+    with ex.record(model) as run:
+        logits = model(ids(OUTPUT[:3]), ids(["SOS", *OUTPUT[:-1]]))
+    played(run.trace(["a", "b", last], OUTPUT, logits, WORDS))
+    for labels in (".head-rows td", ".map .column-label"):
+        expect(page.locator(labels).last).to_have_text(last)

@@ -71,12 +71,14 @@ export function circuit(
   const valves = [];
   function swatch({ x, y, name }) {
     const [at, number] = [x - SIZES.value[0] / 2 + 12, value(name)];
-    if (wires[name]?.length > 1) return mosaic(wires[name], at, y, 18, scales);
+    if (!wires[name]) return null;
+    if (wires[name].length > 1) return mosaic(wires[name], at, y, 18, scales);
     const fill = number === null ? "#8884" : signedColour(number, scales);
     return box(at - 4, y, 10, 16, { rx: 2, fill });
   }
   function named({ kind, x, y, symbol, name }, indent) {
     const [half, number] = [SIZES[kind][0] / 2, value(name)];
+    if (!wires[name]) return text(x, y, symbol, "name unrecorded");
     return [
       text(x - half + indent, y, symbol, "name"),
       text(x + half - 4, y, number === null ? "?" : decimal(number, digits), "number"),

@@ -43,6 +43,10 @@ export function percent(probability) {
 }
 
 export const visible = (token) => token.replaceAll("\n", "↵").trim() || "␣";
+const END = "⟨end⟩";
+// In a narrow column the end token loses its brackets. A recorded source need not have one.
+export const narrow = (token) => (token === END ? "end" : visible(token));
+export const isNarrow = (token) => token === END || visible(token).length < 3;
 export function short(token, most) {
   const letters = [...visible(token)];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : visible(token);

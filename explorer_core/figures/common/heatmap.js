@@ -1,5 +1,5 @@
 // @ts-nocheck
-import { clamp, el, visible } from "./dom.js";
+import { clamp, el, isNarrow, narrow, visible } from "./dom.js";
 import { laidOut } from "./full_screen.js";
 
 const ROWS_AHEAD = 2;
@@ -23,12 +23,12 @@ function outline({ name, rows, columns }, grid) {
 }
 
 function labelColumns(tokens) {
-  const upright = tokens.slice(0, -1).every((token) => visible(token).length < 3);
+  const upright = tokens.every(isNarrow);
   const room = innerWidth > 800 ? 0.42 * innerWidth : innerWidth - 150;
   const longest = Math.max(...tokens.map((token) => visible(token).length));
   const turned = upright || LETTER * longest * tokens.length < room ? "" : "turned";
   return tokens.map((token, at) => {
-    const label = at === tokens.length - 1 && upright ? "end" : visible(token);
+    const label = upright ? narrow(token) : visible(token);
     return el(
       "span",
       { class: "column-label", "data-source": at },

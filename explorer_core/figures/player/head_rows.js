@@ -1,5 +1,5 @@
 // The source, written once for each head, with each token lit by that head's weight at the step.
-import { decimal, el, visible } from "../common/dom.js";
+import { decimal, el, narrow } from "../common/dom.js";
 import { Grid } from "../common/grids.js";
 import { powerButton } from "../gallery/thumbnails.js";
 
@@ -14,9 +14,7 @@ const LIGHT = 140; // the level from which a cell needs dark text
 export function headRows({ attention, headLabels, source, scales }, onChoose, onSwitch) {
   const grids = attention.tiles.map(({ grid }) => Grid.of(grid, scales));
   const cells = grids.map(() =>
-    source.map((token, at) =>
-      el("td", { "data-source": at }, at === source.length - 1 ? "end" : visible(token)),
-    ),
+    source.map((token, at) => el("td", { "data-source": at }, narrow(token))),
   );
   const rows = attention.tiles.map(({ name, off }, index) => {
     const choose = el(

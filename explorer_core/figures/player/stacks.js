@@ -191,7 +191,7 @@ export class Stacks {
     return {
       source: POSITIONS[positions],
       encoder: layers("encoder", "each over all tokens at once"),
-      bridge: ["Cross-attention", cross],
+      bridge: [[el("b", { class: "if-wide" }, "Cross-"), "attention"], cross],
       decoder: layers(
         "decoder",
         masked ? "masked from later tokens" : "not masked: sees later tokens",

@@ -25,7 +25,7 @@ from explorer_core.text.links import error_rate
 from explorer_core.trace import head_label
 from explorer_core.training.alignment import hansards
 
-TEXTS, BATCH = 128, 32
+TEXTS, BATCH = 64, 32
 
 
 def _seconds(rounds: int, *calls: Callable[[], object]) -> list[float]:
@@ -55,7 +55,7 @@ def _activations(model: Model) -> None:
 
     heading(f"activations, on {TEXTS} sentences of 20 words")
     encoder, whole, output, early, last = _seconds(
-        5,
+        3,
         lambda: plain(module.get_encoder()),
         lambda: plain(module, targets),
         lambda: ex.activations(model, texts, ["encoder.output"]),

@@ -17,7 +17,10 @@ WRONG = [42, 1.5, None, b"bytes", object(), [42], [("a", 42)], [("a",)], {"a": "
 # The wrong values that are right for some parameter.
 ALLOWED = {
     "length_penalty": [1.5], "prefix": [None], "target": [None], "contrast": [None],
-    "positions": WRONG,
+    "positions": WRONG, "temperature": [None, 1.5], "top_k": [None, 42], "top_p": [None],
+    "seed": [None, 42], "max_tokens": [None, 42], "targets": [None, [("a",)]], "head": [None],
+    "gold": [None], "tokenizer": [None], "device": [None], "source_language": [None],
+    "target_language": [None],
 }  # fmt: skip
 
 
@@ -38,7 +41,9 @@ def test_a_wrong_type_gets_a_plain_message(load, tmp_path, name):
     right = {
         "name": "date-gru", "model": model, "text": DATE, "other": OTHER, "texts": [DATE],
         "pairs": [(DATE, OTHER)], "trace": ex.decode(model, DATE), "path": tmp_path / "a.json",
+        "sites": ["encoder.output"],
     }  # fmt: skip
+    right |= {"other": model} if name == "compare" else {}
     parameters = inspect.signature(function).parameters
     needed = {key: right[key] for key, one in parameters.items() if one.default is one.empty}
     for key in parameters:

@@ -46,6 +46,7 @@ class Task:
     hard_cases_title = "hard inputs"
     too_long_for_one_vector = ""  # an input on which a fixed context visibly fails
     instruction = ""  # what opens an input to name the task, and is no part of the sentence
+    fills_gaps = False  # whether its models were trained to restore a damaged input
     grows = False  # whether an input can be made longer with the clauses of ``clauses.py``
     changes_per_length = 12  # how many graded inputs of each length get a part changed
     partners: ClassVar[Mapping[str, str]] = {}  # an example -> one that differs in a single fact

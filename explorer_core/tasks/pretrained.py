@@ -95,6 +95,7 @@ class UnprefixedT5(T5):
 
 class Bart(Pretrained):
     examples_by_topic = _BART_EXAMPLES
+    fills_gaps = True
 
     def notices(self, source: str) -> list[str]:
         others = [found[:20] for found in _OTHER_MASKS.findall(source) if found != MASK]

@@ -197,6 +197,27 @@ def test_a_paused_player_does_not_outlive_its_lesson_step(visit):
     expect(page.locator(".inside")).to_be_hidden()
 
 
+def test_a_result_draws_in_a_notebook_and_saves_as_svg(visit, load, tmp_path):
+    model, text = load("date-transformer"), "4 May 1776"
+    trace = ex.decode(model, text)
+    results = {
+        "Leave one out": ex.attribute(model, trace),
+        "after L1": ex.sweep(model, [("5 May 1776", text)], positions=True),
+        "L1 feed-forward": ex.logit_lens(model, trace),
+        "Decoder self": ex.head_costs(model, [(text, trace.text)]),
+        "log p gained": ex.compare(model, load("date-gru"), text),
+    }
+    user = visit(tmp_path.as_uri())
+    for label, result in results.items():
+        user.page.set_content(result._repr_html_())
+        frame = user.page.frame_locator("iframe")
+        expect(frame.locator("main")).to_contain_text(label)
+        with user.page.expect_download() as download:
+            frame.get_by_label("Download as SVG").click()
+        saved = Path(download.value.path()).read_text("utf-8")
+        assert saved.startswith("<svg") and label in saved
+
+
 def test_every_figure_draws_offline_in_a_notebook_and_saves_its_own_csv(visit, load, tmp_path):
     gru, text = load("date-gru"), "4 May 1776"
     trace, tokens = ex.decode(gru, text), ["a<b", "</script>"]

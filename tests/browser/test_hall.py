@@ -112,3 +112,5 @@ def test_in_a_room_only_the_holder_of_the_hosts_link_may_download(visit, tmp_pat
             page = user.open(model=store.T5)
             said = "only its host can download" if user is student else "is downloaded once"
             expect(page.get_by_text(said)).to_be_visible()
+            page = user.open("models")
+            expect(page.get_by_label("Add a model")).to_have_count(int(user is not student))

@@ -18,9 +18,9 @@ CUT_OFF = """formulas => formulas.filter((one) => {
 }).length"""
 
 
-def shares(page, kind):
-    texts = page.locator(f".st-key-board-{kind} .cell[role] text").all_text_contents()
-    return [int(text.replace("−", "-")) for text in texts]
+def numbers(page, board):
+    texts = page.locator(f".st-key-board-{board} .cell:has(title) text").all_text_contents()
+    return [float(text.replace("−", "-")) for text in texts]
 
 
 def test_merging_words_keeps_the_picked_cell_and_explains_the_sum_and_the_zeros(visit, load):
@@ -42,18 +42,34 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
     labelled = [one.label for one in ex.findings(model).heads if one.kind == "cross"]
     expect(page.locator(".tile > small:not(:empty)")).to_have_text(labelled)
     user.click("tab", "Which heads matter")
-    user.click("button", "Loss added when off")
+    costs = ex.head_costs(model, [(DATE, "2026-12-25")])
+    for kind, wanted in costs.items():
+        assert numbers(page, f"costs-{kind}") == pytest.approx(wanted.ravel(), abs=0.0051)
+    page.get_by_text("Where each cross-attention head looks").click()
+    user.click("button", "Cost, nats a token")
     with page.expect_download() as download:
         user.click("button", "Download CSV")
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     whole, losses = ex.decode(model, DATE), {}
     for layer, head in np.ndindex(2, 4):
         (off,) = ex.score(model, [(DATE, whole.text)], edits=[ex.AblateHead(layer, head)])
-        losses[f"L{layer} H{head}"] = whole.log_probs.sum() - off.sum()
-    listed = [float(row["Loss added when off, nats"]) for row in rows]
+        losses[f"L{layer} H{head}"] = whole.log_probs.mean() - off.mean()
+    listed = [float(row["Cost, nats a token"]) for row in rows]
     assert listed == sorted(listed, reverse=True)
     assert listed == pytest.approx([losses[row["head"]] for row in rows], abs=1e-4)
     expect(page.locator(".sortable td:first-child")).to_contain_text([row["head"] for row in rows])
+
+    user.click("button", "Decoder self-attention L1 H2 costs")
+    assert user.link["edit"] == ["ablate layer=1 head=2 kind=decoder"]
+    user.click("button", "A file")
+    pairs = [("3 June 1901", "1901-06-03"), ("9 May 2750", "2750-05-08")]
+    content = "".join(f"{a}\t{b}\n" for a, b in pairs).encode()
+    file = {"name": "pairs.tsv", "mimeType": "text/plain", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".account")).to_contain_text("Rows: 2 used")
+    user.settle()
+    wanted = ex.head_costs(model, pairs)["cross"].ravel()
+    assert numbers(page, "costs-cross") == pytest.approx(wanted, abs=0.0051)
 
     user.open("trace", tab="why")
     user.click("button", "Is attention the explanation?")
@@ -62,16 +78,17 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
     expect(page.get_by_text("Leave one out: ρ")).not_to_have_text(before)
 
 
-def test_another_model_is_compared_beside_the_chosen_head(visit):
+def test_another_model_is_compared_beside_the_chosen_head(visit, load):
     user = visit()
     page = user.open("attention", head="0.1")
     page.get_by_label("Compare with").select_option("date-attention")
-    expect(page.locator(".caption b")).to_have_text(
-        [re.compile("^Transformer"), re.compile("ttention")]
-    )
-    expect(page.locator(".caption").first).to_contain_text("L0 H1")
+    titles = [re.compile("^The outputs are the same"), "date-transformer:", "date-attention:"]
+    expect(page.locator(".caption b")).to_have_text(titles)
+    expect(page.locator(".caption").nth(1)).to_contain_text("L0 H1")
+    change = ex.compare(load("date-transformer"), load("date-attention"), DATE).change
+    assert numbers(page, "comparison") == pytest.approx(change, abs=0.0051)
     page.get_by_label("Mean over heads").check()
-    expect(page.locator(".caption").first).to_contain_text("the mean over its heads")
+    expect(page.locator(".caption").nth(1)).to_contain_text("the mean over its heads")
     page.go_back()
     expect(page.get_by_label("Mean over heads")).not_to_be_checked()
     page.go_back()
@@ -85,7 +102,7 @@ def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
     user, model = visit(), load("date-transformer")
     page = user.open("trace", model="date-gru")
     assert user.link["model"] == ["date-transformer"]
-    assert shares(page, "cross") == wanted([(OTHER, DATE)])
+    assert numbers(page, "cross") == wanted([(OTHER, DATE)])
     expect(page.locator(".pairs b").nth(1)).to_have_text("2026-11-25")
     user.click("button", "Encoder self-attention L0 H2 restores")
     off = ex.decode(model, DATE, edits=[ex.AblateHead(0, 2, "encoder")]).text
@@ -101,7 +118,7 @@ def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
         page.locator(f"[name={name}]").fill(text)
     user.click("button", "Compare these")
     expect(page.locator(".hint")).to_contain_text("unequal length")
-    assert shares(page, "cross") == wanted([("7 May 1926", DATE)], ("0", "1"), "2026-")
+    assert numbers(page, "cross") == wanted([("7 May 1926", DATE)], ("0", "1"), "2026-")
 
     user.click("button", "Use the first difference")
     user.click("button", "A file of pairs")
@@ -115,7 +132,7 @@ def test_a_trace_shows_the_sweep_and_takes_named_tokens_and_a_file(visit, load):
     expect(page.locator(".account")).to_contain_text("Rows: 2 used, 1 left out")
     expect(page.get_by_text("pooled over 2 pairs")).to_be_visible()
     user.settle()
-    assert shares(page, "cross") == wanted(pairs)
+    assert numbers(page, "cross") == wanted(pairs)
 
 
 def test_t5s_task_is_added_to_the_other_input_and_asked_for_in_a_file(visit, downloaded):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import explorer_core as ex
 from explorer_core.errors import FileError, for_visitors
+from explorer_core.trace import Sampling
 from explorer_core.ui.frame.edit_bar import before_and_after
 from explorer_core.ui.screens import SITE
 from explorer_core.ui.state import actions, library, links
@@ -55,6 +56,22 @@ def test_a_refused_action_changes_nothing_and_says_why(offers):
 )
 def test_a_link_gives_back_its_view(offers, view):
     assert links.read(links.write(State(view), SITE, "decoding"), offers) == (view, [])
+
+
+def test_a_link_holds_sampling_and_languages_or_says_what_it_ignored(offers):
+    view = View("date-gru", "1 May", sampling=Sampling(0.7, None, 0.9, 12), languages=("", "fr"))
+    assert links.read(links.write(State(view), SITE, "decoding"), offers) == (view, [])
+    assert links.read({"top_k": ["3"]}, offers)[0].sampling == Sampling(1, 3, None, 1)
+    for link in ({"top_p": ["90"]}, {"top_k": ["many"]}, {"top_k": ["2"], "beam": ["2"]}):
+        read, (problem,) = links.read(link, offers)
+        assert read.sampling is None and "sampling was ignored" in problem
+    state = actions.without_misfits(State(view), offers)
+    assert state.view.languages == ("", "") and "takes no language codes" in state.messages[0]
+
+
+def test_of_a_beam_and_sampling_the_later_choice_wins():
+    sampled = actions.change(State(View("date-gru", "1 May", beam=4)), sampling=Sampling())
+    assert sampled.view.beam == 1 and actions.change(sampled, beam=2).view.sampling is None
 
 
 def followed(offers, page, state=None, **link):

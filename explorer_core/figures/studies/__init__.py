@@ -84,10 +84,16 @@ def cost_blocks(
 ) -> dict[str, Block]:
     """Kind -> a block of the heads' costs. Given the heads that are ``off``, a click sends one."""
 
+    are_small = max(np.abs(values).max() for values in costs.values()) < 0.5
+
+    def written(cost: float) -> str:
+        text = f"{cost:z.3f}".replace("0.", ".") if are_small else f"{cost:z.2f}"
+        return text.replace("-", "−")
+
     def cell(head: Head, cost: float) -> Cell:
         is_off = head in (off or ())
         hint = f"{head_name(head)} " + ("is off" if is_off else f"costs {cost:.4f} nats a token")
-        text = "off" if is_off else f"{cost:z.2f}".replace("-", "−")
+        text = "off" if is_off else written(cost)
         return Cell(text, cost, "", hint, None if off is None else head, "held" if is_off else "")
 
     return _by_head(costs, cell, 18)

@@ -54,12 +54,13 @@ def controls_for(now: View) -> list[Html]:
     chosen = now.sampling or Sampling(temperature=0, seed=FIRST_SEED)
     warmth = chosen.temperature, 0, max(HOTTEST, chosen.temperature), 0.1
     top_k = controls.text(str(chosen.top_k or ""), "top_k", size=3, placeholder="all")
-    return [
+    fields = (
         controls.slider("Temperature (0 is greedy)", *warmth, data_send="temperature"),
         tag("label", "Top-k", top_k),
         controls.slider("Top-p", chosen.top_p or 1, 0.05, 1, 0.05, data_send="top_p"),
         tag("label", "Seed", controls.text(str(chosen.seed), "seed", size=5)),
-    ]
+    )
+    return [tag("span", *fields, classes="sampling")]
 
 
 def _seeded(now: View, seed: int) -> View:

@@ -120,7 +120,7 @@ def _measure(run: Run, pairs: Pairs) -> None:
     name = studies.head_name((dearest.kind, dearest.layer, dearest.head))
     markup.caption(
         f"{name[0].upper()}{name[1:]} matters most: without it, a token loses "
-        f"{costs[dearest.kind][dearest.layer, dearest.head]:z.2f} nats.",
+        f"{costs[dearest.kind][dearest.layer, dearest.head]:z.3f} nats.",
         "Each number is one head's cost. Click a head to switch it off.",
     )
     _boards(run, costs, changes)
@@ -154,7 +154,7 @@ def _pruning(model: Model, curve: Sequence[Pruned], changes: str) -> None:
             for one in curve[:: 2 if len(curve) > 5 else 1]
             for part in (
                 f"{one.heads_off} off",
-                tag("b", shortened(one.example, 90) or "(nothing)"),
+                tag("b", shortened(one.example, 60) or "(nothing)"),
             )
         )
         st.html(tag("div", *lines, classes="pairs tight"))

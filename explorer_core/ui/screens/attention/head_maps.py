@@ -144,7 +144,7 @@ def _draw() -> None:
         words = line.toggle("Merge pieces into words", WORDS)
         hiding = line.toggle("Hide special tokens", HIDE)
         other = _compared(line, model)
-        if findings.heads(model) is None:
+        if findings.heads(model) is None and not other:
             line.button("Label the heads", partial(view.visit().update, label=model.name))
     if other:
         with frame.messages_for_bad_input():

@@ -20,7 +20,7 @@ def show(run: Run) -> None:
             "Each example is another task, yet there is one model and no task head. The "
             "opening words name the task, and even a verdict or a score is written as text.",
         )
-    elif f" {MASK}" in run.model.tokenizer.id_of:
+    elif run.task.fills_gaps and f" {MASK}" in run.model.tokenizer.id_of:
         _damage(run.view.text)
 
 

@@ -52,7 +52,8 @@ def _draw() -> None:
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
     identity = hash((run.model, replace(shown, length_penalty=1.0)))
     figure = beam_tree(tree, run.model.network.colour, str(identity))
-    changes = wording.changes(replace(run.trace, forced=0) if is_whole else run.trace)
+    searched = replace(run.trace, sampling=None, forced=0 if is_whole else run.trace.forced)
+    changes = wording.changes(searched)
     figures.show(figure, "beam", changes=changes, open=play)
     markup.how_to_read(
         "Greedy decoding takes the likeliest token and never looks back. A beam keeps several "

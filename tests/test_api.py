@@ -53,7 +53,7 @@ def test_a_wrong_type_gets_a_plain_message(load, tmp_path, name):
 
 
 def test_the_message_names_the_type_and_the_rule(load):
-    with pytest.raises(ex.InputError, match="named by text or a folder's path, not int"):
+    with pytest.raises(ex.InputError, match="or is given as a module, not int"):
         ex.load(42)
     with pytest.raises(ex.InputError, match=r"what load\(\) returns, not str"):
         ex.decode("date-gru", DATE)

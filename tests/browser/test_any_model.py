@@ -37,7 +37,7 @@ def test_sampling_shows_its_cuts_and_ten_draws_that_a_link_repeats(visit, load):
     assert "seed" not in user.link
 
 
-def test_the_host_adds_two_folders_chooses_languages_and_compares_them(
+def test_the_host_adds_folders_chooses_languages_and_compares(
     visit, tiny_folder, tmp_path
 ):
     folders = [shutil.copytree(tiny_folder("m2m100"), tmp_path / name) for name in ("one", "two")]

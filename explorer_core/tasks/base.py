@@ -39,6 +39,7 @@ class Task:
     name: str  # as a model's config.json has it; the picker groups models by it
     title: str
     input_label = "Type an input"
+    goal = ""  # the first screen's heading, which says what the models were trained to do
     examples_by_topic: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # "" is the fallback
     candidates_by_input: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # outputs worth scoring
     lines: tuple[str, ...] = ()  # to start the similarity map with
@@ -138,7 +139,7 @@ class Task:
         return []
 
     def links(self, source: str, output: str) -> list[Link]:
-        """The parts of an output whose place in the source is known."""
+        """Find the planted nouns that an output translates."""
         return []
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:

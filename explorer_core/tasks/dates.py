@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from explorer_core.tasks import date_features
 from explorer_core.tasks.base import PER_LENGTH, Field, HardCase, Item, Pair, Split, Task
-from explorer_core.tasks.minimal_pairs import Link, MinimalPair
+from explorer_core.tasks.minimal_pairs import MinimalPair
 from explorer_core.text.dates import calendar_words, generator
 from explorer_core.text.dates.reading import ISO_STEPS, read_date
 from explorer_core.text.tokenizer import Vocabulary
@@ -30,6 +30,7 @@ _EXAMPLES = {
     ),
     "trace": ("25 December 2026", "14 March 1879", "the 4th of July 1776", "12/03/2026"),
     "search": ("03/04/2026", "25 December 2026", "March 2026", "3 March 26"),
+    "forcing": ("25 December 800", "le quatorze juillet 1789", "25 December 2026"),
     "lab": ("25 December 2026", "July 4, 1776", "14 Mar 1879", "9 November 1989"),
 }  # fmt: skip
 _LINES = (
@@ -55,6 +56,7 @@ _BANDS = ((8, 10), (11, 14), (15, 18), (19, 23), (24, 29), (30, 45))  # of lengt
 class Dates(Task):
     name, title, input_label = "dates", "Dates", "Type a date"
     examples_by_topic, candidates_by_input = _EXAMPLES, _CANDIDATES
+    goal = "Three generations of model learnt to rewrite a date as YYYY-MM-DD. Watch them."
     lines, hard_cases = _LINES, _HARD_CASES
     bundled, test_beam = True, 1
     partners: ClassVar = {
@@ -124,9 +126,6 @@ class Dates(Task):
         own = day.month if (day := read_date(text).day) else 3
         plus, minus = (calendar_words.month_names("en", m)[0] for m in (3 if own == 7 else 7, own))
         return f"10 {plus.title()} 1950", f"10 {minus.title()} 1950"
-
-    def links(self, source: str, output: str) -> list[Link]:
-        return [Link(field.characters, field.steps) for field in self.fields(source)]
 
     def sample_inputs(self, tokenizer: Vocabulary, split: Split) -> list[str]:
         return [source for source, _ in self.generate(60, split)]

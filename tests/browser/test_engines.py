@@ -8,7 +8,7 @@ from relay import Relay
 
 import explorer_core as ex
 from benchmarks.measuring import PAGES
-from explorer_core.homework.marking import EXERCISES, exercise_for
+from explorer_core.course.homework.marking import EXERCISES, exercise_for
 from explorer_core.ui.screens.lesson.walkthrough import LESSONS
 
 INPUT = ".bar .input input"
@@ -30,12 +30,12 @@ def plays(driver, weights, step):
 def test_the_player_copy_link_and_the_offline_page(driver, server, load, tmp_path):
     text, off = "4 July 1776", [ex.AblateHead(1, 0)]
     weights = ex.decode(load("date-transformer"), text, edits=off).cross_attention[0, 2]
-    driver.open(server)
-    driver.wait(".tile")
+    driver.open(f"{server}/?model=date-transformer")
+    driver.wait(".head")
     driver.click(INPUT)
     driver.press(CONTROL + "a", *text)  # and no Enter
     driver.click('[aria-label="Switch L1 H0 off"]')
-    assert driver.wait(".tile.off") == "L1 H0 off"
+    assert driver.wait(".head.off .name") == "L1 H0 off"
     driver.wait(".card.chosen", "node.textContent.includes('edited')")
     driver.settle()
     driver.click('[aria-label="Enlarge L0 H2"]')

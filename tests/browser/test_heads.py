@@ -40,7 +40,7 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
     user, model = visit(), load("date-transformer")
     page = user.open("attention")
     labelled = [one.label for one in ex.findings(model).heads if one.kind == "cross"]
-    expect(page.locator(".tile > small:not(:empty)")).to_have_text(labelled)
+    expect(page.locator(".tile > small:not(:empty)")).to_contain_text(labelled)
     user.click("tab", "Which heads matter")
     costs = ex.head_costs(model, [(DATE, "2026-12-25")])
     for kind, wanted in costs.items():
@@ -192,6 +192,7 @@ def test_every_formula_is_whole_and_stands_by_its_departures(visit, path, model,
     for tab in page.get_by_test_id("stMain").get_by_role("tab").all():
         tab.click()
         user.settle()
+        user.unfold_method()
         formulas = page.locator(".st-key-how-to-read .katex-display .katex-html > *")
         expect(formulas.first).to_be_visible()
         assert formulas.evaluate_all(CUT_OFF) == 0

@@ -36,7 +36,7 @@ def test_a_copied_link_restores_the_whole_view_on_a_cold_server(visit, cold_serv
     page.wait_for_timeout(800)  # long enough for a player that had started to move on
     expect(page.locator(".map")).to_have_text(shown, use_inner_text=True)
     expect(page.locator(".counter")).to_contain_text("step 2 ")
-    expect(page.locator(".tile.off")).to_have_text("L0 H1 off")
+    expect(page.locator(".head.off .name")).to_have_text("L0 H1 off")
 
 
 def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
@@ -139,7 +139,7 @@ def test_a_downloaded_run_plays_offline_and_reopens_in_python(visit, tmp_path):
     offline.context.set_offline(True)
     offline.page.goto(f"{offline.address}/run.html")
     expect(offline.page.locator("p").first).to_contain_text(HOSTILE)
-    expect(offline.page.locator("p").nth(1)).to_contain_text("Edited: cross-attention L0 H0 off")
+    expect(offline.page.locator("body > ul")).to_contain_text("Edited: cross-attention L0 H0 off")
     expect(offline.page.locator(".map header")).to_contain_text("L0 H2")
     expect(offline.page.locator(".chip[data-step]")).to_have_text(output)
     offline.page.locator('.chip[data-step="0"]').click()
@@ -173,7 +173,7 @@ def test_the_player_works_by_keyboard_alone(visit):
     expect(page.locator(".map header")).to_contain_text("L1 H1")
     tab_to("Switch L0 H0 off")
     page.keyboard.press("Enter")
-    expect(page.locator(".tile.off")).to_have_text("L0 H0 off")
+    expect(page.locator(".head.off .name")).to_have_text("L0 H0 off")
 
 
 def test_nothing_overflows_a_phone(visit):

@@ -13,23 +13,25 @@ def read_wiring(content: Mapping[str, Any]) -> Wiring:
         return _wiring_of_first_release(content)
     saved = content["wiring"]
     cells = {side: tuple(map(str, names)) for side, names in saved["cells"].items()}
-    wiring = Wiring(**saved | {"cells": cells})
-    wiring.check()
-    return wiring
+    return Wiring(**saved | {"cells": cells})
 
 
 def read_places(content: Mapping[str, Any]) -> tuple[Place, ...]:
     def number(value: Any) -> int | None:
         return None if value is None else int(value)
 
+    def numbers(values: Any) -> tuple[int, ...] | None:
+        return None if values is None else tuple(map(int, values))
+
     return tuple(
         Place(
             str(saved["part"]),
             number(saved["layer"]),
             number(saved["head"]),
-            None if saved["tokens"] is None else tuple(map(int, saved["tokens"])),
+            numbers(saved["tokens"]),
             str(saved["gate"]),
             str(saved["cell"]),
+            numbers(saved.get("units")),
         )
         for saved in content.get("edit_places", ())
     )

@@ -41,6 +41,7 @@ def show(site: Site, page: Page) -> None:
     with st.container(key="unseen"):
         visitor = address.catch_up(site, page.name, offers)
         notes = [] if address.publish(visitor) else [_TOO_LONG]
+    st.html(markup.meanings())
     offer = offers[view.get().model]
     if page.purpose:
         bar.show(site, page, offers)
@@ -126,6 +127,11 @@ def messages_for_bad_input() -> Iterator[None]:
         yield
     except InputError as error:
         report(error)
+
+
+def set_current(run: Run) -> None:
+    """Give a tab its run, where it is drawn without the frame."""
+    _current.set((run.model, run))
 
 
 def chosen() -> tuple[Model, list[Model]]:

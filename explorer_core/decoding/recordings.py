@@ -66,7 +66,9 @@ def _along_time(values: list[Array]) -> Array:
     if first.ndim == 1:
         return np.array(values)
     if len(values) == 1:
-        return first.copy()
+        # A view would keep a batch's other rows alive. With none, a copy only doubles the memory.
+        is_only_row = isinstance(first.base, np.ndarray) and first.base.size == first.size
+        return first if is_only_row else first.copy()
     if first.shape == last.shape:
         return np.concatenate(values, axis=-2)
     # Masked self-attention sees one more key at each step. The keys to come get zero.

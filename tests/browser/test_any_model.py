@@ -12,14 +12,14 @@ DATE = "25 December 2026"
 
 def test_sampling_shows_its_cuts_and_ten_draws_that_a_link_repeats(visit, load):
     user, model = visit(), load("date-transformer")
-    page = user.open("")
+    page = user.open("", model="date-transformer", text=DATE)
     pane = user.edit("Sampling")
     pane.get_by_label("Temperature").fill("3")
     user.settle()
     user.type("2", ".sampling [data-send=top_k]")
     assert [user.link[name] for name in ("temperature", "top_k", "seed")] == [["3.0"], ["2"], ["1"]]
     trace = ex.decode(model, DATE, temperature=3, top_k=2, seed=1)
-    page.locator("[data-step='0']").click()
+    page.locator(".chip[data-step='0']").click()
     bars = page.locator(".next .candidate")
     expect(bars.nth(1)).to_contain_text(f"→ {100 * trace.chances[0, -1, 1]:.1f}%")
     expect(bars.nth(2)).to_contain_text("top-k")
@@ -37,9 +37,7 @@ def test_sampling_shows_its_cuts_and_ten_draws_that_a_link_repeats(visit, load):
     assert "seed" not in user.link
 
 
-def test_the_host_adds_folders_chooses_languages_and_compares(
-    visit, tiny_folder, tmp_path
-):
+def test_the_host_adds_folders_chooses_languages_and_compares(visit, tiny_folder, tmp_path):
     folders = [shutil.copytree(tiny_folder("m2m100"), tmp_path / name) for name in ("one", "two")]
     with serving() as server:
         user = visit(server.address)
@@ -51,7 +49,7 @@ def test_the_host_adds_folders_chooses_languages_and_compares(
             expect(page.get_by_text(said)).to_be_visible()
         user.open("", model="two", text="a bed")
         page.get_by_label("into").select_option("hi")
-        expect(page.locator("[data-step='0']")).to_have_text("⟨hi⟩")
+        expect(page.locator(".chip[data-step='0']")).to_have_text("⟨hi⟩")
         user.settle()
         assert (user.link["source_language"], user.link["target_language"]) == (["en"], ["hi"])
         user.edit("Feed-forward")

@@ -85,6 +85,7 @@ def test_another_model_is_compared_beside_the_chosen_head(visit, load):
     titles = [re.compile("^The outputs are the same"), "date-transformer:", "date-attention:"]
     expect(page.locator(".caption b")).to_have_text(titles)
     expect(page.locator(".caption").nth(1)).to_contain_text("L0 H1")
+    expect(page.locator(".st-key-board-comparison")).to_contain_text("log p gained")
     change = ex.compare(load("date-transformer"), load("date-attention"), DATE).change
     assert numbers(page, "comparison") == pytest.approx(change, abs=0.0051)
     page.get_by_label("Mean over heads").check()

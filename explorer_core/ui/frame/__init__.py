@@ -42,13 +42,14 @@ def show(site: Site, page: Page) -> None:
         visitor = address.catch_up(site, page.name, offers)
         notes = [] if address.publish(visitor) else [_TOO_LONG]
     st.html(markup.meanings())
+    offers, _ = library.available()  # an action may have added a model
     offer = offers[view.get().model]
     if page.purpose:
         bar.show(site, page, offers)
     if visitor.wanted_page:
         st.stop()
     # Always there, so that the page below keeps its place and its state.
-    editing, cards, writing = st.container(), st.container(), st.empty()
+    spoken, editing, cards, writing = st.container(), st.container(), st.container(), st.empty()
     st.session_state["cards"], st.session_state["notice area"] = cards, st.container()
     if not page.purpose:
         _tell(visitor, notes)
@@ -61,8 +62,9 @@ def show(site: Site, page: Page) -> None:
         report(error)
         st.stop()
     run = _decode(visitor, model, [*notes, *damaged], writing)
-    with editing:
+    with spoken:
         languages.show(model)
+    with editing:
         editor.show(model, view.get(), run.trace if run else None)
     if run is None:
         _names_for_cards(page is site.home, offer)

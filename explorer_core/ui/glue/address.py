@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlencode
 import streamlit as st
 
 from explorer_core.ui.glue import components
-from explorer_core.ui.state import actions, links, view
+from explorer_core.ui.state import actions, library, links, view
 from explorer_core.ui.state.actions import Offers, State, View
 from explorer_core.ui.state.site import Site
 from explorer_core.ui.state.visitor import Visitor, current
@@ -43,6 +43,7 @@ def catch_up(site: Site, page: str, offers: Offers) -> Visitor:
         view.follow({}, page)
         view.notify(f"The model {lost} is no longer available.")
     visitor.catch_up(components.read_log())
+    offers = library.available()[0]  # an action may have added a model
     visitor.arrive(page)
     if site.pages[page].purpose and not visitor.wanted_page:
         visitor.state = actions.open_example(visitor.state, offers, site.pages[page], visitor.tab)

@@ -124,8 +124,11 @@ def align(options: Namespace) -> None:
     if table.left_out:  # a missing line would shift every later one against its pair
         line, cause = min(table.left_out)
         raise InputError(f"Line {line} cannot be aligned: {cause}. {table.form}")
-    common.report_reading(common.with_task_prefix(table, model, options.task_prefix))
+    prefixed = common.with_task_prefix(table, model, options.task_prefix)
     gold, prefix = _gold(table, options), (options.task_prefix or "").strip()
+    if gold and options.gold in (None, *options.file):  # so that column is used after all
+        prefixed.notes = [note for note in prefixed.notes if not note.startswith("Not used")]
+    common.report_reading(prefixed)
     pairs = [_read_pair(model, row, prefix) for row in table.rows]
     noted = [
         f"Line {row.line}: {x}"

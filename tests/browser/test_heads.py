@@ -80,7 +80,7 @@ def test_the_report_card_sorts_and_downloads_and_attribution_takes_any_head(visi
 
 def test_another_model_is_compared_beside_the_chosen_head(visit, load):
     user = visit()
-    page = user.open("attention", head="0.1")
+    page = user.open("attention", model="date-transformer", text=DATE, head="0.1")
     page.get_by_label("Compare with").select_option("date-attention")
     titles = [re.compile("^The outputs are the same"), "date-transformer:", "date-attention:"]
     expect(page.locator(".caption b")).to_have_text(titles)
@@ -90,8 +90,10 @@ def test_another_model_is_compared_beside_the_chosen_head(visit, load):
     assert numbers(page, "comparison") == pytest.approx(change, abs=0.0051)
     page.get_by_label("Mean over heads").check()
     expect(page.locator(".caption").nth(1)).to_contain_text("the mean over its heads")
+    user.settle()
     page.go_back()
     expect(page.get_by_label("Mean over heads")).not_to_be_checked()
+    user.settle()
     page.go_back()
     expect(page.get_by_label("Compare with")).to_have_value("")
 

@@ -50,6 +50,14 @@ def _drawn(cell: Cell, limits: tuple[float, float]) -> Spec:
     return drawn
 
 
+def _height(block: Block) -> int:
+    """About how many pixels ``board.js`` gives a block."""
+    notes = (17 if any(cell.note for cell in row.cells) else 3 for row in block.rows)
+    texts = (round(1.3 * row.size) + note for row, note in zip(block.rows, notes, strict=True))
+    rows = (max(text, row.height) + 2 for text, row in zip(texts, block.rows, strict=True))
+    return sum(rows) + (36 if block.title else 8)
+
+
 def board(blocks: Sequence[Block], widest: int = 90) -> Figure:
     """Draw blocks whose columns share the room, up to ``widest`` pixels each, or else scroll."""
 
@@ -65,6 +73,6 @@ def board(blocks: Sequence[Block], widest: int = 90) -> Figure:
                     yield place | {"text": cell.text, "value": value}
 
     data = [{"title": block.title, "rows": list(map(drawn, block.rows))} for block in blocks]
-    height = sum(max(row.height, 2 * row.size + 8) for block in blocks for row in block.rows)
+    height = sum(map(_height, blocks))
     about = ", ".join(row.label for row in blocks[0].rows if row.label)
     return Figure("board", {"blocks": data, "widest": widest}, numbers, about, height + 40)

@@ -94,7 +94,7 @@ def _about_curve(curve: Sequence[Pruned]) -> str:
     return f"With the cheapest {last.heads_off} of {heads} heads off, {change}."
 
 
-def _method(pairs: Pairs, is_edited: bool) -> str:
+def _method(pairs: Pairs) -> str:
     given = sum(bool(target) for _, target in pairs)
     targets = {0: "the model's own greedy output", len(pairs): "its right output"}.get(
         given, f"its right output, which {given:,} of them have, or else the model's own"
@@ -103,8 +103,7 @@ def _method(pairs: Pairs, is_edited: bool) -> str:
         f"Inputs: {len(pairs):,}. The target of each is {targets}. A head's cost is the rise in "
         "the mean loss of the targets' tokens when its output is zero. For the curve, heads go "
         "in that order, which is not measured again, and the same inputs are decoded greedily. So "
-        "the curve flatters the order: new inputs may do worse. "
-        + ("Your edits are applied throughout." if is_edited else "The model has no other edits.")
+        "the curve flatters the order: new inputs may do worse. Edits apply to your input only."
     )
 
 
@@ -127,8 +126,6 @@ def _measure(run: Run, pairs: Pairs) -> None:
     with markup.progress("Decoding with ever fewer heads.") as report:
         curve = _curve(model, pairs, edits, report)
     _pruning(model, curve, changes)
-    with st.expander("How this was measured"):
-        markup.caption("", _method(pairs, bool(edits)))
     report_card.show(run, costs["cross"])
 
 
@@ -136,10 +133,10 @@ def _pruning(model: Model, curve: Sequence[Pruned], changes: str) -> None:
     chart, examples = st.columns([55, 45], gap="medium")
     with chart:
         markup.caption(_about_curve(curve))
-        points = [{"series": model.name, "x": one.heads_off, "y": one.chrf} for one in curve]
+        points = [{"series": "chrF", "x": one.heads_off, "y": one.chrf} for one in curve]
         figure = curves.lines(
             points,
-            {model.name: model.network.colour},
+            {"chrF": model.network.colour},
             ("heads off, cheapest first", "chrF"),
             200,
             domain=(0, 100),
@@ -156,12 +153,13 @@ def _pruning(model: Model, curve: Sequence[Pruned], changes: str) -> None:
                 tag("b", shortened(one.example, 60) or "(nothing)"),
             )
         )
-        st.html(tag("div", *lines, classes="pairs tight"))
+        st.html(tag("div", *lines, classes="pairs"))
 
 
 def _draw() -> None:
     if (run := with_attention(frame.current())) is None:
         return
+    pairs: Pairs = ()
     with frame.messages_for_bad_input():
         pairs, table = _pairs(run)
         if pairs:
@@ -171,7 +169,8 @@ def _draw() -> None:
     markup.how_to_read(
         "A head's cost says whether the output needs it. One that aligns well may still be cheap, "
         "because another covers for it, so two cheap heads may be dear together. One input can "
-        "mislead: a set shows which heads matter in general. chrF scores an output from 0 to 100.",
+        "mislead: a set shows which heads matter in general. chrF scores an output from 0 to 100."
+        + (f"\n\n{_method(pairs)}" if pairs else ""),
         r"\text{cost} = \frac{1}{|y|} \big(\log p(y) - \log p_{\text{off}}(y)\big)",
     )
 

@@ -6,6 +6,7 @@ import torch
 from student_models import (
     OUTPUT,
     SOURCE,
+    WORDS,
     Dot,
     HandWritten,
     Heads,
@@ -19,6 +20,8 @@ from student_models import (
     tutorial,
 )
 from torch import nn
+
+import explorer_core as ex
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*nested.tensor")
 PADDED = [*SOURCE, "<pad>", "<pad>"]
@@ -84,6 +87,26 @@ def test_an_untrained_model_with_tied_embeddings_is_no_fault():
     assert trace.notices == []
 
 
+@pytest.mark.parametrize(
+    ("source", "output"),
+    [(["SOS", *OUTPUT], OUTPUT), (SOURCE, WORDS[1:5])],
+    ids=["the source", "the positions"],
+)
+def test_other_ids_do_not_pass_for_a_shifted_target(source, output):
+    (notice,) = forced(seeded(Stock), source, output, shifted=False).notices
+    assert notice.startswith("The target was not shifted")
+    assert forced(seeded(Stock), source, output).notices == []
+
+
+def test_weight_on_padding_is_a_share_of_its_row():
+    with ex.record(model := seeded(Plain)) as run:
+        logits = model(ids(PADDED), ids(["SOS", *OUTPUT[:-1]]))
+        run.attention(torch.ones(len(OUTPUT), len(PADDED)))
+    padding, sums = run.trace(PADDED, OUTPUT, logits, WORDS).notices
+    assert "25% of the weight goes to padding" in padding
+    assert "do not sum to 1, but to 8.00." in sums
+
+
 def test_copying_the_source_is_no_fault():
     assert forced(seeded(Stock), OUTPUT, OUTPUT).notices == []
 
@@ -105,8 +128,9 @@ def test_training_mode_without_dropout_is_no_fault():
     assert forced(seeded(Stock, dropout=0.0).train()).notices == []
 
 
-def test_the_placeholder_ignores_its_queries():
-    trace = forced(seeded(HandWritten, placeholder=True), SOURCE[2:], attention=[Heads])
+@pytest.mark.parametrize("place", [Heads, nn.Softmax])
+def test_the_placeholder_ignores_its_queries(place):
+    trace = forced(seeded(HandWritten, placeholder=True), SOURCE[2:], attention=[place])
     (notice,) = trace.notices
     assert "cross-attention (L0, L1) ignores its queries" in notice
     assert [len(trace.encoder_attention), len(trace.decoder_attention)] == [2, 2]

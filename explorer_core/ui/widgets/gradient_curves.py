@@ -8,6 +8,11 @@ from explorer_core.ui.state import library, results
 
 COMPARED = ("date-elman", "date-gru", "date-lstm")
 FAR = 50  # tokens
+STARTS = {
+    "open": ("Half open", 0.0),
+    "ours": ("Partly shut, as ours", 1.0),
+    "shut": ("More shut", 2.0),
+}
 
 
 def chart(

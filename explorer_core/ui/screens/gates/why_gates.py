@@ -11,7 +11,7 @@ from explorer_core.ui.state import library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import figures, formulas
-from explorer_core.ui.widgets.gradient_curves import STARTS, COMPARED, chart, shares_left
+from explorer_core.ui.widgets.gradient_curves import COMPARED, STARTS, chart, shares_left
 from explorer_core.ui.widgets.row import row
 
 # A name in the link -> its title, and the factor on the gates' first biases.

@@ -20,6 +20,7 @@ MOST_OPTIONS = 6
 FIRST_PRESET = "Original"  # the title of the figure's own link, unless a preset gives it one
 _BOX = re.compile(r"\[([ xX]?)\](\s+|$)")
 _UNREAD_LINK = re.compile(r"\]\((?:[/?]|https?:)")
+_MARKERS = re.compile(r"^[\s#*+-]*(\[[\sxX]\]\s)?")
 _LISTS = ("bullet_list", "ordered_list")
 
 
@@ -31,6 +32,8 @@ def slug(heading: str) -> str:
 def draft(path: Path, name: str = "") -> tuple[Lesson, list[tuple[int, str]]]:
     """Read as much of a lesson as can be read, and give each problem with its line."""
     lines, reader = read_text(read_file(path), path.name, "", LIMITS).lines, _Reader()
+    # A no-break space looks like any other, but would stop a marker from being one.
+    lines = [_MARKERS.sub(lambda found: found[0].replace("\xa0", " "), line) for line in lines]
     lesson = reader.lesson(markdown.parse("\n".join(lines)), name or slug(path.stem) or "lesson")
     return lesson, sorted(set(reader.problems))
 

@@ -48,6 +48,7 @@ def test_a_file_from_windows_gives_the_same_lesson(read, encoding):
 def test_other_spellings_of_markdown_give_the_same_lesson(read):
     text = SAMPLE.read_text("utf-8")
     other = text.replace("- [x]", "- [X]").replace("- [", "* [").replace("\n\n  ", "\n  ")
+    other = other.replace("# ", "#\xa0").replace("* [ ] ", "*\xa0[\xa0]\xa0")
     assert read(f"---\nauthor: me\n---\n{other}") == read(text)
 
 

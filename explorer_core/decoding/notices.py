@@ -37,7 +37,8 @@ def about_source(model: Model, text: str, tokens: Tokens) -> list[str]:
     if lexicon and (unseen := list(dict.fromkeys(text[a:b] for a, b in lexicon.unseen(text)))):
         notices.append(f"Never seen in training: {quoted_list(unseen)}.")
     length, unit = model.tokenizer.length(text), model.tokenizer.length_unit
-    if length > model.longest_length:
+    # Of a pretrained model's training, only the tokens are known.
+    if length > model.longest_length and not model.hub_task:
         notices.append(
             f"At {length} {unit} this input is longer than any in training "
             f"({model.longest_length} {unit})."

@@ -228,6 +228,13 @@ def test_a_gpu_gives_the_cpus_numbers(tiny_folder, name):
         assert_allclose(on_gpu, on_cpu, atol=1e-2)
 
 
+def test_an_input_longer_than_t5s_training_is_counted_in_tokens(tiny_oracle):
+    oracle = tiny_oracle("t5")
+    oracle.module.config.n_positions = 4
+    trace = ex.decode(ex.load(oracle.module, tokenizer=oracle.tokenizer), "a a a a a")
+    assert "At 6 tokens this input is longer than any in training (4 tokens)." in trace.notices
+
+
 @pytest.mark.parametrize(("kind", "limit"), [("t5", 1024), ("bart", 1024), ("pegasus", 64)])
 def test_the_limit_follows_the_model(any_tiny, kind, limit):
     model = any_tiny(kind)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 
 from explorer_core.course.lesson import Picture, Scene
 from explorer_core.errors import InputError
@@ -11,7 +12,7 @@ from explorer_core.ui import frame
 from explorer_core.ui.glue import offstage
 from explorer_core.ui.screens.lesson.pictures import PICTURES
 from explorer_core.ui.screens.lesson.settings import Settings
-from explorer_core.ui.state import actions, library, links, results, visitor
+from explorer_core.ui.state import actions, hosting, library, links, results, visitor
 from explorer_core.ui.state.actions import State, View
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Page, Site
@@ -30,11 +31,13 @@ def page_of(site: Site, picture: Picture) -> Page:
 
 def page_link(site: Site, picture: Picture) -> links.Link:
     """Leave out of a picture's link what only its figure reads, and its page would refuse."""
-    link, kind = picture.link, PICTURES.get(picture.figure)
-    if not kind:
+    link = picture.link
+    if picture.figure not in PICTURES:
         return link
     linked = site.linked(page_of(site, picture).tab(link.get("tab", [""])[-1]))
-    foreign = {*kind.settings, *(choice.name for choice in site.choices.values())} - linked.keys()
+    # Any figure's settings, since a preset that picks another figure keeps the first one's.
+    of_figures = (name for kind in PICTURES.values() for name in kind.settings)
+    foreign = {*of_figures, *(choice.name for choice in site.choices.values())} - linked.keys()
     return {name: values for name, values in link.items() if name not in foreign}
 
 
@@ -59,16 +62,15 @@ def _run(stand_in: Visitor) -> Run:
     return Run(model, library.family(model), asked, results.trace(model, asked))
 
 
+def draw_tab(stand_in: Visitor, run: Run) -> None:
+    frame.set_current(run)
+    stand_in.tab.draw()
+
+
 @results.shared(32, keyed=2)
 def _of_page(picture: Picture, _model: Model, stand_in: Visitor) -> Figure:
     """Run the link's tab for its figure. The model is in the key, since a folder may change."""
-    run = _run(stand_in)
-
-    def draw_tab() -> None:
-        frame.set_current(run)
-        stand_in.tab.draw()
-
-    found = offstage.of_page(stand_in, draw_tab, picture.figure)
+    found = offstage.of_page(stand_in, partial(draw_tab, stand_in, _run(stand_in)), picture.figure)
     if stand_in.state.messages:
         raise InputError(" ".join(stand_in.state.messages))
     figures = {name.lower(): figure for name, figure in found.items()}
@@ -79,6 +81,7 @@ def _of_page(picture: Picture, _model: Model, stand_in: Visitor) -> Figure:
     raise InputError(f"This link has no figure “{picture.figure[:30]}”. Try: {offered}.")
 
 
+@hosting.as_if_shared()
 def draw(site: Site, picture: Picture) -> Scene:
     """Compute ``picture``. Raises InputError on a bad link or an unknown figure."""
     stand_in = _stand_in(site, picture)

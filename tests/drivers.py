@@ -38,6 +38,14 @@ def eventually(read, what="the browser"):
     pytest.fail(f"Waited in vain for {what}")
 
 
+def menu_item(figure, label):
+    """Open the menu of the figure within a Playwright locator, and give the item that is named."""
+    item = figure.get_by_label(label, exact=True).first
+    if not item.is_visible():
+        figure.get_by_label("and downloads").first.click()
+    return item
+
+
 def program(*names):
     if not (found := next(filter(None, map(shutil.which, names)), None)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {names[0]}")

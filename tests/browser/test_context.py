@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from drivers import menu_item
 from playwright.sync_api import expect
 from scipy.spatial.distance import cosine
 
@@ -12,7 +13,7 @@ FROZEN = "clamp side=encoder gate=update value=0 units=0-99"
 
 def downloaded_rows(page, place):
     with page.expect_download() as download:
-        page.locator(place).get_by_role("button", name="CSV").click()
+        menu_item(page.locator(place), "Download as CSV").click()
     return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
 
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from drivers import menu_item
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -29,6 +30,7 @@ from explorer_core.figures import (
 FRENCH = {"model": "en-fr-transformer", "text": "The zorbly cat sleeps by the old door.", "step": 4}
 NETWORK, MAP = "Download the network as", "Download as"
 NO_CONTROLS = ".exports, .power, .zoom, .modebar, .transport > :not(.captions) { opacity: 0 }"
+CELLS = "table => [...table.rows].map(row => [...row.cells].map(cell => cell.textContent))"
 MARGIN = 4
 PATCH = 16  # pixels a side. Means over these hide the fonts, which a file cannot carry
 # All text that is painted within an element, but for that of its buttons for downloads.
@@ -45,10 +47,8 @@ TEXT = """root => {
 
 
 def downloaded(page, within, label):
-    if within == ".transport" and page.locator(".transport .menu[open]").count() == 0:
-        page.get_by_label("Speed and downloads").click()
     with page.expect_download() as download:
-        page.locator(within).get_by_label(label, exact=True).click()
+        menu_item(page.locator(within), label).click()
     return Path(download.value.path()).read_bytes()
 
 
@@ -220,7 +220,10 @@ def test_every_figure_draws_offline_in_a_notebook_and_saves_its_own_csv(visit, l
         user.page.set_content(figure._repr_html_())
         frame = user.page.frame_locator("iframe")
         expect(frame.locator("main")).to_contain_text(label)
-        if figure.script not in ("player", "tree"):  # theirs are in a menu
+        if figure.script not in ("player", "tree"):  # theirs depend on the step
             with user.page.expect_download() as download:
-                frame.get_by_label("Download as CSV").click()
+                menu_item(frame.locator("main"), "Download as CSV").click()
             assert Path(download.value.path()).read_bytes().decode("utf-8-sig") == figure.csv()
+            menu_item(frame.locator("main"), "Show as a table").click()
+            wanted = list(csv.reader(io.StringIO(figure.csv())))[:1001]
+            assert frame.locator("dialog table").evaluate(CELLS) == wanted

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from drivers import menu_item
 from playwright.sync_api import expect
 
 import explorer_core as ex
@@ -64,7 +65,7 @@ def test_a_heatmap_picks_the_cell_that_is_clicked_and_goes_back_to_its_size(visi
     page = user.open("attention", model="date-transformer", text="4 May 1776")
     plot = page.locator(".st-key-plot-head")
     usual = plot.locator(".main-svg").first.get_attribute("height")
-    plot.get_by_role("button", name="Show full screen").click()
+    menu_item(plot, "Show full screen").click()
     expect(plot.locator(".main-svg").first).not_to_have_attribute("height", usual)
     assert_large(page, ".xtick text")
     area = plot.locator(".nsewdrag").bounding_box()
@@ -75,7 +76,7 @@ def test_a_heatmap_picks_the_cell_that_is_clicked_and_goes_back_to_its_size(visi
     expect(page).to_have_url(re.compile("step=2&column=7"))
     page.get_by_role("button", name="Leave full screen").click()
     expect(plot.locator(".main-svg").first).to_have_attribute("height", usual)
-    expect(plot.get_by_role("button", name="Show full screen")).to_be_focused()
+    expect(plot.get_by_label("and downloads")).to_be_focused()
 
 
 @pytest.mark.parametrize(
@@ -88,7 +89,7 @@ def test_a_heatmap_picks_the_cell_that_is_clicked_and_goes_back_to_its_size(visi
 def test_charts_painted_text_and_circuits_are_whole_and_large(visit, path, figures):
     page = visit().open(path, model="date-gru", text="4 May 1776")
     for figure, label in figures.items():
-        page.locator(figure).first.get_by_role("button", name="Show full screen").click()
+        menu_item(page.locator(figure).first, "Show full screen").click()
         assert_large(page, label)
         expect(page.locator(f"{FULL} svg:has({label})").first).to_be_in_viewport(ratio=0.99)
         page.keyboard.press("Escape")

@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlparse
 from xml.etree import ElementTree
 
 import pytest
+from drivers import menu_item
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -68,12 +69,8 @@ def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, la
     page = visit().open(path, text="=1 May <b>", **query)
     if path == "models":
         expect(page.locator(f"{figure} svg text").first).to_be_visible()
-    if figure == ".transport":
-        page.get_by_label("Speed and downloads").click()
     svg, png, numbers = (
-        downloaded(
-            page, page.locator(figure).get_by_role("button", name=f"Download as {kind}", exact=True)
-        )
+        downloaded(page, menu_item(page.locator(figure), f"Download as {kind}"))
         for kind in ("SVG", "PNG", "CSV")
     )
     assert label in "".join(ElementTree.fromstring(svg).itertext())
@@ -82,6 +79,10 @@ def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, la
     head, *rows = csv.reader(io.StringIO(numbers.decode("utf-8-sig")))
     assert len(rows) > 3 and {len(row) for row in rows} == {len(head)}
     assert not any(cell.startswith("=") and cell != "=" for row in rows for cell in row)
+    menu_item(page.locator(figure), "Show as a table").click()
+    expect(page.locator("dialog th")).to_have_text(head)
+    expect(page.locator("dialog tbody tr")).to_have_count(min(len(rows), 1000))
+    expect(page.locator("dialog tbody tr").first.locator("td")).to_have_text(rows[0])
 
 
 @pytest.mark.parametrize(
@@ -90,12 +91,10 @@ def test_each_kind_of_figure_downloads_three_ways(visit, path, query, figure, la
 def test_every_export_of_an_edited_run_says_so(visit, path, figure):
     page = visit().open(path, edit="ablate layer=0 head=1", prefix="19")
     changes = "cross-attention L0 H1 off; forced start “19”"
-    if not path:
-        page.get_by_label("Speed and downloads").click()
     files = {}
     for kind in ("SVG", "PNG", "CSV"):
         with page.expect_download() as download:
-            page.locator(figure).get_by_label(f"Download as {kind}", exact=True).click()
+            menu_item(page.locator(figure), f"Download as {kind}").click()
         assert download.value.suggested_filename.endswith(f"-edited.{kind.lower()}")
         files[kind] = Path(download.value.path()).read_bytes()
     drawing = ElementTree.fromstring(files["SVG"])

@@ -1,6 +1,6 @@
 // Rows of labelled cells as one SVG. Python gives the text and the colours.
 import { el, fitWidth, show, textWidth } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 
 const [GAP, TITLE, SMALL] = [2, 24, 13];
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -84,7 +84,7 @@ export default function (part) {
   const old = parentElement.querySelector(".board");
   const focused = [...(old?.querySelectorAll(".cell") ?? [])].indexOf(parentElement.activeElement);
   const [left, sheet] = [old?.firstChild.scrollLeft, el("div", { class: "board-sheet" })];
-  const bar = exportBar(part, () => [sheet.firstChild]);
+  const bar = figureMenu(part, () => [sheet.firstChild]);
   const titled = data.blocks[0].title ? "titled" : "";
   show(parentElement, el("div", { class: `board ${titled}` }, sheet, bar));
   // The rows' names stay in view while their cells scroll. A download has all of the cells.

@@ -1,5 +1,5 @@
 import { decimal, el, short, show, svg } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { signedColour } from "../common/grids.js";
 import { arrow, box, mosaic, text } from "../common/shapes.js";
 import { Valves } from "./valves.js";
@@ -121,7 +121,7 @@ export default function (part) {
   const { data, parentElement, setTriggerValue } = part;
   const turnable = Boolean(setTriggerValue && data.events?.includes("valve"));
   const { element, valves } = circuit(data.circuit, { ...data, turnable }, data.scales);
-  const bar = exportBar(part, () => [element]);
+  const bar = figureMenu(part, () => [element]);
   const old = parentElement.querySelector(".lone-circuit");
   if (old) {
     old.querySelector(".circuit").replaceWith(element);

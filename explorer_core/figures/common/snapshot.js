@@ -6,7 +6,7 @@ import { canvasImage } from "./grids.js";
 const LOOKS = `fill fill-opacity stroke stroke-opacity stroke-width stroke-dasharray opacity display
   visibility font-family font-size font-weight font-style text-anchor dominant-baseline paint-order
   image-rendering`.split(/\s+/);
-const CONTROLS = ".exports, .power, .zoom, .modebar-container"; // which are no part of a picture
+const CONTROLS = ".exports, .numbers, .power, .zoom, .modebar-container"; // which are no part of a picture
 /** @type {Record<string, string>} */
 const DASHES = { dotted: "2 2", dashed: "5 3" };
 const MARGIN = 4;

@@ -2,7 +2,7 @@
 import "../vendor/vega.js";
 import "../vendor/vega-lite.js";
 import { el, fitWidth, show } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 
 const { vega, vegaLite } = /** @type {any} */ (globalThis);
 
@@ -11,7 +11,7 @@ export default async function (part) {
   const { spec, height, description } = part.data;
   const sheet = el("div", { class: "curves", style: `height: ${height}px` });
   const tip = el("div", { class: "tip", hidden: true });
-  const bar = exportBar(part, () => [sheet]);
+  const bar = figureMenu(part, () => [sheet]);
   show(part.parentElement, el("div", { class: "chart" }, sheet, tip, bar));
 
   /** @type {(handler: unknown, event: MouseEvent, item: unknown, fields?: object) => void} */

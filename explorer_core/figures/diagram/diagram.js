@@ -1,6 +1,6 @@
 // Blocks and arrows, placed by dagre.
 import { el, show, svg, textWidth } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { box, text } from "../common/shapes.js";
 import { Graph, layout } from "../vendor/dagre.js";
 
@@ -21,7 +21,7 @@ export default function (part) {
   /** @type {{ arrows: string[][], colour: string, upright: boolean }} */
   const { arrows, colour, upright } = part.data;
   const picture = svg("svg", { role: "img", "aria-label": part.data.description });
-  const bar = exportBar(part, () => [picture]);
+  const bar = figureMenu(part, () => [picture]);
   show(part.parentElement, el("div", { class: "diagram" }, picture, bar));
   /** @type {any} the minified library has no types */
   const graph = new Graph().setGraph({ rankdir: upright ? "TB" : "LR", nodesep: 14, ranksep: 20 });

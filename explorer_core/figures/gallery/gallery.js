@@ -1,5 +1,5 @@
 import { el, show } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { Grid } from "../common/grids.js";
 import { MOST_CAPTIONED, sign, thumbnails } from "./thumbnails.js";
 
@@ -13,7 +13,7 @@ export default function (part) {
   };
   const tiles = thumbnails(data, data.scales, choose, send && ((index) => send("switch", index)));
   tiles.mark(data.chosen);
-  const bar = exportBar(part, () => [tiles.element, foot]);
+  const bar = figureMenu(part, () => [tiles.element, foot]);
   const signed = data.tiles.length > MOST_CAPTIONED ? new Set(data.labels.filter(Boolean)) : [];
   const key = [...signed].map((label) => el("span", {}, el("b", {}, sign(label)), ` ${label}`));
   const legend = !data.brighten && Grid.of(data.tiles[0].grid, data.scales).legend();

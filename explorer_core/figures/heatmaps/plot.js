@@ -1,5 +1,5 @@
 import { clamp, el } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -99,7 +99,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.send = setTriggerValue;
   if (plot.ariaLabel !== description || plot.changes !== changes) {
     const part = { data, setTriggerValue: plot.send && ((...event) => plot.send(...event)) };
-    plot.parentNode.nextSibling.replaceWith(exportBar(part, () => [plot]));
+    plot.parentNode.nextSibling.replaceWith(figureMenu(part, () => [plot]));
   }
   Object.assign(plot, { ariaLabel: description, changes });
   plot.style.setProperty("--height", `${figure.layout.height}px`);

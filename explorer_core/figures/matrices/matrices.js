@@ -1,6 +1,6 @@
 // A product of matrices. All their cells have one size, so that their shapes can be compared.
 import { el, show } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { Grid } from "../common/grids.js";
 
 /** @typedef {{ name: string, axes: string, then: string, grid: any }} Matrix */
@@ -24,6 +24,6 @@ export default function (part) {
   });
   const style = `--across: ${across}; --down: ${down}; --tallest: ${part.data.height - 90}px`;
   const product = el("div", { class: "product", style }, terms);
-  const bar = exportBar(part, () => [product]);
+  const bar = figureMenu(part, () => [product]);
   show(part.parentElement, el("div", { class: "matrices" }, product, bar));
 }

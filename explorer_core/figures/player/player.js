@@ -1,5 +1,5 @@
 import { clamp, el, prefersStillness, show, write } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { exportRow } from "../common/exports.js";
 import { figureOf } from "../common/full_screen.js";
 import { isShown, snapshot } from "../common/snapshot.js";
 import { Transport } from "../common/transport.js";
@@ -71,7 +71,7 @@ class Player {
       const part = { data: { ...data, name }, setTriggerValue: send };
       const enlarged = { size: FULL_SCREEN.size, view };
       const picture = () => this.picture(view, parts);
-      transport.offer(title, exportBar(part, picture, { enlarged, ...options }));
+      transport.offer(title, exportRow(part, picture, { enlarged, ...options }));
     };
     const network = [this.network.element, captions, inside.element];
     offer("The network", "network", "network", network, { what: "the network ", view: null });

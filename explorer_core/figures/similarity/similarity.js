@@ -1,6 +1,6 @@
 // A list of texts, and for each model their vectors beside a table of cosines.
 import { el, show } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { Grid } from "../common/grids.js";
 
 const MOST_WITH_VALUES = 9;
@@ -111,7 +111,7 @@ export default function (part) {
   const list = el("div", { class: "texts" }, el("header", {}, "Click a text to read it"), buttons);
   const panels = data.panels.map((/** @type {Panel} */ panel) => drawPanel(panel, data));
   const sheet = el("div", { class: "panes" }, list, panels);
-  const bar = exportBar(part, () => [sheet, whole]);
+  const bar = figureMenu(part, () => [sheet, whole]);
   const style = `--row: ${Math.max(16, Math.min(26, 208 / texts.length))}px`;
   const classes = `similarity ${twins.length ? "twins" : ""}`;
   show(parentElement, el("div", { class: classes, style }, sheet, whole, bar));

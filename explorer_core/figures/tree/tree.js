@@ -1,5 +1,5 @@
 import { decimal, el, show, visible } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { exportRow } from "../common/exports.js";
 import { Transport } from "../common/transport.js";
 
 const [GAP, ROW, BOX, MARGIN] = [26, 36, 30, 8];
@@ -116,7 +116,7 @@ export default function (part) {
     { speed: stood?.speed ?? 2 },
   );
   trees.set(parentElement, { transport, id: data.id });
-  const bar = exportBar(part, () => [canvas.firstChild]);
+  const bar = exportRow(part, () => [canvas.firstChild]);
   transport.offer("The tree", bar);
   const content = [transport.element, canvas, el("div", { class: "endings" }, head, rows)];
   show(parentElement, el("div", { class: "tree", style: `--model: ${data.colour}` }, content));

@@ -1,7 +1,7 @@
 // A cell's gates side by side. Each is a map of units by tokens, under the curves of the picked
 // unit and of the mean. Plotly takes three times as long to draw so many panels.
 import { clamp, decimal, el, fitWidth, quoted, range, short, show, svg } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { canvasImage, Grid } from "../common/grids.js";
 import { cellAt } from "../common/heatmap.js";
 import { text } from "../common/shapes.js";
@@ -151,7 +151,7 @@ export default function (part) {
     redraw();
   };
   const zoom = el("button", { class: "mean zoom", onclick: toggle });
-  const bar = exportBar(part, () => [sheet.firstChild, foot]);
+  const bar = figureMenu(part, () => [sheet.firstChild, foot]);
   const key = [
     el("span", {}, el("i", { class: "own" }), `unit ${data.units[data.picked.row]}`),
     el("span", {}, el("i", { class: "average" }), "mean of all units"),

@@ -50,7 +50,7 @@ def mount(
     """Each handler gets the value of the event that it is named after, before the next run draws.
 
     It belongs to the drawing that was clicked, which may be older than the view, and it must not
-    draw. ``numbers`` answers the event "csv". If ``data`` has "changes", its exports name them.
+    draw. ``numbers`` answers "csv" and "table". If ``data`` has "changes", exports name them.
     """
     if catch := offstage.catching.get():
         if numbers and name in scripts.FILES:
@@ -60,6 +60,7 @@ def mount(
     if numbers:
         file, changes = data.get("name", name), data.get("changes", "")
         handlers["csv"] = lambda detail: files.save_csv(file, numbers(detail), changes)
+        handlers["table"] = lambda detail: files.show_table(numbers(detail), changes)
     # As text, which spares Streamlit two more walks through every number.
     text = json.dumps(data, separators=(",", ":"))
     now, drawing = visitor.current(), zlib.crc32(text.encode())

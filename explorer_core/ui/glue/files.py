@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Iterable
+from itertools import islice
 from urllib.parse import quote
 
 from cachetools import TTLCache
@@ -15,25 +16,31 @@ from explorer_core.ui.state import visitor
 
 MOST_BYTES = 400_000_000
 MOST_AT_ONCE = 8
+MOST_TABLE_ROWS = 1000  # as in figures/common/table.js
 _LOCK = threading.Lock()
 _waiting: TTLCache[str, tuple[str, bytes]] = TTLCache(
     MOST_BYTES, ttl=300, getsizeof=lambda file: min(len(file[1]), MOST_BYTES)
 )
 
 
-def save(name: str, content: bytes) -> None:
-    """From a handler: have the visitor's browser save this."""
+def save(name: str, content: bytes, fragment: str = "") -> None:
+    """From a handler: have the visitor's browser fetch this, and by default save it."""
     token = secrets.token_hex(16)
     with _LOCK:
         _waiting[token] = name, content
     files = visitor.current().files
-    files[:] = [*files, f"download-{token}"][-MOST_AT_ONCE:]
+    files[:] = [*files, f"download-{token}{fragment}"][-MOST_AT_ONCE:]
 
 
 def save_csv(name: str, rows: Iterable[CsvRow], changes: str = "") -> None:
     """An edited run's ``changes`` get a column, and the file's name says so."""
     name = f"{name}-edited" if changes else name
     save(f"{name}.csv", csv_text(rows, changes).encode("utf-8-sig"))
+
+
+def show_table(rows: Iterable[CsvRow], changes: str = "") -> None:
+    """Have the browser show the first rows. One more than it shows tells it that there are more."""
+    save("table.csv", csv_text(islice(rows, MOST_TABLE_ROWS + 1), changes).encode(), "#table")
 
 
 def _serve(request: Request) -> Response:

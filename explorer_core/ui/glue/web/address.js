@@ -66,7 +66,8 @@ function clickLink({ target, ctrlKey, metaKey, shiftKey }) {
   if (latest.data.pages.includes(page) && page !== pageNow()) beginEntry(page);
 }
 
-function save(href) {
+async function save(href) {
+  if (href.endsWith("#table")) return window.seq2seqShowTable?.(await (await fetch(href)).text());
   Object.assign(document.createElement("a"), { href, download: "" }).click();
 }
 

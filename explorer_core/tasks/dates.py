@@ -29,6 +29,7 @@ _EXAMPLES = {
         "25 December 2026", "March 14th, 1879", "12/25/2026", "25/12/2026", "22 February 2022",
     ),
     "trace": ("25 December 2026", "14 March 1879", "the 4th of July 1776", "12/03/2026"),
+    "beam": ("03/04/2026", "March 2026", "3 March 26"),
     "search": ("03/04/2026", "25 December 2026", "March 2026", "3 March 26"),
     "forcing": ("25 December 800", "le quatorze juillet 1789", "25 December 2026"),
     "lab": ("25 December 2026", "July 4, 1776", "14 Mar 1879", "9 November 1989"),

@@ -34,6 +34,8 @@ _EXAMPLES = {
     "trace": (
         "The house is blue.", "He is our new dentist.", "We were in the old library.",
     ),
+    # On the first, en-fr-transformer's beam beats greedy decoding. A test holds it to that.
+    "beam": ("I look forward to it.", "We ran out of milk.", "The house is blue."),
     "search": (
         "The house is blue.", "You look tired tonight.", "She left the bank early.",
         "Can you help my friend?",

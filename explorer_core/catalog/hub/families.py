@@ -12,6 +12,7 @@ from explorer_core.models.captions.architectures import About
 from explorer_core.trace import Norm, Positions, Score
 
 _OTHER_HEADS = ("Classification", "QuestionAnswering", "CausalLM", "EncoderModel")
+_ACTIVATIONS = {"gelu": "GELU", "relu": "ReLU", "silu": "SiLU"}
 
 
 class Tap(NamedTuple):
@@ -175,6 +176,16 @@ FAMILIES = {
 }
 
 
+def _with_its_feed_forward(family: Family, config: Mapping[str, Any]) -> Family:
+    """Add the departure of a gated feed-forward layer, which only the config tells."""
+    gated, _, activation = config.get("feed_forward_proj", "").partition("-")
+    if gated != "gated":
+        return family
+    sentence = architectures.GATED_FEED_FORWARD.format(_ACTIVATIONS.get(activation, activation))
+    departures = {**family.about.departures, "feed-forward": sentence}
+    return replace(family, about=replace(family.about, departures=departures))
+
+
 def in_folder(name: str, folder: Path) -> Family:
     """The family of the config in ``folder``. Raises InputError if the model cannot be opened."""
     return of_config(name, json.loads((folder / "config.json").read_bytes()))
@@ -194,7 +205,7 @@ def of_config(name: str, config: Mapping[str, Any]) -> Family:
             )
     if not config.get("share_encoder_decoder_embeddings", True):
         raise InputError(f"{name} has two vocabularies. Only a shared one is supported.")
-    family = FAMILIES[kind]
+    family = _with_its_feed_forward(FAMILIES[kind], config)
     if family.task_if_none_listed and not config.get("task_specific_params"):
         return replace(family, task=family.task_if_none_listed)
     return family

@@ -108,6 +108,11 @@ def _labels(ends: Sequence[Point], heights: Sequence[float], pixels: int, log: b
     ]
 
 
+def has_a_line(points: Sequence[Point]) -> bool:
+    """Tell whether any series has two places on the x axis. Lone dots are better said in words."""
+    return len({(one["series"], one["x"]) for one in points}) > len(_ends(points))
+
+
 def lines(
     points: Sequence[Point],
     colours: Mapping[str, str],

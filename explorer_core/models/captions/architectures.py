@@ -107,16 +107,11 @@ BART = About(
         "feed-forward": "The feed-forward layer uses GELU, where Vaswani has ReLU.",
     },
 )
-MT5 = About(
-    "mT5",
-    "mT5",
-    "Xue et al., 2021",
-    "#8268d6",
-    {
-        **T5.departures,
-        "feed-forward": "The feed-forward layer multiplies a GELU by a second, linear map, where "
-        "Vaswani has one ReLU.",
-    },
+MT5 = About("mT5", "mT5", "Xue et al., 2021", "#8268d6", T5.departures)
+# For any T5 whose config says so, as flan-t5's and mT5's do.
+GATED_FEED_FORWARD = (
+    "The feed-forward layer is gated: it multiplies a {} by a second, linear map, where Vaswani "
+    "has one ReLU."
 )
 _PRE_NORM = TRANSFORMER.departures["norm"]
 _SINES_FIRST = "Positions put all sines before all cosines, where Vaswani interleaves them."

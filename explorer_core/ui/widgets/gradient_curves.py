@@ -1,34 +1,37 @@
-"""The gradient against distance, as the Gates page and the lesson both draw it."""
+"""The gradient against distance, as a share of what reaches the last character."""
+
+from collections.abc import Mapping
 
 from explorer_core.figures import curves
 from explorer_core.figures.figure import Figure
 from explorer_core.models.model import Model
-from explorer_core.ui import markup
+from explorer_core.trace import Array
 from explorer_core.ui.state import library, results
 
 COMPARED = ("date-elman", "date-gru", "date-lstm")
 FAR = 50  # tokens
 
 
-def chart(
-    models: list[Model],
-    text: str,
-    trained: bool,
-    height: int,
-    domain: tuple[float, float] | None = None,
-    shut: float = 1.0,
-) -> Figure:
+def shares(model: Model, text: str, trained: bool, shut: float = 1.0) -> Array:
+    """[distance - 1]: the gradient's norm, as a share of its norm at the last character."""
+    norms = results.reach(model, text, trained, shut)  # the end token's comes first
+    found: Array = norms[1:] / norms[1]
+    return found
+
+
+def chart(left: Mapping[Model, Array], height: int, domain: tuple[float, float]) -> Figure:
+    """Draw each model's ``shares``."""
     points = [
-        {"series": library.title(model), "x": distance, "y": norm}
-        for model in models
-        for distance, norm in enumerate(results.reach(model, text, trained, shut).tolist())
-        if norm > 0
+        {"series": library.title(model), "x": distance, "y": share}
+        for model, some in left.items()
+        for distance, share in enumerate(some.tolist(), 1)
+        if share > 0
     ]
-    titles = "tokens back from the end of the input", "gradient norm, log scale"
-    return curves.lines(points, library.colours(models), titles, height, domain=domain, log=True)
+    titles = "tokens back from the end of the input", "share of the gradient left, log scale"
+    colours, rule = library.colours(list(left)), (FAR, f"{FAR} back")
+    return curves.lines(points, colours, titles, height, domain=domain, log=True, limit=rule)
 
 
-def shares_left(models: list[Model], text: str, trained: bool, shut: float = 1.0) -> str:
-    norms = {library.title(model): results.reach(model, text, trained, shut) for model in models}
-    shares = (f"{name} {markup.power_of_ten(n[FAR] / n[1])}" for name, n in norms.items())
-    return f"{FAR} tokens back, the share that is left: {', '.join(shares)}."
+def at_far(left: Mapping[Model, Array]) -> dict[str, float]:
+    """Give each model's share ``FAR`` tokens back, by its title."""
+    return {library.title(model): float(some[FAR - 1]) for model, some in left.items()}

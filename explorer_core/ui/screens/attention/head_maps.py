@@ -119,6 +119,14 @@ def _hidden(share: float, hiding: bool) -> str:
     return f" {percent(share)} of the weight is hidden with the special tokens." if hiding else ""
 
 
+def _agreement(maps: attention.Maps, row: int) -> str:
+    """Say how many different tokens the heads look at most, in one row."""
+    peaks, query = maps.weights[:, :, row].argmax(axis=-1), visible(maps.rows.labels[row])
+    count = len(np.unique(peaks))
+    where = f"{count} different tokens" if count > 1 else "the same token"
+    return f"For “{query}”, the {peaks.size} heads favour {where}."
+
+
 def _draw() -> None:
     asked = frame.current()
     others = library.available()[0].keys() - {asked.model.name}
@@ -159,15 +167,19 @@ def _draw() -> None:
     for place in glance:
         with place:
             markup.caption(
-                "Every head.",
+                _agreement(maps, cell[0]),
                 "Click one to enlarge it." + " Each is scaled to its own peak." * brighten,
             )
             names = findings.head_titles(model, kind)
             player.gallery(run, kind, maps, head, brighten, HEAD, names)
     with large:
-        name = player.head_name(head) if several else "The one map"
+        name = player.head_name(head) if several else "The model"
         about = _about_label(labels.get(head) if head else None) + _hidden(hidden, hiding)
-        markup.caption(f"{name}.", f"Each row shows where one token looked.{about}")
+        query, key = maps.rows.labels[cell[0]], maps.columns.labels[int(shown[cell[0]].argmax())]
+        markup.caption(
+            f"{name} looks most at “{visible(key)}” for “{visible(query)}”.",
+            f"Each row shows where one token looked.{about}",
+        )
         figure = heatmaps.token_map(
             shown,
             maps.rows.labels,
@@ -182,7 +194,7 @@ def _draw() -> None:
         figures.show(
             figure,
             "head",
-            f"Attention weights of {name}",
+            f"Attention weights of {name if several else model.name}",
             cell=partial(_pick_cell, maps.rows, maps.columns),
             changes=run.changes,
         )
@@ -239,8 +251,8 @@ def _beside(
     is_alike = kind in found.moved
     if found.forced:
         other = replace(other, trace=found.forced)
-    best = findings.best_head(other.model) if kind == "cross" else (0, 0)
-    heads = head, head if is_alike else head and best
+    best = findings.best_head(other.model) if kind == "cross" else None
+    heads = head, head if is_alike else head and (best or (0, 0))  # both means, or neither
     names = studies.model_names(found)
     each = zip((run, other), names, heads, strict=True)
     shown = [(one, name, at) for one, name, at in each if kind in one.model.sites.attention]

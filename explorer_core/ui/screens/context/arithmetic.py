@@ -14,6 +14,7 @@ from explorer_core.errors import InputError
 from explorer_core.figures import style
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
+from explorer_core.text.words import shortened
 from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
 from explorer_core.ui.markup import Html, tag
@@ -82,6 +83,26 @@ def _set_scale(sent: Sequence[Any]) -> None:
     view.choose(SCALE, round(float(sent[1]), 1) + 0.0)  # never −0.0
 
 
+def _finding(plain: str, output: str, scale: float) -> tuple[str, str]:
+    adding = "Adding the difference" if scale == 1 else f"Adding {scale:g} × the difference"
+    adding = adding.replace("-", "−")
+    if output == plain:
+        advice = "Try more of it, or inputs that differ in something that yours has."
+        return f"{adding} to c changes nothing.", advice
+    before, after = markup.around_change(output, plain), markup.around_change(plain, output)
+    return f"{adding} to c turns “{shortened(before, 60)}” into “{shortened(after, 60)}”.", ""
+
+
+def _by_chance(found: steering.Steered) -> str:
+    plain, whole = (found.outputs[SCALES.index(at)] for at in (0.0, 1.0))
+    same = f"{found.by_chance.count(whole)} give the output that it gives at 1, and "
+    return (
+        f"The difference is {percent(found.moved)} as long as c. Of {len(found.by_chance)} random "
+        f"directions of that length, {'' if whole == plain else same}"
+        f"{found.by_chance.count(plain)} change nothing."
+    )
+
+
 def _draw() -> None:
     if (run := frame.current().having("single context vector", _has_one_vector)) is None:
         return
@@ -97,9 +118,10 @@ def _draw() -> None:
             raise InputError(f"In the “{name}” box: {error}") from None
     others = tuple(edit for edit in run.view.edits if not isinstance(edit, ShiftContext))
     found = _steer(run.model, run.trace.source, plus, minus, SCALES, others)
-    plain, whole, output = (found.outputs[SCALES.index(at)] for at in (0.0, 1.0, scale))
+    plain, output = (found.outputs[SCALES.index(at)] for at in (0.0, scale))
     result, every = st.columns([3, 2], gap="large")
     with result:
+        markup.caption(*_finding(plain, output, scale))
         slider = controls.slider("How much", scale, SCALES[0], SCALES[-1], 0.1, data_send="scale")
         size = "result long" if len(plain) > LONG else "result"
         keep = controls.button("Keep as an edit", send="keep")
@@ -121,18 +143,6 @@ def _draw() -> None:
             scale=_set_scale,
             keep=lambda _: _keep(shown, shift),
         )
-        if whole == plain:
-            chance = "At 1 it changes nothing: try inputs that differ in something that yours has."
-        else:
-            chance = (
-                f"Of {len(found.by_chance)} random directions of that length, "
-                f"{found.by_chance.count(whole)} give the output that it gives at 1, and "
-                f"{found.by_chance.count(plain)} change nothing."
-            )
-        markup.caption(
-            "Is it the direction that matters?",
-            f"The difference is {percent(found.moved)} as long as c. {chance}",
-        )
     with every:
         markup.caption(
             "The output at every amount.", "What differs from the output at 0 is marked."
@@ -142,7 +152,8 @@ def _draw() -> None:
     markup.how_to_read(
         "Subtracting two inputs' vectors cancels what they share, and leaves a direction for what "
         "they do not. If adding it to a third input changes just that, the encoder stores the fact "
-        "in the same way whatever surrounds it. Nobody trained it to. Outputs here are greedy."
+        "in the same way whatever surrounds it. Nobody trained it to. Outputs here are greedy. "
+        + _by_chance(found)
         + differences.note(run.model)
         + formulas.departures(run.model, "context"),
         r"c' = c + \lambda\, \big(c_\text{plus} - c_\text{minus}\big)",

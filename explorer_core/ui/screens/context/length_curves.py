@@ -83,8 +83,9 @@ def _largest_move(points: Sequence[curves.Point], quantity: str, digits: int = 0
         by_series.setdefault(point["series"], []).append(point["y"])
     name, values = max(by_series.items(), key=lambda one: abs(one[1][-1] - one[1][0]))
     first, last = (f"{value:z.{digits}f}" for value in (values[0], values[-1]))
-    if len(values) == 1:
-        return f"The test inputs are all of about one length. {name}: {quantity} is {first}."
+    if not curves.has_a_line(points):
+        each = ", ".join(f"{one} {only:z.{digits}f}" for one, (only, *_) in by_series.items())
+        return f"The inputs are all of about one length, where {quantity} is: {each}."
     if first == last:
         return f"{quantity.capitalize()} stays level as the inputs grow."
     way = "rises" if values[-1] > values[0] else "falls"
@@ -116,6 +117,8 @@ def _quality(run: Run, detailed: bool) -> None:
         line.caption(_largest_move(points, "the score"), higher + bands)
         if len(kinds) > 1:
             line.pick("Test inputs", CURVE, kinds)
+    if not curves.has_a_line(points):
+        return
     measure = "BLEU" if first["measure"] == "BLEU" else "exact match, %"
     titles = f"source length in {first['length_unit']}", measure
     limit = run.model.longest_length, "longest in training"
@@ -150,6 +153,8 @@ def _similarity(run: Run, text: str, detailed: bool) -> None:
     reading = f"Bands are the middle 80%{dashed} and ◆ is the first text." if detailed else ""
     with row("similarity") as line:
         line.caption(_largest_move(means, "the mean cosine", 2), reading)
+    if not curves.has_a_line(means):
+        return
     titles = f"source length in {run.model.tokenizer.length_unit}", "cosine of first contexts"
     chart = curves.lines(means + untrained, library.colours(family), titles, HEIGHT, own=own)
     figures.show(

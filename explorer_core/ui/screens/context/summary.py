@@ -1,5 +1,8 @@
 """How the summary forms: what the encoder knows so far, and how its state turns."""
 
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
 import streamlit as st
 
 from explorer_core.analysis import context, effects, steering
@@ -8,7 +11,7 @@ from explorer_core.analysis.findings.store import Findings, Guess
 from explorer_core.figures import heatmaps
 from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.text.numbers import percent
-from explorer_core.text.words import narrow
+from explorer_core.text.words import narrow, visible
 from explorer_core.ui import frame, markup
 from explorer_core.ui.markup import tag
 from explorer_core.ui.state import findings, library, results
@@ -26,19 +29,35 @@ def _cell(field: str, guesses: list[Guess]) -> Cell:
     return Cell(text, mean, hint=f"The likeliest {field}: {hint}")
 
 
+def _when_known(read: Mapping[str, list[list[Guess]]], tokens: Sequence[str], order: range) -> str:
+    """Say after which token, in the ``order`` of reading, each field's guess is sure for good."""
+    known = {}
+    for field, by_token in read.items():
+        texts = [_cell(field, by_token[at]).text for at in order]
+        if "·" not in texts[-1]:
+            known[field] = max((n + 1 for n, t in enumerate(texts) if t != texts[-1]), default=0)
+    each = [
+        f"the {field} after “{visible(tokens[order[known[field]]])}”"
+        for field in sorted(known, key=known.__getitem__)
+    ]
+    return f"is sure of {', '.join(each)}" if each else "never becomes sure of any field"
+
+
 def _read_outs(run: Run, found: Findings) -> None:
-    backward = states.is_backward(states.cells_of(run.model)[0])
+    read, order = found.read(run.trace), range(len(run.trace.source_tokens))
+    whose = f"{run.model.name}'s encoder"
+    if states.is_backward(states.cells_of(run.model)[0]):
+        whose, order = f"Reading from the right, {whose}", order[::-1]
     unneeded = " With attention, the last state need not hold it all."
     markup.caption(
-        f"What {run.model.name}'s encoder knows so far{', reading from the right' * backward}.",
-        "A linear read-out guesses each field from the state after each character. Yellow is sure, "
-        f"and a dot is no idea. {wording.read_outs(found.read_outs)}"
+        f"{whose} {_when_known(read, run.trace.source_tokens, order)}.",
+        "Yellow is sure, and a dot is no idea."
         + ("" if run.model.sites.fixed_context else unneeded),
     )
     tokens = list(map(narrow, run.trace.source_tokens))
     rows = [
         Row(field, [_cell(field, guesses) for guesses in by_token], size=21)
-        for field, by_token in found.read(run.trace).items()
+        for field, by_token in read.items()
     ]
     block = Block([heading("after reading", tokens, 26), *rows])
     figures.show(
@@ -55,16 +74,19 @@ def _prefixes(run: Run) -> None:
     starts = steering.prefixes(source, instruction)
     edits = effects.fitting(run.model, run.view.edits, starts)
     left_out = " An edit that does not fit every start is left out."
-    markup.caption(
-        "What the model makes of each start of your input.",
-        "Each is encoded and decoded as if the input ended there. What is new is marked."
-        + differences.note(run.model)
-        + ("" if edits == run.view.edits else left_out),
-    )
     with st.spinner("Decoding each start."):
         outputs = results.translations(
             run.model, starts, run.view.beam, run.view.length_penalty, edits
         )
+    kept = sum(outputs[-1].startswith(output.rstrip(" .?!")) for output in outputs[:-1])
+    markup.caption(
+        f"Of {len(starts) - 1} shorter starts of your input, {kept} give a start of its output."
+        if len(starts) > 1
+        else "This input has no shorter start.",
+        "Each is decoded as if the input ended there. What is new is marked."
+        + differences.note(run.model)
+        + ("" if edits == run.view.edits else left_out),
+    )
     lines = []
     for at, (start, output) in enumerate(zip(starts, outputs, strict=True)):
         read = starts[at - 1] if at else instruction
@@ -76,22 +98,31 @@ def _prefixes(run: Run) -> None:
     st.html(tag("div", *lines, classes="pairs large"))
 
 
+def _largest_jump(summaries: Mapping[str, Mapping[int, float]], tokens: Sequence[str]) -> str:
+    """Give the token whose reading moves any of the curves most."""
+    jumps = [
+        (abs(curve[right] - curve[left]), left if name.endswith("←") else right)
+        for name, curve in summaries.items()
+        for left, right in pairwise(curve)
+    ]
+    return visible(tokens[max(jumps, default=(0, 0))[1]])
+
+
 def _cosines(run: Run) -> None:
-    markup.caption(
-        "The summary after each token, against the finished one.",
-        "At 1 they point the same way. A jump marks a token that rewrote the summary; a flat "
-        "stretch, tokens that changed little.",
-    )
-    curves = {}
+    curves, finding = {}, ""
     for model in run.family:
         if (other := run.of(model)).trace.source_tokens == run.trace.source_tokens:
             with st.spinner("Encoding each prefix."):
                 summaries = context.formation(model, other.trace)
             title = library.title(model)
             title += ", untouched" if other.view.edits and not model.sites.gates else ""
+            if model is run.model:
+                jump = _largest_jump(summaries, run.trace.source_tokens)
+                finding = f"The {library.title(model)} model's summary changes most at “{jump}”."
             for name, curve in summaries.items():
                 dashed = name.endswith(("←", "layer 0"))
                 curves[f"{title}: {name}"] = curve, model.network.colour, dashed
+    markup.caption(finding, "At 1, the summary so far points the same way as the finished one.")
     titles = "source token", "cosine with the final vector"
     figure = heatmaps.token_curves(curves, run.trace.source_tokens, titles, 280)
     figures.show(
@@ -103,14 +134,17 @@ def _draw() -> None:
     run = frame.current()
     # A Transformer has no running state, so a recurrent model of its family stands for it.
     readable = (model for model in (run.model, *run.family) if findings.of(model).read_outs)
+    method = ""
     if model := next(readable, None):
+        method = "A linear read-out guesses each field from the state after each character. "
+        method += f"{wording.read_outs(findings.of(model).read_outs)} "
         _read_outs(run.of(model), findings.of(model))
     else:
         _prefixes(run)
     _cosines(run)
     markup.how_to_read(
-        "A recurrent encoder has a state after every token, and its last one is the summary. A "
-        "backward encoder finishes at the first token. A Transformer keeps no running state, so "
+        f"{method}A recurrent encoder has a state after every token, and its last is the summary. "
+        "A backward one finishes at the first token. A Transformer keeps no running state, so "
         "each prefix is encoded afresh and compared by what the decoder reads at its first step.",
         r"\cos(h_j,\, h_T), \qquad j = 1, \dots, T",
     )

@@ -90,6 +90,11 @@ def _three_models(encoder: Path, decoder: Path, sentence: str, layer: int) -> No
         translated = results.trace(library.model(store.T5), View(store.T5, T5_PREFIX + whole))
     no_gap = f"The sentence has no [MASK], so the encoder and the decoder guess “{hidden}”."
     markup.notices([no_gap, *translated.notices] if hidden else translated.notices)
+    both, left = (visible(one.guesses[0][0]) for one in (filled, continued))
+    markup.caption(
+        f"Seeing both sides of the gap, the encoder guesses “{both}”. Seeing only the words before "
+        f"it, the decoder guesses “{left}”."
+    )
     cross = attention.maps(translated, "cross", words=True)
     first, second, third, aside = st.columns(COLUMNS)
     with first:
@@ -177,9 +182,8 @@ def _choosing() -> None:
         with row("width") as line:
             width = line.pick("Width", WIDTH)
         markup.caption(
-            "What length costs.",
-            "Multiplications for one layer to read n tokens, counted from the equations. Attention "
-            "compares every pair of tokens, and so overtakes the GRU at n = d.",
+            f"Past {width:,} tokens, a layer of attention costs more than a GRU's.",
+            "It compares every pair of tokens. The counts come from the equations.",
         )
         points = [
             {"series": name, "x": tokens, "y": count / 1e9}

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import streamlit as st
 
 from explorer_core.analysis import attention, gates
 from explorer_core.analysis.findings import states
 from explorer_core.figures import unit_maps
+from explorer_core.text.numbers import signed
 from explorer_core.text.words import visible
+from explorer_core.trace import Array
 from explorer_core.ui import markup
 from explorer_core.ui.screens.gates import gated, named_units
 from explorer_core.ui.state import findings, view
@@ -33,6 +36,18 @@ def _names(run: Run, cell: int) -> dict[int, str]:
 def _pick(cell: Sequence[int]) -> None:
     view.choose(UNIT, cell[0])
     view.choose(TOKEN, cell[1])
+
+
+def _largest_move(name: str, state: Array, tokens: Sequence[str], is_backward: bool) -> str:
+    """Say at which of ``tokens`` a unit's ``state`` [token] moves most."""
+    if is_backward:
+        state, tokens = state[::-1], tokens[::-1]
+    moves = np.abs(np.diff(state))
+    if not moves.size or moves.max() < 0.005:
+        return f"{name} stays at {signed(state[0])}."
+    at = int(moves.argmax())
+    before, after = signed(state[at]), signed(state[at + 1])
+    return f"{name} changes most at “{visible(tokens[at + 1])}”, from {before} to {after}."
 
 
 def _show(run: Run) -> None:
@@ -64,9 +79,11 @@ def _show(run: Run) -> None:
         if side == "encoder":
             moment = int(states.moves(run.model, trace, index * len(order) + unit).argmax())
         token = line.pick("Token", TOKEN, numbered(tokens), moment, as_list=True)
-        line.caption("", "A row is a unit. Click a cell to work it through.")
-
     cell = cells[side][index]
+    markup.caption(
+        _largest_move(f"Unit {unit}", values["state"][:, unit], tokens, states.is_backward(cell)),
+        "A row is a unit. Click a cell to work it through.",
+    )
     read = "source tokens" + (", read right to left" if states.is_backward(cell) else "")
     axes = {
         "rows": f"units, {ORDERS[by].lower()}",

@@ -73,6 +73,18 @@ def _what_each_step_sees(forced: Trace, by_attention: bool) -> None:
     figures.show(chart, "masks", "The decoder inputs that each step may see")
 
 
+def _finding(forced: Trace) -> str:
+    guesses = [candidates[0][0] for candidates in forced.candidates]
+    if not (missed := [at for at, one in enumerate(forced.output_tokens) if one != guesses[at]]):
+        return "The model expects each token of this target, so it has little to learn from it."
+    step = min(missed, key=lambda at: forced.log_probs[at])
+    wanted, guess = forced.output_tokens[step], guesses[step]
+    return (
+        f"The model has most to learn at step {step}, where it expects “{visible(guess)}” and "
+        f"the target has “{visible(wanted)}”."
+    )
+
+
 def _draw() -> None:
     run = frame.current()
     with row("own-target") as line:
@@ -85,8 +97,9 @@ def _draw() -> None:
     by_attention = "decoder" in run.model.sites.attention
     with table:
         markup.caption(
-            f"One training example. Its loss is {-forced.log_probs.mean():z.3f} a token.",
-            "Each column is a step. Highlighted tokens differ from the target.",
+            _finding(forced),
+            f"Its loss is {-forced.log_probs.mean():z.3f} a token. Each column is a step, and "
+            "highlighted tokens differ from the target.",
         )
         st.html(markup.table(_steps(forced, run.trace.output_tokens), "steps"))
     with masks:

@@ -35,8 +35,11 @@ def training_curves(family: list[Model]) -> None:
         for point in curve
     ]
     pairs = "held-out pairs" if held_out else "the training pairs themselves"
-    if any(len(curve) > 1 for curve in recorded.values()):
-        markup.caption("Learning.", f"The loss on {pairs} as training went on: lower is better.")
+    if curves.has_a_line(points):
+        ends = {name: curve[-1][loss] for name, curve in recorded.items() if curve}
+        best = min(ends, key=ends.__getitem__)
+        lowest = " ends lowest," if len(ends) > 1 else " ends"
+        markup.caption(f"{best}'s loss{lowest} at {ends[best]:.2g}.", f"It is measured on {pairs}.")
         titles = "target tokens seen, millions", "loss, nats a token"
         chart = curves.lines(points, library.colours(family), titles, 225)
         figures.show(chart, "learning", "Loss during training")
@@ -73,6 +76,18 @@ def _figure(figure: dict[str, Any] | None) -> str:
     return tag("span", tag("b", out_of_100(figure["value"])), " ", tag("small", interval))
 
 
+def _best_score(family: list[Model], found: list[Any], test: str, name: str) -> str:
+    values = {
+        library.title(model): some[test][name]["value"]
+        for model, some in zip(family, found, strict=True)
+        if name in some.get(test, {})
+    }
+    best = out_of_100(max(values.values()))
+    names = [title for title, value in values.items() if out_of_100(value) == best]
+    verb = "scores" if len(values) == 1 else "leads with" if len(names) == 1 else "lead with"
+    return f"{' and '.join(names)} {verb} {best} on {test} ({name})."
+
+
 def scores(family: list[Model]) -> None:
     found = [cards.read(model, "metrics").get("scores", {}) for model in family]
     keys = dict.fromkeys((test, name) for some in found for test in some for name in some[test])
@@ -89,7 +104,7 @@ def scores(family: list[Model]) -> None:
     first = [row for row, key in zip(rows, keys, strict=True) if key in leading.items()]
     first = rows if len(rows) <= HEADLINE_ROWS else first
     rest = [row for row in rows if row not in first]
-    markup.caption("Scores, out of 100.", "Small figures are 95% bootstrap intervals.")
+    markup.caption(_best_score(family, found, *next(iter(keys))), "Scores are out of 100.")
     st.html(markup.table([head, *first]))
     if rest:
         with st.expander(f"{len(rest)} more figures"):
@@ -197,8 +212,8 @@ def _draw() -> None:
 
     markup.how_to_read(
         "Every figure here is read from the model's folder, where `train` and `evaluate` wrote it; "
-        "the failures are decoded live. Training lowers the loss: the model's mean surprise at the "
-        "right next token, given the right tokens before it.",
+        "the failures are decoded live. Small figures are 95% bootstrap intervals. Training lowers "
+        "the loss: the model's mean surprise at the right next token, given those before it.",
         r"\mathcal{L} = -\frac{1}{|y|} \sum_t \log p(y_t \mid y_{<t}, x)",
     )
 

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from explorer_core.analysis.beam_tree import Ending
 from explorer_core.figures.player import wording
 from explorer_core.figures.tree import beam_tree
 from explorer_core.limits import MAX_BEAM, MAX_LENGTH_PENALTY
+from explorer_core.text.numbers import signed
 from explorer_core.text.tokenizer import END_LABEL
+from explorer_core.text.words import shortened
 from explorer_core.ui import frame, markup
 from explorer_core.ui.state import results, view
 from explorer_core.ui.state.site import Choice, Tab
@@ -16,6 +19,20 @@ OPENING_WIDTH = 4  # greedy decoding has no tree to show
 
 
 GREEDY = Choice("greedy", False, (False, True), linked=False)  # if the visitor chose width 1
+
+
+def _finding(best: Ending, greedy: Ending, width: int) -> str:
+    own, other = (shortened(ending.text, 70) for ending in (best, greedy))
+    if width == 1:
+        return f"A beam of width 1 is greedy decoding, which writes “{own}”."
+    if best.text == greedy.text:
+        return f"The beam finds nothing better than greedy decoding: both write “{own}”."
+    verdict = "beats" if best.score > greedy.score else "loses to"
+    scores = [signed(ending.score, 3) for ending in (best, greedy)]
+    return (
+        f"The beam {verdict} greedy decoding: its “{own}” scores {scores[0]}, against "
+        f"{scores[1]} for “{other}”"
+    ) + ("" if other.endswith((".", "?", "!")) else ".")
 
 
 def _draw() -> None:
@@ -40,15 +57,17 @@ def _draw() -> None:
         markup.notices(["The forced output is complete, so this search leaves it out."], "hint")
     with row("beam-choices") as line:
         line.caption(
-            "Each column is a step, best first, with log p so far.",
-            "Solid boxes are kept, dashed ones are the best of the pruned, and filled ones are "
-            "finished. At the end, the winner's path is bold.",
+            "",
+            "A column is a step, with log p so far. Dashed boxes are pruned, filled ones are "
+            "finished, and the winner's path is bold.",
         )
         line.slider("Width", shown.beam, (1, MAX_BEAM, 1), set_width)
         penalties = 0, MAX_LENGTH_PENALTY, 0.1
         line.slider("Length penalty α", now.length_penalty, penalties, set_penalty)
     with markup.progress("Searching.") as report:
         tree = results.tree(run.model, shown, report)
+        greedy = results.tree(run.model, replace(shown, beam=1), report)
+    markup.caption(_finding(tree.endings[0], greedy.endings[0], shown.beam))
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
     identity = hash((run.model, replace(shown, length_penalty=1.0)))
     figure = beam_tree(tree, run.model.network.colour, str(identity))
@@ -62,4 +81,4 @@ def _draw() -> None:
     )
 
 
-TAB = Tab("beam", "Beam search", _draw, (GREEDY,))
+TAB = Tab("beam", "Beam search", _draw, (GREEDY,), opens_on=("en-fr-transformer",), examples="beam")

@@ -1,13 +1,19 @@
 """An uploaded file through every model, as a sortable table."""
 
+from collections.abc import Sequence
+from math import isclose
+
 import pandas as pd
 import streamlit as st
 
+from explorer_core import tasks
 from explorer_core.analysis import ranking
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_UPLOAD_ROWS
 from explorer_core.models.model import Model
+from explorer_core.text.tables.spreadsheet import to_csv
 from explorer_core.text.tables.table import Table
+from explorer_core.text.words import shortened
 from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import files
 from explorer_core.ui.state import library, view
@@ -16,6 +22,7 @@ from explorer_core.ui.widgets import upload_control
 from explorer_core.ui.widgets.row import row as control_row
 from explorer_core.ui.widgets.upload import Purpose, Upload
 
+EXAMPLE, EXAMPLE_ROWS = "the built-in example.csv", 8
 _PURPOSE = Purpose(
     "upload",
     "Inputs, one a line, or a table of inputs and their right outputs.",
@@ -23,6 +30,25 @@ _PURPOSE = Purpose(
     MAX_UPLOAD_ROWS,
     ("Input", "Right output"),
 )
+
+
+def _example(model: Model) -> Upload | None:
+    """Make a file of the task's first hard cases, which stands in until one is uploaded."""
+    if not (cases := tasks.of(model).hard_cases[:EXAMPLE_ROWS]):
+        return None
+    rows = [{"source": case.source, "target": case.wanted} for case in cases]
+    example = Upload(EXAMPLE, to_csv(rows).encode(), _PURPOSE)
+    kept: Upload = st.session_state.setdefault(f"example of {tasks.of(model).name}", example)
+    return kept
+
+
+def _finding(model: Model, table: Table, results: Sequence[ranking.Result]) -> str:
+    judged = [result.chrf for result in results if result.chrf is not None]
+    if judged:
+        right = sum(isclose(chrf, 100) for chrf in judged)
+        return f"{model.name} writes the right output for {right} of {len(judged)} rows."
+    least = min(range(len(results)), key=lambda index: results[index].confidence)
+    return f"{model.name} is least sure of “{shortened(table.rows[least].source, 50)}”."
 
 
 def _draw() -> None:
@@ -33,6 +59,8 @@ def _draw() -> None:
             upload_control.account(table)
             if table.rows:
                 _results(upload, table, model, family)
+        elif _PURPOSE.key not in st.session_state and (example := _example(model)):
+            _results(example, example.table(family), model, family)
     except InputError as error:
         markup.notices([str(error)], "problem")
     markup.how_to_read(
@@ -83,8 +111,9 @@ def _results(upload: Upload, table: Table, chosen: Model, family: list[Model]) -
     with control_row("file-results") as line:
         line.button("Download CSV", lambda: files.save_csv("results", records))
         line.caption(
-            f"Worst first for {chosen.name} ({search}).",
-            "Click a heading to sort, or a cell to play it"
+            _finding(chosen, table, own),
+            ("Until you upload a file, these are hard cases. " if upload.name == EXAMPLE else "")
+            + f"Worst first ({search}). Click a heading to sort, or a cell to play it"
             + (": the player applies your edits, and this table does not." if now.edits else "."),
         )
     # The table has an export of its own, which would not keep a formula from running.

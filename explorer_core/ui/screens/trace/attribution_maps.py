@@ -1,14 +1,17 @@
 """Is attention the explanation? Its map beside two maps of attribution."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from explorer_core.analysis import attention, effects
 from explorer_core.figures import heatmaps
 from explorer_core.figures.heatmaps import AXES
-from explorer_core.trace import head_label
+from explorer_core.text.words import visible
+from explorer_core.trace import Array, head_label
 from explorer_core.ui import markup
 from explorer_core.ui.state import findings, results
 from explorer_core.ui.state.run import Run
@@ -31,6 +34,15 @@ def _compared_head(line: Row, run: Run) -> attention.Head | None:
         titles[one] = f"{head_label(*one)}, the best aligned" if one == best else head_label(*one)
     line.pick("Head", HEAD, titles, best, as_list=True)
     return player.chosen_head(run, HEAD)
+
+
+def _finding(weights: Array | None, left_out: Array, tokens: Sequence[str]) -> str:
+    """Both arrays are [output, source]. The end token cannot be left out, so it takes no part."""
+    harm = np.abs(left_out[:, :-1])
+    if weights is None:
+        return f"Deleting “{visible(tokens[int(harm.sum(axis=0).argmax())])}” matters most."
+    agreed = (weights[:, :-1].argmax(axis=1) == harm.argmax(axis=1)).sum()
+    return f"In {agreed} of {len(harm)} rows, attention peaks on the token that matters most."
 
 
 def show(asked: Run) -> None:
@@ -56,7 +68,7 @@ def show(asked: Run) -> None:
                 "Attention": (looked, "Where the decoder looked as it wrote each token.")
             } | panels
         line.caption(
-            "",
+            _finding(weights, left_out, trace.source_tokens),
             "Attribution is drawn as each source token's share of its row's total magnitude."
             + (" Dotted boxes mark the date's fields." if player.date_fields(run) else ""),
         )

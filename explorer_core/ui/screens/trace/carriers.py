@@ -14,6 +14,7 @@ from explorer_core.figures import heatmaps, studies
 from explorer_core.figures.boards import board
 from explorer_core.models.model import Model
 from explorer_core.text.numbers import percent
+from explorer_core.text.words import shortened
 from explorer_core.trace import Array
 from explorer_core.ui import frame, markup
 from explorer_core.ui.glue import components
@@ -43,6 +44,13 @@ def _outputs(model: Model, case: Case, heads: tuple[Head, ...]) -> tuple[str, st
     return patched, text(donor), text(receiver)
 
 
+@results.shared(256)
+def _starts_freely(model: Model, case: Case) -> bool:
+    """Tell whether both inputs' outputs begin with ``case.written`` when nothing forces them."""
+    free = cases.greedy(model, [case.donor, case.receiver]) if case.written else []
+    return all(ids[: len(case.written)] == case.written for ids in free)
+
+
 def _head_boards(sweep: patching.Sweep, picked: Sequence[Head]) -> None:
     blocks = studies.restored_by_head(sweep.maps, picked)
     for column, (kind, block) in zip(st.columns(len(blocks)), blocks.items(), strict=True):
@@ -61,11 +69,16 @@ def _position_board(model: Model, case: Case, shares: Array, whose: str) -> None
 def _effects(model: Model, case: Case, heads: tuple[Head, ...], names: tuple[str, str]) -> Html:
     _, other, own = _outputs(model, case, ())
     patched, other_off, own_off = _outputs(model, case, heads)
+    verb = "gives"
+    if not _starts_freely(model, case):  # so only what follows the forced text is the model's
+        start, verb = model.tokenizer.text(case.written), "goes on"
+        every = other, own, patched, other_off, own_off
+        other, own, patched, other_off, own_off = (f"…{one.removeprefix(start)}" for one in every)
     lines = {
-        f"{names[1].capitalize()} gives": (own, own),
+        f"{names[1].capitalize()} {verb}": (own, own),
         "… when patched": (own, patched),
         "… when switched off": (own, own_off),
-        f"{names[0].capitalize()} gives": (other, other),
+        f"{names[0].capitalize()} {verb}": (other, other),
         "… when switched off ": (other, other_off),
     }
     parts = (
@@ -80,13 +93,15 @@ def _picked_heads(
     model: Model, case: Case, heads: tuple[Head, ...], share: float, names: tuple[str, str]
 ) -> None:
     head, name = heads[0], studies.head_name(heads[0])
+    written = shortened(model.tokenizer.text(case.written), 30)
+    forced = f" Each run is forced to start “{written}”." if case.written else ""
     if len(heads) > 1:
         title = f"The top {len(heads)} heads together restore {percent(share)}."
-        markup.caption(title, f"The map is of {name}.")
+        markup.caption(title, f"The map is of {name}.{forced}")
     else:
         label = findings.head_labels(model, head[0]).get(head[1:])
         title = f"{name[0].upper()}{name[1:]} restores {percent(share)}."
-        markup.caption(title, f"Its label: {label.label}." if label else "")
+        markup.caption(title, (f"Its label: {label.label}." if label else "") + forced)
     effects = st.container()
     # Where the named tokens follow a start of their own, the map follows that start too.
     start = tuple(model.tokenizer.labels[one] for one in case.written)
@@ -136,13 +151,14 @@ def _kinds_of_attention(model: Model) -> int:
 def _show() -> None:
     if (run := frame.current().having("attention heads", _kinds_of_attention)) is None:
         return
+    gap = ""
     with frame.messages_for_bad_input():
         if found := pairs.choose(run):
-            _draw(run, found)
+            gap = f"The gap between the inputs is {_draw(run, found):z.1f} logits. "
             if found.table:
                 upload_control.account(found.table)
     markup.how_to_read(
-        "The model runs on both inputs. Then your input runs again, while one head or one position "
+        f"{gap}The model runs on both inputs. Then yours runs again, while one head or position "
         "takes the value that it had in the other run. At 100 that part alone carries the whole "
         "difference, and at 0 none of it. Shares need not add up, since one part feeds another. "
         "Outputs here are greedy, and a map's dotted row is where the two tokens compete. "
@@ -153,12 +169,23 @@ def _show() -> None:
     )
 
 
-def _draw(run: Run, found: pairs.Pairs) -> None:
+def _finding(model: Model, case: Case, sweep: patching.Sweep, many: bool) -> str:
+    choice = "each pair's choice" if many else cases.describe(model, case)
+    if abs(sweep.gap) < patching.LEAST_GAP:
+        return f"No head decides {choice}."
+    name = studies.head_name(patching.strongest(sweep.maps)[0])
+    return f"{name[0].upper()}{name[1:]} does most to decide {choice}."
+
+
+def _draw(run: Run, found: pairs.Pairs) -> float:
+    """Draw the maps, and give the gap in logits that their numbers are shares of."""
     model, case, many = run.model, found.cases[0], len(found.cases) > 1
     names = ("the first", "the second") if found.table else ("the other", "yours")
     with markup.progress("Patching each head and position.") as report:
         sweep, positions = _measure(model, found, report)
     untouched = ["These maps are of the untouched model."] if run.view.edits else []
+    if run.view.prefix:
+        untouched.append("The forced start is left out here. To set one, name the two tokens.")
     markup.notices([*untouched, *patching.notices(found.cases, sweep)], "hint")
     picked, share, together = _choose_heads(model, case, sweep)
     maps, head = st.columns([62, 38], gap="medium")
@@ -168,9 +195,11 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
         left_out = "Some rows are left out, as listed below. " if has_faults else ""
         caption = tag(
             "span",
-            tag("b", f"What makes the model write {cases.describe(model, case)}? "),
-            f"{pooled if many else ''}{left_out}Each number is the % of the gap, "
-            f"{sweep.gap:.1f} logits, that one part restores. Click a head, or several of the top.",
+            markup.sentences(
+                _finding(model, case, sweep, many),
+                f"{pooled if many else ''}{left_out}We copy one head's output from the other "
+                "input. 100 means that this head alone changes the answer.",
+            ),
             classes="caption grows",
         )
         line = tag("div", caption, together, classes="line")
@@ -182,6 +211,7 @@ def _draw(run: Run, found: pairs.Pairs) -> None:
             )
     with head:
         _picked_heads(model, case, picked, share, names)
+    return sweep.gap
 
 
 _CHOICES: tuple[Choice[Any], ...] = (pairs.OTHER, pairs.BY_FILE, *pairs.NAMED, PATCH)

@@ -107,6 +107,18 @@ def _painted(label: str, tokens: Sequence[str], falls: Array, reach: float) -> R
     return Row(label, cells, (-reach, reach), 26)
 
 
+def _finding(token: str, rival: str, margin: float, is_forced: bool) -> str:
+    """A token that was forced, sampled or chosen by a beam may trail its rival."""
+    name = f"The forced “{token}”" if is_forced else f"“{token}”"
+    return f"{name} {'leads' if margin >= 0 else 'trails'} “{rival}” by {abs(margin):.1f} logits."
+
+
+def _strongest(falls: Sequence[float], tokens: Sequence[str]) -> str:
+    if max(falls, default=0) <= 0:
+        return ""
+    return f" “{visible(tokens[int(np.argmax(falls))])}” speaks for it most."
+
+
 def _draw() -> None:
     show = attribution_maps.show if view.chosen(MODE) == "maps" else _one_token
     show(frame.current())
@@ -143,12 +155,13 @@ def _one_token(asked: Run) -> None:
     token, share = visible(trace.output_tokens[step]), float(why.output_share[step])
     from_output = f"{percent(share)} of the effect comes from the output so far."
     from_output = from_output if step else "Nothing is written yet."
-    markup.caption(
-        f"“{token}” leads “{visible(foil)}” by {signed(why.margins[step], 1).lstrip('+')} logits.",
-        "Each number is how much of that lead goes when the token is deleted: red tokens speak "
-        f"for “{token}”, and blue ones against. {from_output}",
-    )
     source, output = why.source[step, :-1], why.output[step, :step]
+    markup.caption(
+        _finding(token, visible(foil), float(why.margins[step]), step < trace.forced)
+        + _strongest([*source, *output], [*trace.source_tokens[:-1], *trace.output_tokens[:step]]),
+        f"We delete each token in turn: red ones speak for “{token}”, and blue ones against. "
+        + from_output,
+    )
     reach = float(np.abs([*source, *output]).max()) or 1.0
     rows = [_painted("", trace.source_tokens[:-1], source, reach)]
     if trace.cross_attention is not None:

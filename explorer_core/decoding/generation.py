@@ -244,7 +244,8 @@ def draws(
     for batch in similar_lengths(model.network.batch_tokens, [len(source)] * count):
         search = Search(model, [source] * len(batch), strategy, forced, bound, repeats=batch)
         deque(search, maxlen=0)
-        outputs += [model.tokenizer.text(beam.finished[0].ids()) for beam in search.beams]
+        winners = (beam.ranked(strategy.length_penalty)[0] for beam in search.beams)
+        outputs += [model.tokenizer.text(winner.ids()) for winner in winners]
     return outputs
 
 

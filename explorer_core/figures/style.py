@@ -13,6 +13,7 @@ WEIGHT_COLOURS = (  # viridis
     "#28ae80", "#5ec962", "#addc30", "#fde725",
 )  # fmt: skip
 SIGNED_COLOURS = ("#2166ac", "#67a9cf", "#d1e5f0", "#f7f7f7", "#fddbc7", "#ef8a62", "#b2182b")
+_EVEN_CONTRAST = 0.179  # the luminance on which black and white both have a contrast of 4.58
 SCALES = {"weight": WEIGHT_COLOURS, "signed": SIGNED_COLOURS}
 
 
@@ -36,5 +37,11 @@ def shade(value: float, ends: tuple[float, float]) -> tuple[str, str]:
     red, green, blue = (
         round(a + (b - a) * (place - below)) for a, b in zip(low, high, strict=True)
     )
-    is_light = 0.3 * red + 0.59 * green + 0.11 * blue > 130
-    return f"#{red:02x}{green:02x}{blue:02x}", "#111" if is_light else "#fff"
+    is_light = _luminance(red, green, blue) > _EVEN_CONTRAST
+    return f"#{red:02x}{green:02x}{blue:02x}", "#000" if is_light else "#fff"
+
+
+def _luminance(*channels: int) -> float:
+    """Give WCAG's relative luminance of red, green and blue, each from 0 to 255."""
+    linear = (c / 3294.6 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in channels)
+    return float(sum(w * c for w, c in zip((0.2126, 0.7152, 0.0722), linear, strict=True)))

@@ -126,7 +126,7 @@ def table(rows: Sequence[Sequence[str]], classes: str = "") -> Html:
         tag("tr", *(tag("td" if index else "th", cell) for cell in row))
         for index, row in enumerate(rows)
     )
-    return tag("div", tag("table", *lines), classes=f"figures {classes}")
+    return tag("div", tag("table", *lines), classes=f"figures {classes}", tabindex=0)
 
 
 def how_to_read(text: str, equation: str, title: str = "How this was measured") -> None:

@@ -7,7 +7,7 @@ import { clamp, el } from "./dom.js";
 const [NARROWEST, WIDEST] = [600, 840]; // the width that a figure is laid out for
 const [LOWEST, HIGHEST] = [340, 560]; // and the height: one that is taller still scrolls
 const STYLE = `
-body { visibility: hidden; }
+body { visibility: hidden; --grown: 1; }
 [data-full-screen], .leave-full-screen { visibility: visible; position: fixed !important; z-index: 1000000; }
 [data-full-screen] {
   inset: 0 auto auto 0; box-sizing: border-box; margin: 0; overflow: auto;
@@ -24,10 +24,14 @@ body { visibility: hidden; }
 // What holds the figure that `node` is part of.
 export const figureOf = (node) => node.getRootNode().host ?? node.closest(".component").parentNode;
 
+// By a full screen, or by a page that has grown with its window.
+export const magnification = () =>
+  Number(getComputedStyle(document.documentElement).getPropertyValue("--magnified")) || 1;
+
 // An element's place and size as it was laid out, before any magnifying.
 export function laidOut(node) {
   const { x, y, width, height } = node.getBoundingClientRect();
-  const scale = Number(document.documentElement.style.getPropertyValue("--magnified")) || 1;
+  const scale = magnification();
   return new DOMRect(x / scale, y / scale, width / scale, height / scale);
 }
 

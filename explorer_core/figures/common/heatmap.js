@@ -1,6 +1,6 @@
 // @ts-nocheck
 import { clamp, el, visible } from "./dom.js";
-import { laidOut } from "./full_screen.js";
+import { laidOut, magnification } from "./full_screen.js";
 
 const ROWS_AHEAD = 2;
 const LETTER = 6.6; // pixels, about
@@ -24,7 +24,7 @@ function outline({ name, rows, columns }, grid) {
 
 function labelColumns(tokens) {
   const upright = tokens.slice(0, -1).every((token) => visible(token).length < 3);
-  const room = innerWidth > 800 ? 0.42 * innerWidth : innerWidth - 150;
+  const room = innerWidth > 800 ? (0.42 * innerWidth) / magnification() : innerWidth - 150;
   const longest = Math.max(...tokens.map((token) => visible(token).length));
   const turned = upright || LETTER * longest * tokens.length < room ? "" : "turned";
   return tokens.map((token, at) => {
@@ -78,7 +78,7 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
     el("div", { class: "rows" }, rowLabels),
     map,
   );
-  const element = el("div", { class: "heatmap" }, sheet);
+  const element = el("div", { class: "heatmap", tabindex: 0, role: "group", "aria-label": "The map" }, sheet);
 
   // Keep a row in sight, with as many of the filled ones as there is room for.
   function follow(row, upwards) {

@@ -1,4 +1,5 @@
 import { clamp, el, prefersStillness, svg, write } from "./dom.js";
+import { cameByTab } from "./keys.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const ICONS = {
@@ -10,9 +11,13 @@ const ICONS = {
 };
 const OWNS_KEYS =
   "input, textarea, select, [role=slider], [role=tab], [role=radiogroup], [role=dialog], [role=menu]";
+const TAKES_SPACES =
+  "textarea, select, input:not([type=range], [type=checkbox], [type=radio]), [role=dialog], [role=menu]";
+const PRESSED_BY_SPACE = "button, summary, [role=button], [type=checkbox], [type=radio]";
 const icon = (name) => svg("svg", { viewBox: "0 0 16 16" }, svg("path", { d: ICONS[name] }));
 
-// Play, pause, step, scrub and speed, by mouse or keyboard. Calls `draw(step)` on every move.
+// Play, pause, step, scrub and speed, by mouse or keyboard. Calls `draw(step)` on every move,
+// which returns the step's caption. That is announced, except while playing, when it would lag.
 // The timeline may begin at a `first` below step 0; `countBefore` names those moments.
 export class Transport {
   constructor(steps, draw, { speed = 1, first = 0, countBefore, milliseconds = () => 650 }) {
@@ -38,6 +43,7 @@ export class Transport {
       oninput: () => this.seek(Number(this.slider.value)),
     });
     this.counter = el("span", { class: "counter" });
+    this.announcement = el("span", { class: "announcement", role: "status" });
     this.element = el(
       "div",
       { class: "transport" },
@@ -47,6 +53,7 @@ export class Transport {
       this.slider,
       this.counter,
       this.buildMenu(),
+      this.announcement,
     );
     this.listeners = new AbortController();
     const { signal } = this.listeners;
@@ -86,6 +93,7 @@ export class Transport {
     const target = event.composedPath()[0];
     if (event.key === "Escape") return this.closeMenu();
     if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === " ") return this.space(event, target);
     if (target !== this.slider && target.closest?.(OWNS_KEYS)) return;
     const to = {
       ArrowLeft: this.step - 1,
@@ -93,10 +101,17 @@ export class Transport {
       Home: this.first,
       End: this.steps - 1,
     }[event.key];
-    if (to !== undefined) this.seek(to);
-    else if (event.key === " " && !target.closest?.("button, a, summary")) this.toggle.click();
-    else return;
+    if (to === undefined) return;
+    this.seek(to);
     event.preventDefault();
+  }
+
+  // A click leaves the focus on its button, which Space must not press again.
+  space(event, target) {
+    if (target.closest?.(TAKES_SPACES)) return;
+    if (cameByTab() && target.closest?.(PRESSED_BY_SPACE)) return;
+    event.preventDefault();
+    if (!event.repeat) this.toggle.click();
   }
 
   go(step) {
@@ -107,12 +122,13 @@ export class Transport {
       this.step < 0 ? this.countBefore(this.step) : `step ${this.step} of 0–${this.steps - 1}`,
     );
     this.slider.ariaValueText = this.counter.textContent;
-    this.draw(this.step);
+    return this.draw(this.step);
   }
 
   seek(step) {
     this.pause();
-    this.go(step);
+    const caption = this.go(step);
+    write(this.announcement, `${this.counter.textContent}. ${caption}`);
   }
 
   play() {

@@ -13,6 +13,7 @@ from explorer_core.trace import Array
 
 Point = Mapping[str, Any]  # series, x, y; and low and high, for a band; or baseline, to be dashed
 MOST_DOTS = 50
+MARKS = 6  # on a line that has too many points for a dot at each
 LABEL_PIXELS = 16
 _SHAPES = ["circle", "square", "triangle-up", "cross", "triangle-down", "triangle-right"]
 
@@ -24,7 +25,7 @@ def _rule(x: alt.X, is_early: bool) -> alt.LayerChart:
         dx=5 if is_early else -5,
         dy=-8,
         fontSize=13,
-        color=style.BASELINE,
+        color="currentColor",
     )
     return at.mark_rule(strokeDash=[4, 4], color=style.BASELINE) + label.encode(
         y=alt.value(alt.expr("0.6 * height")), text="label:N"
@@ -66,13 +67,14 @@ def _lines(
     drawn: list[Any] = []
     if "dashed line" in layers:
         drawn.append(of("dashed line").mark_line(strokeDash=[5, 4], strokeWidth=1.5))
+        drawn.append(of("dashed line").mark_point(filled=False, opacity=1, size=30).encode(shape))
     if "low" in spread:
         band = alt.Chart(alt.NamedData("line")).mark_area(opacity=0.16)
         drawn.append(band.encode(x, alt.Y("low:Q", title=titles[1]), alt.Y2("high"), colour))
     if "line" in layers:
         fully = [*tips, *(alt.Tooltip(f"{name}:Q", format=".3~f") for name in spread)]
         drawn.append(of("line").mark_line(strokeWidth=2.5).encode(tooltip=fully))
-        dots = of("line" if dotted else "ends").mark_point(filled=True, opacity=1, size=60)
+        dots = of("line" if dotted else "marks").mark_point(filled=True, opacity=1, size=60)
         drawn.append(dots.encode(shape, tooltip=fully))
         label = alt.Chart(alt.NamedData("labels")).encode(x, y)
         drawn.append(label.mark_point(filled=True, opacity=1, xOffset=16).encode(colour, shape))
@@ -91,6 +93,14 @@ def _lines(
 def _ends(points: Sequence[Point]) -> list[Point]:
     """Give the last point of each series."""
     return list({one["series"]: one for one in sorted(points, key=lambda one: one["x"])}.values())
+
+
+def _marks(points: Sequence[Point]) -> list[Point]:
+    """Give a few points along each series, whose shapes tell the lines apart without colour."""
+    by_series: dict[str, list[Point]] = {}
+    for point in sorted(points, key=lambda one: -one["x"]):
+        by_series.setdefault(point["series"], []).append(point)
+    return [one for some in by_series.values() for one in some[:: max(len(some) // MARKS, 1)]]
 
 
 def _labels(ends: Sequence[Point], heights: Sequence[float], pixels: int, log: bool) -> list[Point]:
@@ -142,7 +152,7 @@ def lines(
     heights = domain or [*([] if log else [0]), *(point["y"] for point in [*points, *own])]
     labels = _labels(ends, heights, height - 50, log) if ends else []
     spec = _lines(
-        data | {"ends": ends, "labels": labels},
+        data | {"marks": _marks(curves["line"]), "labels": labels},
         layers=tuple(data),
         colours=tuple(colours.items()),
         titles=titles,
@@ -189,7 +199,7 @@ def _scatter(*, unit: str) -> alt.LayerChart:
     labels = placed.mark_text(
         fontSize=14,
         fontWeight="bold",
-        color=style.BASELINE,
+        color="currentColor",
         dx=alt.expr("datum.dx"),
         dy=alt.expr("datum.dy"),
     )

@@ -1,6 +1,7 @@
 import { el, show } from "../common/dom.js";
 import { figureMenu } from "../common/exports.js";
 import { Grid } from "../common/grids.js";
+import { rove } from "../common/keys.js";
 import { MOST_CAPTIONED, sign, thumbnails } from "./thumbnails.js";
 
 export default function (part) {
@@ -13,6 +14,7 @@ export default function (part) {
   };
   const tiles = thumbnails(data, data.scales, choose, send && ((index) => send("switch", index)));
   tiles.mark(data.chosen);
+  rove(tiles.element);
   const bar = figureMenu(part, () => [tiles.element, foot]);
   const signed = data.tiles.length > MOST_CAPTIONED ? new Set(data.labels.filter(Boolean)) : [];
   const key = [...signed].map((label) => el("span", {}, el("b", {}, sign(label)), ` ${label}`));

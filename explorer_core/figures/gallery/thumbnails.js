@@ -62,7 +62,7 @@ export function thumbnails({ heads, tiles, labels = [] }, scales, onChoose, onSw
     : figures;
   const element = el(
     "div",
-    { class: dense ? "tiles dense" : "tiles", "data-roving": "", style: `--heads: ${heads}` },
+    { class: dense ? "tiles dense" : "tiles", style: `--heads: ${heads}` },
     content,
   );
   const mark = (chosen) =>

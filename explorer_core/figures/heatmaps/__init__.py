@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from html import escape
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ AXES = {
 }
 PLOTLY = f"plotly-{get_plotlyjs_version()}.min.js"  # its address, beside the app's pages
 WINDOW = 40  # tokens in view at first; a longer axis pans
+LEAST_TYPE = 12  # pixels
+_SYMBOLS = ("circle", "square", "triangle-up", "diamond", "x", "triangle-down", "star")
 MOST_HOVERED = 2500  # cells up to which each can carry a tooltip of its own
 MOST_NUMBERS = 110  # cells up to which each shows its value
 
@@ -59,15 +62,14 @@ def token_axis(
                 title = title and f"{title} ({sign} is the {special[1:-1]})"
     if title and shown < len(labels):
         title += f"<br>{shown} of {len(labels)}: drag for more"
+    fitting = int(room / shown * (1.25 if by_character and not rows else 0.95))
     fits_level = by_character or 7.5 * widths[-1] * shown < room
     axis = {
         "type": "category",
         "labelalias": {str(i): plain(alias, 30 if rows else 16) for i, alias in enumerate(aliases)},
         "title": {"text": title, "standoff": 4, "font": {"size": 13}},
         "range": span[::-1] if rows else span,
-        "tickfont": {
-            "size": min(14, int(room / shown * (1.25 if by_character and not rows else 0.95)))
-        },
+        "tickfont": {"size": min(14, max(fitting, LEAST_TYPE))},
         "tickangle": 0 if rows or fits_level else -90,
         "automargin": True,
         "ticks": "",
@@ -105,7 +107,6 @@ def curve(
         "x": _names(values),
         "y": list(map(float, values.values())),
         "line": {"color": colour, "width": width, "dash": "dot" if dashed else "solid"},
-        "marker": {"size": width + 3},
         "hovertemplate": "%{y:.3f}",
     }
 
@@ -138,9 +139,9 @@ def _figure(
         "showlegend": False,
         "hoverlabel": {"font": {"size": 15}},
         "template": {},
-        "meta": {"leastWidth": _least_width(layout)},
         "dragmode": "pan" if windowed else "zoom",
     }
+    layout = layout | {"meta": layout.get("meta", {}) | {"leastWidth": _least_width(layout)}}
     # Validating a long axis's aliases takes longer than everything else on a page.
     plot = PlotlyFigure({"data": data, "layout": common | layout}, _validate=False)
     drawn = {"figure": json.loads(plot.to_json(validate=False)), "library": PLOTLY}
@@ -186,6 +187,7 @@ def token_map(
         "xaxis": token_axis(columns, titles[1], width - 140, column),
         "yaxis": token_axis(rows, titles[0], height - 80, row, rows=True),
         "shapes": shapes,
+        "meta": {"picked": picked, "size": values.shape},  # for the arrow keys
         "margin": {"l": 4, "r": 4, "t": 26, "b": 4, "pad": 0},  # or the toolbar would cover cells
     }
     # A copy, since a view of one head would keep all the others alive for as long as the chart is.
@@ -239,7 +241,8 @@ def token_curves(
 ) -> Figure:
     """Draw ``curves``: name -> values by position, a colour, and whether the line is dashed."""
     data = [
-        curve(values, name, colour, 3, dashed) for name, (values, colour, dashed) in curves.items()
+        curve(values, name, colour, 3, dashed) | {"marker": {"size": 9, "symbol": symbol}}
+        for (name, (values, colour, dashed)), symbol in zip(curves.items(), cycle(_SYMBOLS))
     ]
     every = {"categoryorder": "array", "categoryarray": _names(range(len(tokens)))}
     layout = {

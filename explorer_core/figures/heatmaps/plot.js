@@ -1,5 +1,6 @@
 import { clamp, el } from "../common/dom.js";
 import { figureMenu } from "../common/exports.js";
+import { stepped } from "../common/keys.js";
 
 const CONFIG = {
   displaylogo: false,
@@ -93,7 +94,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   let plot = parentElement.querySelector(".plot");
   if (!plot) {
     plot = el("div", { class: "plot", role: "figure" });
-    const scroller = el("div", { class: "plot-scroller" }, plot);
+    const scroller = el("div", { class: "plot-scroller", tabindex: 0 }, plot);
     parentElement.append(el("div", { class: "component chart" }, scroller, el("span")));
   }
   plot.send = setTriggerValue;
@@ -107,6 +108,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   plot.style.setProperty("--least-width", `${figure.layout.meta?.leastWidth ?? 0}px`);
   plot.pick = ({ event }) =>
     data.events?.includes("cell") && plot.send("cell", cellAt(plot, event));
+  const { picked, size } = figure.layout.meta;
+  plot.parentNode.onkeydown = (event) => {
+    const to = picked && data.events?.includes("cell") && stepped(event, picked, size);
+    if (to) plot.send("cell", to);
+  };
   loadPlotly(library).then(
     () => draw(plot, figure),
     () => plot.replaceChildren(el("div", { class: "problem", role: "alert" }, FAILED)),

@@ -3,7 +3,7 @@ import { decimal, el, visible } from "../common/dom.js";
 import { Grid } from "../common/grids.js";
 import { powerButton } from "../gallery/thumbnails.js";
 
-const LIGHT = 140; // the level from which a cell needs dark text
+const LIGHT = 110; // the level from which a cell needs dark text
 
 /**
  * @typedef {{ name: string, grid: object, off: boolean }} Tile a head's whole map
@@ -31,7 +31,7 @@ export function headRows({ attention, headLabels, source, scales }, onChoose, on
     const onclick = ({ target }) => target.closest(".power") || onChoose(index);
     return el("tr", { class: off ? "off" : "", onclick }, heading, cells[index]);
   });
-  const element = el("div", { class: "head-rows", "data-roving": "" }, el("table", {}, rows));
+  const element = el("div", { class: "head-rows" }, el("table", {}, rows));
   let [chosen, shown] = [0, Number.NaN];
 
   /** @param {HTMLElement} cell is scrolled to the middle, if it is out of sight */
@@ -63,7 +63,7 @@ export function headRows({ attention, headLabels, source, scales }, onChoose, on
           const level = levels[at] ?? 0;
           if (cell.level === level) return;
           cell.level = level;
-          cell.style.cssText = `background: ${grid.colours.names[level]}; color: ${level > LIGHT ? "#111" : "#fff"}`;
+          cell.style.cssText = `background: ${grid.colours.names[level]}; color: ${level > LIGHT ? "#000" : "#fff"}`;
           cell.title = decimal(grid.value(level));
         });
       });

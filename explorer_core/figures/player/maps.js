@@ -3,6 +3,7 @@
 import { decimal, el, quoted, write } from "../common/dom.js";
 import { Grid } from "../common/grids.js";
 import { heatmap } from "../common/heatmap.js";
+import { cameByTab, rove } from "../common/keys.js";
 import { thumbnails } from "../gallery/thumbnails.js";
 import { headRows } from "./head_rows.js";
 import { glossAt, panel } from "./panels.js";
@@ -64,6 +65,7 @@ export class Maps {
     this.tiles = isWhole
       ? headRows(this.data, choose, onSwitch)
       : thumbnails(attention, scales, choose, onSwitch);
+    rove(this.tiles.element, cameByTab); // after a click, the arrows go on stepping
     const onclick = () => this.choose(attention.tiles.length);
     this.mean = el("button", { class: "mean", onclick }, "Mean of all");
     const note = isWhole ? ": where it looks at this step" : ": click to enlarge";

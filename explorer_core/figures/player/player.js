@@ -1,6 +1,6 @@
 import { clamp, el, prefersStillness, show, write } from "../common/dom.js";
 import { exportRow } from "../common/exports.js";
-import { figureOf } from "../common/full_screen.js";
+import { figureOf, laidOut, magnification } from "../common/full_screen.js";
 import { isShown, snapshot } from "../common/snapshot.js";
 import { Transport } from "../common/transport.js";
 import { Inside } from "./inside.js";
@@ -152,9 +152,9 @@ class Player {
   }
 
   sharePage(page) {
-    const top = this.element.getBoundingClientRect().top - page.getBoundingClientRect().top;
+    const top = laidOut(this.element).top - laidOut(page).top;
     const room =
-      innerHeight - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
+      innerHeight / magnification() - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
     const squeezed = this.data.attention ? clamp(LEAST_HEIGHT - room, 0, MOST_SQUEEZED) : 0;
     const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE) - squeezed);
     const most = this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT;
@@ -223,6 +223,7 @@ class Player {
     // Last, and all together, because scrolling needs the layout that the changes above leave.
     this.network.settle();
     scrollMap?.();
+    return `${this.narration.title} ${scrollMap ? this.maps.readout.title : ""}`;
   }
 
   drawPanels(moment) {

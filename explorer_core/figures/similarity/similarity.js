@@ -2,6 +2,7 @@
 import { el, show } from "../common/dom.js";
 import { figureMenu } from "../common/exports.js";
 import { Grid } from "../common/grids.js";
+import { rove } from "../common/keys.js";
 
 const MOST_WITH_VALUES = 9;
 
@@ -109,6 +110,7 @@ export default function (part) {
   });
   pick(data.picked);
   const list = el("div", { class: "texts" }, el("header", {}, "Click a text to read it"), buttons);
+  rove(list);
   const panels = data.panels.map((/** @type {Panel} */ panel) => drawPanel(panel, data));
   const sheet = el("div", { class: "panes" }, list, panels);
   const bar = figureMenu(part, () => [sheet, whole]);

@@ -1,5 +1,6 @@
-import { decimal, el, show, visible } from "../common/dom.js";
+import { decimal, el, quoted, show, visible } from "../common/dom.js";
 import { exportRow } from "../common/exports.js";
+import { cameByTab, rove } from "../common/keys.js";
 import { Transport } from "../common/transport.js";
 
 const [GAP, ROW, BOX, MARGIN] = [26, 36, 30, 8];
@@ -81,7 +82,7 @@ export default function (part) {
   );
   const width = places.at(-1).x + places.at(-1).width + MARGIN;
   const height = 2 * MARGIN + ROW * Math.max(...columns.map((nodes) => nodes.length));
-  const canvas = el("div", { class: "branches" }, el("svg:svg", { width, height }, groups));
+  const canvas = el("div", { class: "branches", tabindex: 0 }, el("svg:svg", { width, height }, groups));
   const rows = endings.map((ending, rank) =>
     el(
       "button",
@@ -112,6 +113,8 @@ export default function (part) {
       });
       canvas.classList.toggle("done", step === columns.length - 1);
       canvas.scrollLeft = places[step].x + places[step].width + 2 * GAP - canvas.clientWidth;
+      const kept = columns[step].filter(({ fate }) => fate !== "pruned");
+      return `Kept: ${kept.map(({ token, total }) => `${quoted(token)} ${figure(total)}`).join(", ")}.`;
     },
     { speed: stood?.speed ?? 2 },
   );
@@ -119,6 +122,7 @@ export default function (part) {
   const bar = exportRow(part, () => [canvas.firstChild]);
   transport.offer("The tree", bar);
   const content = [transport.element, canvas, el("div", { class: "endings" }, head, rows)];
+  rove(content[2], cameByTab);
   show(parentElement, el("div", { class: "tree", style: `--model: ${data.colour}` }, content));
   transport.begin(0, previous?.id === data.id ? stood : null);
   return () => transport.dispose();

@@ -4,6 +4,7 @@ import { clamp, decimal, el, fitWidth, quoted, range, short, show, svg } from ".
 import { figureMenu } from "../common/exports.js";
 import { canvasImage, Grid } from "../common/grids.js";
 import { cellAt } from "../common/heatmap.js";
+import { stepped } from "../common/keys.js";
 import { text } from "../common/shapes.js";
 
 const [LEFT, GAP, NARROWEST] = [44, 30, 150];
@@ -134,12 +135,17 @@ export default function (part) {
   const { data, parentElement, setTriggerValue } = part;
   const gates = data.gates.map((gate) => ({ ...gate, grid: Grid.of(gate.grid, data.scales) }));
   const usual = `Across: ${data.axes.columns}.`;
-  const [sheet, readout] = [el("div", { class: "board-sheet" }), el("span", {}, usual)];
+  const [sheet, readout] = [el("div", { class: "board-sheet", tabindex: 0 }), el("span", {}, usual)];
   const handlers = {
     say: (sentence) => readout.replaceChildren(sentence),
     pick: (row, token) => setTriggerValue?.("cell", [data.units[row], token]),
   };
   sheet.onpointerleave = () => handlers.say(usual);
+  const cell = [data.picked.row, data.picked.token];
+  sheet.onkeydown = (event) => {
+    const to = stepped(event, cell, [data.units.length, data.tokens.length]);
+    if (to) handlers.pick(...to);
+  };
   function redraw() {
     zoom.textContent = zoomed.has(parentElement) ? "Zoom out" : "Zoom in";
     sheet.replaceChildren(
@@ -158,7 +164,9 @@ export default function (part) {
   ];
   const left = parentElement.querySelector(".board-sheet")?.scrollLeft;
   const foot = el("footer", {}, key, readout, zoom, bar);
+  const hadFocus = parentElement.activeElement?.matches(".board-sheet");
   show(parentElement, el("div", { class: "unit-maps" }, sheet, foot));
+  if (hadFocus) sheet.focus({ preventScroll: true });
   fitWidth(sheet, redraw);
   if (left) sheet.scrollLeft = left;
 }

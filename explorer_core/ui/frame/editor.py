@@ -152,7 +152,9 @@ def _heads(model: Model, now: View) -> list[Html]:
             _switch(head_label(edit.layer, edit.head), edit, now, aria_label=edit.describe())
             for edit in edits
         )
-        groups.append(tag("span", tag("b", _KINDS[kind]), *buttons, classes="switches"))
+        groups.append(
+            tag("span", tag("b", _KINDS[kind]), *buttons, classes="switches", data_roving=True)
+        )
     return groups
 
 
@@ -161,7 +163,9 @@ def _feed_forward(model: Model, now: View) -> list[Html]:
     for side in SIDES:
         edits = (AblateFeedForward(at, side) for at in range(model.sites.attention[side][0]))
         buttons = (_switch(f"L{one.layer}", one, now, aria_label=one.describe()) for one in edits)
-        groups.append(tag("span", tag("b", _KINDS[side]), *buttons, classes="switches"))
+        groups.append(
+            tag("span", tag("b", _KINDS[side]), *buttons, classes="switches", data_roving=True)
+        )
     return groups
 
 

@@ -106,4 +106,12 @@ def draws(model: Model, now: View) -> Html:
             controls.button(label, send="play", value=seed, title=f"Seed {seed}", **state)
         )
     width = f"--least: {min(sorted(map(len, outputs))[DRAWS // 2] + 3, 70)}ch"
-    return tag("div", *buttons, classes="draws", style=width, role="group", aria_label="Ten draws")
+    return tag(
+        "div",
+        *buttons,
+        classes="draws",
+        data_roving=True,
+        style=width,
+        role="group",
+        aria_label="Ten draws",
+    )

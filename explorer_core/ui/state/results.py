@@ -71,7 +71,7 @@ def _trace(model: Model, view: View, watch: generation.Watcher | None) -> Trace:
 
 @shared(64)
 def draws(model: Model, view: View, count: int) -> list[str]:
-    """The outputs of a sampled view with its own seed and those that follow, from one batch."""
+    """A view's output and, if it samples, those of the seeds that follow, from one batch."""
     turns.SERVER.take()
     return generation.draws(model, view.text, view.strategy, count, view.prefix, view.edits)
 

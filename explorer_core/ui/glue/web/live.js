@@ -5,6 +5,8 @@
 //   a list or a checkbox, likewise, when it changes;
 //   a file field, with the file's text, cut after `data-bytes`;
 //   a form, with its fields by name, when it is submitted or one of its sliders is let go.
+// The buttons within a `data-roving` are one tab stop.
+import { rove } from "../../../figures/common/keys.js";
 import { morph, unsent } from "../../../figures/common/morph.js";
 import "./lesson_step.js";
 import { copyLink, standing } from "./sharing.js";
@@ -125,6 +127,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const wanted = document.createElement("template");
   wanted.innerHTML = data.html;
   morph(root, wanted.content);
+  for (const grid of root.querySelectorAll("[data-roving]")) rove(grid);
   // Once a control has been used, its attributes no longer decide what it shows.
   for (const box of root.querySelectorAll("[type=checkbox][data-send]"))
     box.checked = box.defaultChecked;

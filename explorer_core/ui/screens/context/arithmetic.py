@@ -59,7 +59,7 @@ def _stretches(model: Model, outputs: Sequence[str], plain: str, scale: float) -
                 **controls.pressed(first <= scale <= last),
             )
         )
-    return tag("div", *lines, classes="amounts", data_one_of=True)
+    return tag("div", *lines, classes="amounts", data_roving=True, data_one_of=True)
 
 
 def _sum(found: steering.Steered, scale: float) -> Html:

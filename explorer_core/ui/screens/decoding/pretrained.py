@@ -44,4 +44,4 @@ def _damage(source: str) -> None:
         line.add(
             tag("span", "a word by clicking it. BART fills a mask, but may not notice a deletion.")
         )
-        line.add(tag("span", *buttons, classes="switches"), damage=damage)
+        line.add(tag("span", *buttons, classes="switches", data_roving=True), damage=damage)

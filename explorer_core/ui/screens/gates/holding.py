@@ -148,7 +148,9 @@ def outcome(
         verdict += f"{wording.count_of_units(fewest)} on."
     keep = "Keep as an edit" if shut.which == 0 else "Edit the other input"
     buttons = controls.button("Let go", send="release"), controls.button(keep, send="keep")
-    listed = tag("div", first, *rows, classes="rungs long" if is_long else "rungs")
+    listed = tag(
+        "div", first, *rows, classes="rungs long" if is_long else "rungs", data_roving=True
+    )
     clamps = (
         clamp
         for gate, level in levels

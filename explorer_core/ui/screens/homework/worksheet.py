@@ -50,7 +50,9 @@ def _control(sheet: Sheet, name: str, at: int, blank: Blank) -> Html:
         )
         for index, option in enumerate(blank.options)
     )
-    group = tag("div", *buttons, classes="choices", role="group", aria_label=blank.label)
+    group = tag(
+        "div", *buttons, classes="choices", data_roving=True, role="group", aria_label=blank.label
+    )
     return tag("div", blank.label, group, classes="blank")
 
 

@@ -76,7 +76,7 @@ def _controls(
         controls.button(visible(token), send="step", value=at, **controls.pressed(at == step))
         for at, token in enumerate(run.trace.output_tokens)
     )
-    written = tag("div", *tokens, classes="written", data_one_of=True)
+    written = tag("div", *tokens, classes="written", data_roving=True, data_one_of=True)
     buttons = (
         controls.button(
             tag("b", visible(token)),
@@ -116,7 +116,7 @@ def _finding(token: str, rival: str, margin: float, is_forced: bool) -> str:
 def _strongest(falls: Sequence[float], tokens: Sequence[str]) -> str:
     if max(falls, default=0) <= 0:
         return ""
-    return f" “{visible(tokens[int(np.argmax(falls))])}” speaks for it most."
+    return f" In the source, “{visible(tokens[int(np.argmax(falls))])}” speaks for it most."
 
 
 def _draw() -> None:
@@ -158,7 +158,7 @@ def _one_token(asked: Run) -> None:
     source, output = why.source[step, :-1], why.output[step, :step]
     markup.caption(
         _finding(token, visible(foil), float(why.margins[step]), step < trace.forced)
-        + _strongest([*source, *output], [*trace.source_tokens[:-1], *trace.output_tokens[:step]]),
+        + _strongest(source.tolist(), trace.source_tokens),
         f"We delete each token in turn: red ones speak for “{token}”, and blue ones against. "
         + from_output,
     )

@@ -1,4 +1,4 @@
-"""What keeps a page from being read: WCAG 2.1 AA by axe-core, small type, and too many tab stops."""
+"""What keeps a page from being read: faults against WCAG 2.1 AA, and small type."""
 
 from axe_playwright_python.sync_playwright import Axe
 
@@ -25,7 +25,9 @@ _SMALL_TYPE = """least => {
   visit(document);
   return [...found];
 }"""
-_axe = Axe()
+_HAS_THEME = """scheme => getComputedStyle(document.querySelector(".stApp")).colorScheme === scheme
+  && document.getAnimations().every(one => !(one instanceof CSSTransition))"""
+_SCRIPT = Axe().axe_script
 
 
 def small_type(page):
@@ -33,9 +35,23 @@ def small_type(page):
 
 
 def violations(page, rules=RULES):
-    found = _axe.run(page, options=rules).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_SCRIPT)
+    # Only these cross to Python: the whole report takes seconds to.
+    found = page.evaluate("async rules => (await axe.run(rules)).violations", rules)
     return [
         f"{rule['id']}: {node['html'][:160]} {node['failureSummary'][:260]}"
         for rule in found
         for node in rule["nodes"]
     ]
+
+
+def faults(page):
+    """All of them, in the light theme and then in the dark, where only the colours differ."""
+    found = small_type(page) + violations(page)
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        page.wait_for_function(_HAS_THEME, arg=scheme)
+        if scheme == "dark":
+            found += violations(page, RULES | {"runOnly": ["color-contrast"]})
+    return found

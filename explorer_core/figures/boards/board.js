@@ -4,7 +4,7 @@ import { figureMenu } from "../common/exports.js";
 import { rove } from "../common/keys.js";
 
 const [GAP, LINE, SMALL, MENU] = [2, 20, 13, 30];
-const [LEAST_SHRUNK, MOST_BANDS, PHONE] = [16, 4, 800];
+const [LEAST_SHRUNK, MOST_BANDS, PHONE, SHORT_SCREEN] = [16, 4, 800, 700];
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
 // Blocks with as many columns as each other line up. Narrow columns grow first.
@@ -27,7 +27,8 @@ const leastWidths = (block, data, measure) => columnWidths(block, data, 0, measu
 function shrunk(data, room, measure) {
   const largest = Math.max(...data.blocks.flatMap(({ rows }) => rows.map(({ size }) => size)));
   const fits = data.blocks.every((block) => sum(leastWidths(block, data, measure)) <= room);
-  if (fits || largest <= LEAST_SHRUNK) return data;
+  const isRoomy = innerHeight > SHORT_SCREEN || data.blocks.length === 1;
+  if ((fits && isRoomy) || largest <= LEAST_SHRUNK) return data;
   const smaller = (row) => ({ ...row, size: Math.min(row.size, Math.max(largest - 3, LEAST_SHRUNK)) });
   const blocks = data.blocks.map((block) => ({ ...block, rows: block.rows.map(smaller) }));
   return shrunk({ ...data, blocks }, room, measure);

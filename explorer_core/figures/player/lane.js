@@ -16,7 +16,7 @@ export class Lane {
     this.present = svg("svg", { class: "present" });
     const layers = [this.canvas, this.present, tokens.element];
     this.sheet = el("div", { style: `height: ${part.height}px` }, layers);
-    this.element = el("div", { tabindex: -1 }, this.sheet);
+    this.element = el("div", { role: "group", "aria-label": `The ${name}` }, this.sheet);
     this.frame = el("div", { class: `lane ${name}` }, this.element);
     this.element.onscroll = () => {
       if (Math.abs(this.scroll - this.element.scrollLeft) < 1) return;
@@ -39,6 +39,7 @@ export class Lane {
     });
     [this.room, this.width] = [room, Math.floor(edge)];
     this.sheet.style.width = `${this.width}px`;
+    this.element.tabIndex = this.width > room ? 0 : -1;
     this.tokens.place(this.centres);
     this.scroll = this.wanted = this.element.scrollLeft;
     this.drawn.clear();

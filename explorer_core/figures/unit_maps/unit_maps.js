@@ -10,7 +10,7 @@ import { text } from "../common/shapes.js";
 const [LEFT, GAP, NARROWEST] = [44, 30, 150];
 const [CURVE_TOP, CURVE, MAP_TOP, MAP] = [42, 44, 94, 154];
 const ZOOMED = { rows: 14, columns: 24 };
-const LEAST_PITCH = 11; // of token labels, which thin out below it
+const LEAST_PITCH = 13; // of token labels, which thin out below it
 const zoomed = new WeakSet();
 
 const turned = (x, y, content, classes) =>
@@ -51,7 +51,7 @@ function curves({ grid, mean }, row, columns, pitch) {
 }
 
 function labels(tokens, columns, pitch) {
-  const every = Math.ceil((isSpelt(tokens) ? 6.5 : LEAST_PITCH) / pitch);
+  const every = Math.ceil((isSpelt(tokens) ? 8 : LEAST_PITCH) / pitch);
   const level = isSpelt(tokens) || columns.every((at) => 6.5 * tokens[at].trim().length < pitch);
   return columns.map((at, index) => {
     const [x, label] = [(index + 0.5) * pitch, short(tokens[at], 8)];

@@ -46,7 +46,8 @@ def _block(
         for at, (token, value) in enumerate(zip(tokens, values["state"], strict=True))
     ]
     ends = style.limits(trace.encoder_gates["state"][index], signed=True)
-    size = 26 if len(shutting.gates_of(model)) < 3 else 17  # so that the circuit stays in view
+    # Smaller with three gates, so that the circuit stays in view.
+    size, small = (26, 14) if len(shutting.gates_of(model)) < 3 else (16, 13)
     rows = [Row("state h ←" if states.is_backward(cell) else "state h →", chips, ends, size)]
     for gate in shutting.gates_of(model):
         cells = [
@@ -59,7 +60,7 @@ def _block(
             )
             for at, value in enumerate(values[gate])
         ]
-        rows.append(Row(f"{gate} {model.sites.gates[gate].formula.split()[0]}", cells))
+        rows.append(Row(f"{gate} {model.sites.gates[gate].formula.split()[0]}", cells, size=small))
     edited = ", edited," if trace.edits else ""
     title = f"{name.capitalize()}{edited} gives: {trace.text}"
     return Block(rows, shortened(title, MOST_TITLE_LETTERS))

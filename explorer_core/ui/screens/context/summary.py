@@ -123,7 +123,7 @@ def _cosines(run: Run) -> None:
                 dashed = name.endswith(("←", "layer 0"))
                 curves[f"{title}: {name}"] = curve, model.network.colour, dashed
     markup.caption(finding, "At 1, the summary so far points the same way as the finished one.")
-    titles = "source token", "cosine with the final vector"
+    titles = "source token", "cosine"
     figure = heatmaps.token_curves(curves, run.trace.source_tokens, titles, 280)
     figures.show(
         figure, "formation", "Cosine of the running summary with the final one", changes=run.changes

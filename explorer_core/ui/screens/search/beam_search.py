@@ -56,18 +56,17 @@ def _draw() -> None:
     if is_whole:
         markup.notices(["The forced output is complete, so this search leaves it out."], "hint")
     with row("beam-choices") as line:
-        line.caption(
-            "",
-            "A column is a step, with log p so far. Dashed boxes are pruned, filled ones are "
-            "finished, and the winner's path is bold.",
-        )
         line.slider("Width", shown.beam, (1, MAX_BEAM, 1), set_width)
         penalties = 0, MAX_LENGTH_PENALTY, 0.1
         line.slider("Length penalty α", now.length_penalty, penalties, set_penalty)
     with markup.progress("Searching.") as report:
         tree = results.tree(run.model, shown, report)
         greedy = results.tree(run.model, replace(shown, beam=1), report)
-    markup.caption(_finding(tree.endings[0], greedy.endings[0], shown.beam))
+    markup.caption(
+        _finding(tree.endings[0], greedy.endings[0], shown.beam),
+        "A column is a step, with log p so far. Dashed boxes are pruned, and the winner's path is "
+        "bold.",
+    )
     # The penalty only ranks the finished hypotheses, so changing it does not replay the search.
     identity = hash((run.model, replace(shown, length_penalty=1.0)))
     figure = beam_tree(tree, run.model.network.colour, str(identity))

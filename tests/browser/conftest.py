@@ -6,6 +6,7 @@ import socket
 from contextlib import contextmanager
 from urllib.parse import parse_qs, urlencode, urlparse
 
+import accessibility
 import drivers
 import pytest
 import tiny_pretrained
@@ -196,16 +197,25 @@ class Visitor:
         self.page.mouse.up()
         self.settle()
 
-    def every_tab(self):
+    def every_tab(self, check=lambda: None):
+        """``check`` is called on each tab and each mode, or on a page that has none."""
         self.formula_is_whole()  # it is drawn last, so the tabs are there
-        for tab in self.page.get_by_test_id("stMain").get_by_role("tab").all():
+        tabs = self.page.get_by_test_id("stMain").get_by_role("tab").all()
+        if not tabs:
+            check()
+        for tab in tabs:
             tab.click()
             self.settle()
             self.formula_is_whole()
+            check()
             for mode in self.page.get_by_label("What to show").get_by_role("button").all()[1:]:
                 mode.click()
                 self.settle()
                 self.formula_is_whole()
+                check()
+
+    def is_accessible(self):
+        assert accessibility.faults(self.page) == [], self.page.url
 
     def own_lines(self, **query):
         """Open Length, and give its box of lines."""

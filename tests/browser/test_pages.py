@@ -12,6 +12,7 @@ PAGES = [
     "Training lab",
     "Models",
 ]
+OWN_INPUT = ["Start here: lessons", "Homework", "Transformer families"]
 HOSTILE = 'a<b "c" </s> $5 *x* :red[y] <img src=x onerror=alert(1)>'
 
 
@@ -62,9 +63,11 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
     page.wait_for_function("text => window.seq2seqPlayer.data.input === text", arg=text)
     chips = page.locator(".chip[data-source]").all_inner_texts()[:-1]
     assert "".join(chips).replace("␣", "") == text.replace(" ", "")
+    check = user.is_accessible if text != HOSTILE else lambda: None  # once is enough
+    check()
     for title in PAGES:
         user.go(title)
-        user.every_tab()
+        user.every_tab(check)
         expect(page.locator(".bar .input input")).to_have_value(text)
         # The GRU stands in where there are no gates, and on Arithmetic, which needs a single c.
         lacking = {"Gates": ["transformer"], "Context vectors": ["transformer", "attention"]}
@@ -72,6 +75,9 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
         shown = f"{task}-gru" if architecture in lacking.get(title, ()) else model
         assert (user.link["model"], user.link["text"]) == ([shown], [text])
         assert page.get_by_test_id("stMain").locator("img").count() == 0
+    for title in OWN_INPUT if text != HOSTILE else ():
+        user.go(title)
+        check()
 
 
 def test_a_picked_attention_cell_is_worked_through(visit, load):

@@ -131,9 +131,10 @@ export function figureMenu(part, picture, options = {}) {
   opener.popoverTargetElement = menu;
   menu.addEventListener("click", () => menu.hidePopover(), { capture: true });
   menu.addEventListener("beforetoggle", () => {
-    const { right, bottom } = opener.getBoundingClientRect();
-    menu.style.top = `clamp(0px, ${bottom}px, 100% - ${2 * menu.childElementCount + 1}em)`;
-    menu.style.right = `${Math.max(innerWidth - right, 0)}px`;
+    const { left, top } = opener.getBoundingClientRect();
+    menu.style.top = `clamp(0px, ${top}px, 100% - ${2 * menu.childElementCount + 1}em)`;
+    // Beside its button, so that a second click closes it and chooses nothing.
+    menu.style.right = `clamp(0px, ${innerWidth - left}px, 100% - 12em)`;
   });
   return el("span", { class: "exports" }, opener, menu);
 }

@@ -7,6 +7,7 @@ import { Stacks } from "./stacks.js";
 import { fedAt, GLOSS, isFedBack, outputTokens, sourceTokens } from "./tokens.js";
 
 const LEAST_BRIDGE = { "every step": 58, "first step": 42, attention: 66 };
+const ROLES = 136; // the width of the names at the left
 const MIXED = 14; // more, where c stands on the bridge too
 // Where the token at work may stand in its lane. The decoder's keeps what it wrote in sight.
 const IN_SIGHT = { encoder: [0.3, 0.8], decoder: [0.6, 0.8] };
@@ -15,8 +16,8 @@ const GLIDE = 0.18; // of the way that is left, in each frame
 // What the drawings ask: the moment, the chosen head and its map, and where edits act.
 // A moment from 0 up is the decoder's step; the encoder's moments are the numbers below.
 class Scene {
-  constructor(data, lookInside) {
-    Object.assign(this, { data, lookInside, moment: 0, hovered: {}, head: null, grid: null });
+  constructor(data, room, lookInside) {
+    Object.assign(this, { data, room, lookInside, moment: 0, hovered: {}, head: null, grid: null });
   }
 
   // A null or an empty name, on either side, stands for every one.
@@ -35,8 +36,8 @@ class Scene {
 
 // The model unrolled over its tokens: the encoder above, the decoder below, a bridge between.
 export class Network {
-  constructor(data, family, seek, lookInside) {
-    const scene = new Scene(data, lookInside);
+  constructor(data, { family, width }, seek, lookInside) {
+    const scene = new Scene(data, width - ROLES, lookInside);
     const picture = new (data.network.cell ? Recurrent : Stacks)(data, scene);
     Object.assign(this, { data, scene, picture, top: picture.encoder.height });
     const glossed = data.words.some(({ gloss }) => gloss);

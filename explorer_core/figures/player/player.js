@@ -16,11 +16,11 @@ const players = new WeakMap();
 
 // Without `send` there is no server: the player only plays.
 class Player {
-  constructor(data, send, family, previous) {
+  constructor(data, send, place, previous) {
     Object.assign(this, { data, send, hovered: {} });
     const stood = previous?.dispose();
     const seek = (moment) => this.transport.seek(moment);
-    this.network = new Network(data, family, seek, (moment, row) => {
+    this.network = new Network(data, place, seek, (moment, row) => {
       seek(moment);
       this.inside.change({ open: true, row });
     });
@@ -256,10 +256,10 @@ class Player {
 }
 
 export default function mountPlayer({ data, parentElement, setTriggerValue, page }) {
-  const family = getComputedStyle(parentElement.host ?? parentElement).getPropertyValue(
-    "--st-font",
-  );
-  const player = new Player(data, setTriggerValue, family, players.get(parentElement));
+  const host = parentElement.host ?? parentElement;
+  const family = getComputedStyle(host).getPropertyValue("--st-font");
+  const place = { family, width: host.clientWidth };
+  const player = new Player(data, setTriggerValue, place, players.get(parentElement));
   players.set(parentElement, player);
   show(parentElement, player.element);
   player.start(page ?? document.body);

@@ -2,7 +2,8 @@ import { decimal, el, quoted, svg } from "../common/dom.js";
 import { across, box, CHIP, down, fedBack, mosaic, timed, travelling } from "../common/shapes.js";
 import { isFedBack } from "./tokens.js";
 
-const [BAR, BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [6, 9, 11, 18];
+const [BETWEEN, BELOW_TOKEN, ABOVE_TOKEN] = [9, 11, 18];
+const [LEAST_SIDE, END_TOKEN] = [14, 64];
 const READING_MILLISECONDS = 4000;
 const HANDED_OVER = {
   "every step": (size) =>
@@ -26,6 +27,14 @@ const DECODING = {
 };
 const wayOf = (cell) => (cell.backward ? "right to left" : "left to right");
 
+// A cell's sizes: smaller than `usual` where that brings the whole input into view.
+function fitted(usual, gates, pitch) {
+  if (usual.side + 6 + usual.bar * gates + usual.gap <= pitch) return usual;
+  const [bar, gap] = [4, 8];
+  const side = Math.min(Math.floor(pitch - 6 - bar * gates - gap), usual.side);
+  return side < LEAST_SIDE ? usual : { side, bar, gap };
+}
+
 // A recurrent model: a cell for each token. Before step 0 come a moment for each source token,
 // and one in which the encoder hands over.
 export class Recurrent {
@@ -34,14 +43,18 @@ export class Recurrent {
     Object.assign(this, { data, scene, cells, gates: circuit?.gates ?? [] });
     this.opens = Boolean(circuit);
     this.lead = data.source.length + 1;
-    this.side = cells.encoder.length > 1 ? 24 : 28;
-    [this.width, this.height] = [this.side + 6 + BAR * this.gates.length, this.side + 6];
+    const usual = { side: cells.encoder.length > 1 ? 24 : 28, bar: 6, gap: 12 };
+    const margin = context === "first step" && !recorded ? 30 * cells.encoder.length + 12 : 0;
+    const pitch = (scene.room - margin - END_TOKEN) / (data.source.length - 1);
+    const { side, bar, gap } = fitted(usual, this.gates.length, pitch);
+    Object.assign(this, { side, bar });
+    [this.width, this.height] = [side + 6 + bar * this.gates.length, usual.side + 6];
     const depth = (side) => cells[side].length * (this.height + BETWEEN) - BETWEEN + 2;
-    const narrowest = this.width + 12;
+    const narrowest = this.width + gap;
     this.encoder = {
       narrowest,
       height: CHIP + BELOW_TOKEN + depth("encoder") + 1,
-      margin: context === "first step" && !recorded ? 30 * cells.encoder.length + 12 : 0,
+      margin,
       column: (at, lane) => this.drawReading(at, lane),
       state: () => scene.moment,
       present: (lane) => (scene.moment < -1 ? this.drawPassing(lane) : []),
@@ -104,9 +117,9 @@ export class Recurrent {
     const bars = openings.map((opening, index) => {
       const bar = (share, classes) =>
         svg("rect", {
-          x: this.stateAt(x) + this.side / 2 + BAR * index + 2,
+          x: this.stateAt(x) + this.side / 2 + this.bar * index + 2,
           y: y + this.side * (0.5 - share),
-          width: BAR - 2,
+          width: this.bar - 2,
           height: this.side * share,
           class: classes,
         });

@@ -22,6 +22,13 @@ MOST_FAILURES = 4
 HEADLINE_ROWS = 4
 
 
+def _lowest_loss(ends: dict[str, float]) -> str:
+    best = min(ends, key=ends.__getitem__)
+    if len({f"{end:.2f}" for end in ends.values()}) == 1:
+        return f"Training brings the loss to {ends[best]:.2f}."
+    return f"Training brings the loss lowest in {best}, to {ends[best]:.2f}."
+
+
 def training_curves(family: list[Model]) -> None:
     """Held-out loss if every model has it; else the training loss, so that like meets like."""
     recorded = {
@@ -37,9 +44,7 @@ def training_curves(family: list[Model]) -> None:
     pairs = "held-out pairs" if held_out else "the training pairs themselves"
     if curves.has_a_line(points):
         ends = {name: curve[-1][loss] for name, curve in recorded.items() if curve}
-        best = min(ends, key=ends.__getitem__)
-        lowest = " ends lowest," if len(ends) > 1 else " ends"
-        markup.caption(f"{best}'s loss{lowest} at {ends[best]:.2g}.", f"It is measured on {pairs}.")
+        markup.caption(_lowest_loss(ends), f"It is measured on {pairs}.")
         titles = "target tokens seen, millions", "loss, nats a token"
         chart = curves.lines(points, library.colours(family), titles, 225)
         figures.show(chart, "learning", "Loss during training")

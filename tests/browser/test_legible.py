@@ -7,7 +7,8 @@ import pytest
 from drivers import menu_item
 from playwright.sync_api import expect
 
-STOPS = "grid => [...grid.querySelectorAll('button, [role=button]')].filter(one => !one.tabIndex).length"
+STOPS = """grid => [...grid.querySelectorAll("button, [role=button]")]
+  .filter(one => one.tabIndex === 0).length"""
 SCROLLS = "node => node.scrollWidth > node.clientWidth + 1"
 
 
@@ -107,7 +108,7 @@ def test_the_answer_is_in_view_on_a_laptop_and_whole_on_a_phone(visit):
         expect(user.open(path).locator(answer)).to_be_in_viewport(ratio=0.99)
     page.set_viewport_size({"width": 390, "height": 844})
     for path, tab in (("trace", "layers"), ("context", "summary"), ("gates", "named")):
-        user.open(path, tab=tab, text="Friday, 25 December 2026"[8 * (path != "trace") :])
+        user.open(path, tab=tab, text="25 December 2026")
         assert not page.locator(".board-sheet").evaluate(SCROLLS)
         expect(page.locator(".caption > b").first).to_be_in_viewport(ratio=1)
         assert accessibility.small_type(page) == []

@@ -29,7 +29,10 @@ function shrunk(data, room, measure) {
   const fits = data.blocks.every((block) => sum(leastWidths(block, data, measure)) <= room);
   const isRoomy = innerHeight > SHORT_SCREEN || data.blocks.length === 1;
   if ((fits && isRoomy) || largest <= LEAST_SHRUNK) return data;
-  const smaller = (row) => ({ ...row, size: Math.min(row.size, Math.max(largest - 3, LEAST_SHRUNK)) });
+  const smaller = (row) => ({
+    ...row,
+    size: Math.min(row.size, Math.max(largest - 3, LEAST_SHRUNK)),
+  });
   const blocks = data.blocks.map((block) => ({ ...block, rows: block.rows.map(smaller) }));
   return shrunk({ ...data, blocks }, room, measure);
 }
@@ -46,7 +49,9 @@ function inBands(block, data, room, measure) {
     return bands.map((band) => ({
       title: band ? "" : block.title,
       rows: block.rows.map((row) => ({ ...row, cells: cut(row.cells, band) })),
-      widths: cut(widths, band).map((width) => (width * room) / Math.max(...bands.map((one) => sum(cut(widths, one))))),
+      widths: cut(widths, band).map(
+        (width) => (width * room) / Math.max(...bands.map((one) => sum(cut(widths, one)))),
+      ),
     }));
   }
   return [block];
@@ -95,7 +100,9 @@ function draw(given, room, measure, send) {
   const across = room - gutter - 2;
   const data = shrunk(given, across, measure);
   // What can be clicked has its result below it, which bands would push off a wide screen.
-  const isLive = data.blocks.some(({ rows }) => rows.some(({ cells }) => "send" in (cells[0] ?? {})));
+  const isLive = data.blocks.some(({ rows }) =>
+    rows.some(({ cells }) => "send" in (cells[0] ?? {})),
+  );
   const wraps = !isLive || innerWidth <= PHONE;
   const blocks = data.blocks.flatMap((one) => (wraps ? inBands(one, data, across, measure) : one));
   const [cells, names] = [[], []];

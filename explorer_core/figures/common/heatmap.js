@@ -78,7 +78,11 @@ export function heatmap(grid, { rows, rowsAre, columns, corner: axes, fields = [
     el("div", { class: "rows" }, rowLabels),
     map,
   );
-  const element = el("div", { class: "heatmap", tabindex: 0, role: "group", "aria-label": "The map" }, sheet);
+  const element = el(
+    "div",
+    { class: "heatmap", tabindex: 0, role: "group", "aria-label": "The map" },
+    sheet,
+  );
 
   // Keep a row in sight, with as many of the filled ones as there is room for.
   function follow(row, upwards) {

@@ -40,7 +40,9 @@ export default function (part) {
     const isPart = graph.inEdges(name).length && graph.outEdges(name).length;
     const top = y - (LINE * (lines.length - 1)) / 2;
     return [
-      box(x, y, width, height, { style: `fill: ${isPart ? `color-mix(in srgb, ${colour} 78%, #000)` : "#6b7280"}` }),
+      box(x, y, width, height, {
+        style: `fill: ${isPart ? `color-mix(in srgb, ${colour} 78%, #000)` : "#6b7280"}`,
+      }),
       /** @type {string[]} */ (lines).map((line, at) => text(x, top + LINE * at, line)),
     ];
   }

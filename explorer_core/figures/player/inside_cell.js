@@ -41,7 +41,7 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
   const which = tokens.length > 1 ? `, ${picture.nameOf(cell)}` : "";
   const aside = el(
     "div",
-    { class: "story" },
+    { class: "story", tabindex: 0 },
     el(
       "div",
       { class: "picker" },
@@ -61,5 +61,5 @@ export function insideCell({ data, picture, scene }, choice, redraw) {
     held.length > 0 &&
       el("p", { class: "edited" }, `✎ ${held.map(({ label }) => label).join("; ")}`),
   );
-  return [el("div", { class: "drawing" }, element), aside];
+  return [el("div", { class: "drawing", tabindex: 0 }, element), aside];
 }

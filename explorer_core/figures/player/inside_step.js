@@ -212,7 +212,7 @@ export function insideStep(panel, scene, live) {
       network.norm && `${network.norm}-norm`,
     ),
   );
-  const scroller = el("div", { class: "drawing" }, drawing(scene));
+  const scroller = el("div", { class: "drawing", tabindex: 0 }, drawing(scene));
   panel.append(el("header", {}, title, jumps(data, scroller)), scroller);
   const nodes = [...panel.querySelectorAll("*")].filter((node) => node.show);
   return (step) => {

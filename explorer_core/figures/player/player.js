@@ -154,7 +154,11 @@ class Player {
   sharePage(page) {
     const top = laidOut(this.element).top - laidOut(page).top;
     const room =
-      innerHeight / magnification() - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
+      innerHeight / magnification() -
+      top -
+      this.network.leastHeight -
+      this.transport.element.offsetHeight -
+      14;
     const squeezed = this.data.attention ? clamp(LEAST_HEIGHT - room, 0, MOST_SQUEEZED) : 0;
     const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE) - squeezed);
     const most = this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT;

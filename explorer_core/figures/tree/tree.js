@@ -82,7 +82,11 @@ export default function (part) {
   );
   const width = places.at(-1).x + places.at(-1).width + MARGIN;
   const height = 2 * MARGIN + ROW * Math.max(...columns.map((nodes) => nodes.length));
-  const canvas = el("div", { class: "branches", tabindex: 0 }, el("svg:svg", { width, height }, groups));
+  const canvas = el(
+    "div",
+    { class: "branches", tabindex: 0 },
+    el("svg:svg", { width, height }, groups),
+  );
   const rows = endings.map((ending, rank) =>
     el(
       "button",

@@ -135,7 +135,10 @@ export default function (part) {
   const { data, parentElement, setTriggerValue } = part;
   const gates = data.gates.map((gate) => ({ ...gate, grid: Grid.of(gate.grid, data.scales) }));
   const usual = `Across: ${data.axes.columns}.`;
-  const [sheet, readout] = [el("div", { class: "board-sheet", tabindex: 0 }), el("span", {}, usual)];
+  const [sheet, readout] = [
+    el("div", { class: "board-sheet", tabindex: 0 }),
+    el("span", {}, usual),
+  ];
   const handlers = {
     say: (sentence) => readout.replaceChildren(sentence),
     pick: (row, token) => setTriggerValue?.("cell", [data.units[row], token]),

@@ -155,8 +155,7 @@ def _masks(read: int, continued: int, written: int, source: int) -> None:
     ):
         with place:
             markup.caption(f"{name} mask:", reading)
-            colour = COLOURS["encoder–decoder"] if name == "Cross" else style.WEIGHT_COLOURS[-1]
-            chart = heatmaps.mask(allowed, axes, colour, 125)
+            chart = heatmaps.mask(allowed, axes, style.WEIGHT_COLOURS[-1], 125)
             figures.show(chart, f"{name.lower()}-mask", f"{name} mask")
 
 

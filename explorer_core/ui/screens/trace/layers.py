@@ -46,7 +46,7 @@ def _layers_needed(outputs: Sequence[str]) -> str:
     first = max((at + 1 for at, output in enumerate(outputs) if output != outputs[-1]), default=0)
     if first == len(outputs) - 1:
         return "This output needs the encoder's last layer."
-    return f"The encoder could stop after L{first}."
+    return f"From L{first} on, stopping the encoder early changes nothing."
 
 
 def _stages(model: Model) -> int:

@@ -1,6 +1,6 @@
 import { clamp, el, prefersStillness, show, write } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
-import { figureOf } from "../common/full_screen.js";
+import { exportRow } from "../common/exports.js";
+import { figureOf, laidOut, magnification } from "../common/full_screen.js";
 import { isShown, snapshot } from "../common/snapshot.js";
 import { Transport } from "../common/transport.js";
 import { Inside } from "./inside.js";
@@ -16,11 +16,11 @@ const players = new WeakMap();
 
 // Without `send` there is no server: the player only plays.
 class Player {
-  constructor(data, send, family, previous) {
+  constructor(data, send, place, previous) {
     Object.assign(this, { data, send, hovered: {} });
     const stood = previous?.dispose();
     const seek = (moment) => this.transport.seek(moment);
-    this.network = new Network(data, family, seek, (moment, row) => {
+    this.network = new Network(data, place, seek, (moment, row) => {
       seek(moment);
       this.inside.change({ open: true, row });
     });
@@ -71,7 +71,7 @@ class Player {
       const part = { data: { ...data, name }, setTriggerValue: send };
       const enlarged = { size: FULL_SCREEN.size, view };
       const picture = () => this.picture(view, parts);
-      transport.offer(title, exportBar(part, picture, { enlarged, ...options }));
+      transport.offer(title, exportRow(part, picture, { enlarged, ...options }));
     };
     const network = [this.network.element, captions, inside.element];
     offer("The network", "network", "network", network, { what: "the network ", view: null });
@@ -152,9 +152,13 @@ class Player {
   }
 
   sharePage(page) {
-    const top = this.element.getBoundingClientRect().top - page.getBoundingClientRect().top;
+    const top = laidOut(this.element).top - laidOut(page).top;
     const room =
-      innerHeight - top - this.network.leastHeight - this.transport.element.offsetHeight - 14;
+      innerHeight / magnification() -
+      top -
+      this.network.leastHeight -
+      this.transport.element.offsetHeight -
+      14;
     const squeezed = this.data.attention ? clamp(LEAST_HEIGHT - room, 0, MOST_SQUEEZED) : 0;
     const spare = Math.round(clamp((room - USUAL_HEIGHT) / 2, 0, MOST_SPARE) - squeezed);
     const most = this.data.alone ? USUAL_HEIGHT : MOST_HEIGHT;
@@ -223,6 +227,7 @@ class Player {
     // Last, and all together, because scrolling needs the layout that the changes above leave.
     this.network.settle();
     scrollMap?.();
+    return `${this.narration.title} ${scrollMap ? this.maps.readout.title : ""}`;
   }
 
   drawPanels(moment) {
@@ -255,10 +260,10 @@ class Player {
 }
 
 export default function mountPlayer({ data, parentElement, setTriggerValue, page }) {
-  const family = getComputedStyle(parentElement.host ?? parentElement).getPropertyValue(
-    "--st-font",
-  );
-  const player = new Player(data, setTriggerValue, family, players.get(parentElement));
+  const host = parentElement.host ?? parentElement;
+  const family = getComputedStyle(host).getPropertyValue("--st-font");
+  const place = { family, width: host.clientWidth };
+  const player = new Player(data, setTriggerValue, place, players.get(parentElement));
   players.set(parentElement, player);
   show(parentElement, player.element);
   player.start(page ?? document.body);

@@ -1,7 +1,8 @@
 // A list of texts, and for each model their vectors beside a table of cosines.
 import { el, show } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { Grid } from "../common/grids.js";
+import { rove } from "../common/keys.js";
 
 const MOST_WITH_VALUES = 9;
 
@@ -109,9 +110,10 @@ export default function (part) {
   });
   pick(data.picked);
   const list = el("div", { class: "texts" }, el("header", {}, "Click a text to read it"), buttons);
+  rove(list);
   const panels = data.panels.map((/** @type {Panel} */ panel) => drawPanel(panel, data));
   const sheet = el("div", { class: "panes" }, list, panels);
-  const bar = exportBar(part, () => [sheet, whole]);
+  const bar = figureMenu(part, () => [sheet, whole]);
   const style = `--row: ${Math.max(16, Math.min(26, 208 / texts.length))}px`;
   const classes = `similarity ${twins.length ? "twins" : ""}`;
   show(parentElement, el("div", { class: classes, style }, sheet, whole, bar));

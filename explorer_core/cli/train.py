@@ -105,7 +105,7 @@ def _stages(options: Namespace, start: Model | None) -> list[Stage]:
         recipe = _as_asked(sentence_recipe(options.arch), options)
         work = options.out.resolve().with_name("teacher.checkpoint")
         pieces = start.tokenizer if start and isinstance(start.tokenizer, Tokenizer) else None
-        return sentence_stages(options.data, recipe, work, pieces, options.device)
+        return sentence_stages(options.data, recipe, work, pieces)
     table = read(options.pairs, "pairs", options)
     try:
         data = own_data.own_data(table, options.pairs[0].name, options.unit)

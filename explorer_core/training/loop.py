@@ -16,7 +16,6 @@ from explorer_core.models.model import Model
 from explorer_core.training.batches import Batch, make_batches, summed_loss
 from explorer_core.training.checkpoint import Checkpoint, TrainingState
 from explorer_core.training.muon import Muon
-from explorer_core.training.passes import passes
 from explorer_core.training.recipe import Data, Recipe
 from explorer_core.training.warm_start import carry_over
 
@@ -39,7 +38,7 @@ def fit(
     identity = json.dumps([data.fingerprint, asdict(sizes), asdict(recipe) | {"budget": None}])
     checkpoint = Checkpoint(checkpoint_file, identity, network, optimizers)
     progress = checkpoint.restore()
-    batches = _batches(data, recipe, progress, device)
+    batches = _batches(data, recipe, progress)
     dev = make_batches(data.dev, data.tokenizer, recipe.batch_tokens, seed=0)
 
     def share_spent() -> float:
@@ -91,10 +90,14 @@ def _optimizers(network: Trainable, recipe: Recipe) -> list[torch.optim.Optimize
     ]
 
 
-def _batches(data: Data, recipe: Recipe, progress: TrainingState, device: str) -> Iterator[Batch]:
+def _batches(data: Data, recipe: Recipe, progress: TrainingState) -> Iterator[Batch]:
     """Pass after pass, from where ``progress`` stands, keeping it up to date."""
-    for batches, longest in passes(data, recipe, progress.passes, device):
+    while True:
+        seed = recipe.seed * 1_000_003 + progress.passes
+        pairs = data.draw(seed)
+        longest = max(data.tokenizer.length(source) for source, _ in pairs)
         progress.longest_length = max(progress.longest_length, longest)
+        batches = make_batches(pairs, data.tokenizer, recipe.batch_tokens, seed)
         for batch in batches[progress.batch :]:
             progress.batch += 1
             progress.longest_source = max(progress.longest_source, batch.source.size(1))

@@ -45,8 +45,6 @@ def train(
     work = out.with_name(f"{out.name}.checkpoint")
     work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)  # tiny gradients are very slow on a CPU
-    if device.startswith("cuda"):
-        torch.set_float32_matmul_precision("high")  # TF32, on the tensor cores
     try:
         with FileLock(work / "lock", timeout=0):
             model, history = start, []

@@ -124,26 +124,15 @@ def test_the_teacher_gets_new_words_first_and_translates_each_once(monkeypatch, 
     assert ranked == ["Do you see the tractor?", "I see the cat."]
     asked = []
 
-    def translate(texts, *_):
-        asked.extend(texts)
+    def translate(texts, name, _):
+        asked.extend((text, name) for text in texts)
         yield [(text, text.upper(), -2.0 if "cat" in text else -0.1) for text in texts]
 
     monkeypatch.setattr(teacher, "_translate", translate)
-    teacher.translations(ranked[:1], tmp_path, "cpu")
-    assert teacher.translations(ranked, tmp_path, "cpu") == [(ranked[0], ranked[0].upper())]
-    assert asked == ranked
-
-
-@pytest.mark.parametrize(
-    ("written", "restored"),
-    [
-        ("<unk>a me fend le c<unk>ur.", "Ça me fend le cœur."),
-        ("<unk> No<unk>l, ma soeur mange du ma<unk>s.", "<unk> Noël, ma sœur mange du maïs."),
-        ("<unk> quelle heure <unk> zq<unk>x ?", "À quelle heure <unk> zq<unk>x ?"),
-    ],
-)
-def test_the_letters_that_the_teacher_lacks_are_put_back(written, restored):
-    assert teacher.with_missing_letters(written) == restored
+    monkeypatch.setattr(teacher, "HARDEST", 1)
+    teacher.translations(ranked[:1], tmp_path)
+    assert teacher.translations(ranked, tmp_path) == [(ranked[0], ranked[0].upper())]
+    assert asked == [(ranked[0], teacher.TEACHER), (ranked[1], teacher.QUICK_TEACHER)]
 
 
 def test_the_glossary_finds_each_word_s_translation():

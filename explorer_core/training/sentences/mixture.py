@@ -18,13 +18,13 @@ LITERARY_SHARE = 0.1  # of the sentences whose only translation is in the passé
 
 
 class Mixture:
-    def __init__(self, folder: Path, taught: int, work: Path, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, taught: int, work: Path) -> None:
         """``taught`` is how many English-only sentences the teacher translates, into ``work``."""
         packages.require("faker")
         english = sources.present(sources.ENGLISH, folder) if taught else {}
         dictionaries = sources.present(sources.WORDS, folder)
         if english or dictionaries:
-            packages.require("wordfreq")
+            packages.require("wordfreq", *(["ctranslate2"] if english else []))
         texts = {
             sources.TATOEBA: corpora.tatoeba(folder, "train"),
             sources.MULTI30K: corpora.multi30k(folder, "train"),
@@ -32,7 +32,7 @@ class Mixture:
         for source, rows in sources.present(sources.SENTENCES, folder).items():
             texts[source] = _sentences(rows)
         if english:
-            texts[sources.TAUGHT] = _taught(english, texts, taught, work, device)
+            texts[sources.TAUGHT] = _taught(english, texts, taught, work)
         texts[sources.WRITTEN] = _sentences(sources.written_rows())
         self.credits = [source.credit for source in (*texts, *english, *dictionaries)]
 
@@ -119,7 +119,6 @@ def _taught(
     texts: dict[Source, list[Sentence]],
     count: int,
     work: Path,
-    device: str,
 ) -> list[Sentence]:
     from explorer_core.training.sentences import teacher  # needs wordfreq
 
@@ -127,16 +126,15 @@ def _taught(
         (row[0] for rows in english.values() for row in rows),
         (sentence.english for text in texts.values() for sentence in text),
     )
-    pairs = teacher.translations(list(islice(ranked, count)), work, device)
-    pairs = [(english, teacher.with_missing_letters(french)) for english, french in pairs]
+    pairs = teacher.translations(list(islice(ranked, count)), work)
     return [Sentence(x, (normalize(y),)) for x, y in pairs if not _is_flawed(x, y)]
 
 
 def _is_flawed(english: str, french: str) -> bool:
-    """T5 lacks some letters, and copies words that it does not know. A cognate is common French."""
+    """T5 has no À, Ç or œ, and copies words that it does not know. A cognate is common French."""
     from wordfreq import zipf_frequency
 
     shared = set(re.findall(r"\b[a-z]{4,}\b", english.lower())) & set(re.findall(r"\w+", french))
-    return "<unk>" in french or any(
+    return bool(re.search("<unk>|oeu", french)) or any(
         zipf_frequency(w, "fr") < zipf_frequency(w, "en") - 0.8 for w in shared
     )

@@ -30,7 +30,7 @@ MULTI30K = Source(
     0.4,
 )
 WRITTEN = Source("written", "pairs written for this project by a language model", 1.2)
-TAUGHT = Source("taught", "translations by google-t5/t5-base (Apache 2.0)", 0.6)
+TAUGHT = Source("taught", "translations by google-t5/t5-base and t5-small (Apache 2.0)", 1)
 
 SENTENCES = (
     Source("sentences/tatoeba-extra", "later Tatoeba pairs, by its contributors (CC BY 2.0 FR)", 1),

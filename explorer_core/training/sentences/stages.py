@@ -10,11 +10,10 @@ from explorer_core.training.sentences import augment, corpora, filters
 from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 
-SENTENCE_TOKENS = 150_000_000
-LONG_RUN = 50_000_000  # tokens, from which larger steps pay
+SENTENCE_TOKENS = 5_000_000
 PIECES = 12_000
 START_SHARE = 0.4  # on dev sentences, anything from 0.3 to 0.5 does as well
-TOKENS_FOR_EACH_TAUGHT = 50  # the teacher is slow, so a short trial asks less of it
+TOKENS_FOR_EACH_TAUGHT = 50  # the teachers are slow, so a short trial asks less of them
 
 # SentencePiece never joins a letter to an apostrophe, and would spend a token on each one.
 _CLITICS = (
@@ -28,30 +27,24 @@ def sentence_recipe(architecture: str) -> Recipe:
 
 
 def sentence_stages(
-    folder: Path, recipe: Recipe, work: Path, start: Tokenizer | None = None, device: str = "cpu"
+    folder: Path, recipe: Recipe, work: Path, start: Tokenizer | None = None
 ) -> list[Stage]:
     """One cycle of the learning rate; then a gentle finish, rich in names, to practise copying.
 
     The teacher keeps its translations in ``work``, for all three models. If ``start``, the
     tokenizer of the weights to carry on from, has all its pieces already, they are kept, and
-    a short run's finished weights are averaged with the starting ones.
+    the finished weights are averaged with the starting ones.
     """
     budget = recipe.budget
     tokens = budget.tokens or (budget.steps or 0) * 4000 or (budget.minutes or 0) * 100_000
-    mixture = Mixture(folder, int(tokens / TOKENS_FOR_EACH_TAUGHT), work, device)
+    mixture = Mixture(folder, int(tokens / TOKENS_FOR_EACH_TAUGHT), work)
     kept = start.pieces if start and len(start) == PIECES else None
     data = _data(mixture, folder, kept or _pieces(mixture))
-    if tokens >= LONG_RUN:
-        # A batch this large holds much of the vocabulary, so sampling the softmax saves little.
-        recipe = replace(recipe, batch_tokens=10_000, learning_rate=2.5e-3, negatives=0)
-    elif kept:
-        recipe = replace(recipe, learning_rate=1.2e-3)
-        data = replace(data, start_share=START_SHARE)
-    else:
-        recipe = replace(recipe, learning_rate=2e-3)  # new pieces have further to go
+    data = replace(data, start_share=START_SHARE if kept else 0.0)
     main = replace(
         recipe,
         budget=budget.part(19, 20),
+        learning_rate=1.2e-3 if kept else 2e-3,  # new pieces have further to go
         warmup_steps=30,
         decay_share=0.85,
         exact_share=0,

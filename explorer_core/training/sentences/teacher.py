@@ -1,26 +1,26 @@
-"""French for the English-only text, from a larger model."""
+"""French for the English-only text, from larger models."""
 
 import random
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
-import torch
 from filelock import FileLock
-from torch import Tensor
 from tqdm import tqdm
 from wordfreq import zipf_frequency
 
 from explorer_core.training.recipe import Pair
 
 TEACHER = "google-t5/t5-base"
+QUICK_TEACHER = "google-t5/t5-small"  # four times as fast, and nearly as good on common words
+HARDEST = 8192  # sentences, which the slow one gets
 _PROMPT = "translate English to French: "
-_LONGEST_OUTPUT = 48
+_CHUNK = 1024
 _LEAST_LOG_PROB = -0.3  # of the teacher's mean token; below it, many translations are wrong
 _WORD = re.compile(r"[A-Za-z]+")
-_WITH_A_GAP = re.compile(r"\w*<unk>\w*")
 _QUESTION = re.compile(
     r"(what|who|where|when|why|how|which|do|does|did|is|are|can|could|would|will|have|should)\b",
     re.I,
@@ -63,12 +63,14 @@ def most_instructive(english: Iterable[str], translated: Iterable[str]) -> Itera
         waiting, wanted = passed_over, wanted * 1.5
 
 
-def translations(english: Sequence[str], work: Path, device: str) -> list[Pair]:
-    """Translate ``english``, and keep the pairs that the teacher is fairly sure of.
+def translations(english: Sequence[str], work: Path) -> list[Pair]:
+    """Those that a teacher is fairly sure of. ``english`` has the rarest words first."""
+    return _by(TEACHER, english[:HARDEST], work) + _by(QUICK_TEACHER, english[HARDEST:], work)
 
-    The folder ``work`` keeps every translation, so each is made only once.
-    """
-    folder = work / TEACHER.replace("/", "--")
+
+def _by(teacher: str, english: Sequence[str], work: Path) -> list[Pair]:
+    """``work`` keeps the translations, so each is made only once."""
+    folder = work / teacher.replace("/", "--")
     folder.mkdir(parents=True, exist_ok=True)
     notebook = folder / "translations.tsv"
     with FileLock(folder / "lock"):
@@ -76,24 +78,11 @@ def translations(english: Sequence[str], work: Path, device: str) -> list[Pair]:
         known = _read(notebook)
         if new := [text for text in english if text not in known]:
             with notebook.open("a", encoding="utf-8") as file:
-                for chunk in _translate(new, TEACHER, device):
+                for chunk in _translate(new, teacher, folder / "int8"):
                     file.write("".join(f"\n{x}\t{y}\t{score:.3f}\t." for x, y, score in chunk))
                     file.flush()
             known = _read(notebook)
     return [(text, known[text][0]) for text in english if known[text][1] >= _LEAST_LOG_PROB]
-
-
-def with_missing_letters(french: str) -> str:
-    """Put back the letters that T5 cannot write, where one of them makes a French word."""
-
-    def spelled(word: re.Match[str]) -> str:
-        letters = "ÀÇÊ" if word.start() == 0 and word[0].startswith("<") else "œïë"
-        guesses = [word[0].replace("<unk>", letter) for letter in letters]
-        best = max(guesses, key=lambda guess: zipf_frequency(guess, "fr"))
-        return best if len(best) > 1 and zipf_frequency(best, "fr") >= 2 else word[0]
-
-    opening = re.sub("^<unk> (?=[a-zà-ü])", "À ", french)
-    return _WITH_A_GAP.sub(spelled, opening).replace("oeu", "œu")
 
 
 def _read(notebook: Path) -> dict[str, tuple[str, float]]:
@@ -103,35 +92,33 @@ def _read(notebook: Path) -> dict[str, tuple[str, float]]:
 
 
 def _translate(
-    english: Sequence[str], teacher: str, device: str
+    english: Sequence[str], teacher: str, converted: Path
 ) -> Iterator[list[tuple[str, str, float]]]:
-    """Translate greedily, and yield batches of the English, the French and its mean log p."""
-    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+    """Chunks of the English, the French and its mean log-probability."""
+    import ctranslate2
+    import torch
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Tokenizer
 
-    on_gpu = device.startswith("cuda")
-    size, dtype = (4096, torch.bfloat16) if on_gpu else (96, torch.float32)
-    tokenizer = AutoTokenizer.from_pretrained(teacher)
-    model = AutoModelForSeq2SeqLM.from_pretrained(teacher, dtype=dtype).to(device)
-    best: list[Tensor] = []  # each step's highest log-probability, [row]
-
-    def record(_: Tensor, logits: Tensor) -> Tensor:
-        best.append(logits.amax(dim=-1) - logits.logsumexp(dim=-1))
-        return logits
-
-    by_length = sorted(english, key=len)
-    for first in tqdm(range(0, len(by_length), size), desc="teacher", disable=None):
-        batch = by_length[first : first + size]
-        prompts = tokenizer([_PROMPT + text for text in batch], padding=True, return_tensors="pt")
-        best.clear()
-        output = model.generate(
-            **prompts.to(device), max_new_tokens=_LONGEST_OUTPUT, logits_processor=[record]
-        )[:, 1:]
-        written = output != tokenizer.pad_token_id
-        log_probs = torch.stack(best[: output.size(1)], dim=1)
-        means = (log_probs * written).sum(dim=1) / written.sum(dim=1)
-        # An output that was cut at the limit is never kept.
-        means[(output != tokenizer.eos_token_id).all(dim=1)] = -torch.inf
-        # <unk> stays in the text, where it marks a missing letter.
-        texts = tokenizer.batch_decode(output.tolist(), clean_up_tokenization_spaces=False)
-        french = [text.partition(tokenizer.eos_token)[0] for text in texts]
-        yield list(zip(batch, french, means.tolist(), strict=True))
+    if not converted.exists():
+        draft = converted.with_suffix(".draft")
+        converter = ctranslate2.converters.TransformersConverter(teacher)
+        converter.convert(str(draft), quantization="int8", force=True)
+        draft.rename(converted)
+    tokenizer = Tokenizer.from_file(hf_hub_download(teacher, "tokenizer.json"))
+    translator = ctranslate2.Translator(
+        str(converted), compute_type="int8", inter_threads=torch.get_num_threads(), intra_threads=1
+    )
+    waiting = iter(tqdm(english, desc="teacher", disable=None))
+    while chunk := list(islice(waiting, _CHUNK)):
+        results = translator.translate_batch(
+            [tokenizer.encode(_PROMPT + text).tokens for text in chunk],
+            max_batch_size=96,
+            beam_size=1,
+            max_decoding_length=48,
+            return_scores=True,
+        )
+        yield [
+            (text, tokenizer.decoder.decode(result.hypotheses[0]), result.scores[0])
+            for text, result in zip(chunk, results, strict=True)
+        ]

@@ -16,6 +16,7 @@ from explorer_core.ui.state.actions import State, View
 from explorer_core.ui.state.visitor import Visitor
 
 OFF = ex.AblateHead(1, 0)
+HOME = SITE.home, SITE.home.tab("")
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def offers():
 
 
 def test_edits_stay_behind_with_a_notice_and_each_task_keeps_its_input(offers):
-    dates = State(View("date-transformer", "1 May 2000", prefix="19", edits=(OFF,)))
+    dates = State(View("date-transformer", "1 May 2000", prefix="19", edits=(OFF,)), own_text=True)
     french = actions.choose_task(dates, offers, "en-fr")
     assert french.view == View("en-fr-transformer", offers["en-fr-gru"].task.default_text)
     assert any("edits were dropped" in message for message in french.messages)
@@ -56,15 +57,15 @@ def test_a_refused_action_changes_nothing_and_says_why(offers):
 )
 def test_a_link_gives_back_its_view(offers, view):
     link = links.write(State(view), SITE, "decoding")
-    assert links.read(link, offers, SITE.home, SITE.home.tab("")) == (view, [])
+    assert links.read(link, offers, *HOME) == (view, [])
 
 
 def test_a_link_holds_sampling_and_languages_or_says_what_it_ignored(offers):
     view = View("date-gru", "1 May", sampling=Sampling(0.7, None, 0.9, 12), languages=("", "fr"))
-    assert links.read(links.write(State(view), SITE, "decoding"), offers) == (view, [])
-    assert links.read({"top_k": ["3"]}, offers)[0].sampling == Sampling(1, 3, None, 1)
+    assert links.read(links.write(State(view), SITE, "decoding"), offers, *HOME) == (view, [])
+    assert links.read({"top_k": ["3"]}, offers, *HOME)[0].sampling == Sampling(1, 3, None, 1)
     for link in ({"top_p": ["90"]}, {"top_k": ["many"]}, {"top_k": ["2"], "beam": ["2"]}):
-        read, (problem,) = links.read(link, offers)
+        read, (problem,) = links.read(link, offers, *HOME)
         assert read.sampling is None and "sampling was ignored" in problem
     state = actions.without_misfits(State(view), offers)
     assert state.view.languages == ("", "") and "takes no language codes" in state.messages[0]

@@ -96,7 +96,7 @@ def act(user, now, rng):
     elif kind == "head":
         head = rng.randrange(2), rng.randrange(3)
         now.off = [old for old in now.off if old != head] if head in now.off else [*now.off, head]
-        power = page.locator(".head", has_text="L{} H{}".format(*head)).locator(".power")
+        power = page.locator(".head, .tile", has_text="L{} H{}".format(*head)).locator(".power")
         power.click(**press)
     else:
         now.off, now.prefix = [], ""

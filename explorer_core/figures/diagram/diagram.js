@@ -1,10 +1,11 @@
 // Blocks and arrows, placed by dagre.
 import { el, show, svg, textWidth } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { box, text } from "../common/shapes.js";
 import { Graph, layout } from "../vendor/dagre.js";
 
 const LINE = 20;
+const PHONE = "(max-width: 600px)"; // where a row of blocks would be too small to read
 
 /** @param {{ x: number, y: number }[]} points where it starts, bends and ends */
 function edge(points) {
@@ -18,10 +19,11 @@ function edge(points) {
 
 /** @param {import("../common/exports.js").Part} part */
 export default function (part) {
-  /** @type {{ arrows: string[][], colour: string, upright: boolean }} */
-  const { arrows, colour, upright } = part.data;
+  /** @type {{ arrows: string[][], colour: string }} */
+  const { arrows, colour } = part.data;
+  const upright = part.data.upright || matchMedia(PHONE).matches;
   const picture = svg("svg", { role: "img", "aria-label": part.data.description });
-  const bar = exportBar(part, () => [picture]);
+  const bar = figureMenu(part, () => [picture]);
   show(part.parentElement, el("div", { class: "diagram" }, picture, bar));
   /** @type {any} the minified library has no types */
   const graph = new Graph().setGraph({ rankdir: upright ? "TB" : "LR", nodesep: 14, ranksep: 20 });
@@ -40,12 +42,14 @@ export default function (part) {
     const isPart = graph.inEdges(name).length && graph.outEdges(name).length;
     const top = y - (LINE * (lines.length - 1)) / 2;
     return [
-      box(x, y, width, height, { fill: isPart ? colour : "#6b7280" }),
+      box(x, y, width, height, {
+        style: `fill: ${isPart ? `color-mix(in srgb, ${colour} 78%, #000)` : "#6b7280"}`,
+      }),
       /** @type {string[]} */ (lines).map((line, at) => text(x, top + LINE * at, line)),
     ];
   }
   picture.setAttribute("viewBox", `-2 -2 ${graph.graph().width + 4} ${graph.graph().height + 4}`);
-  picture.style.height = `${part.data.height}px`;
+  picture.style.height = `${upright === part.data.upright ? part.data.height : graph.graph().height}px`;
   const edges = [...graph.edges()].map((ends) => edge(graph.edge(ends).points));
   picture.append(svg("g", {}, edges, graph.nodes().map(block)));
 }

@@ -1,9 +1,9 @@
 // The source, written once for each head, with each token lit by that head's weight at the step.
-import { decimal, el, visible } from "../common/dom.js";
+import { decimal, el, narrow } from "../common/dom.js";
 import { Grid } from "../common/grids.js";
 import { powerButton } from "../gallery/thumbnails.js";
 
-const LIGHT = 140; // the level from which a cell needs dark text
+const LIGHT = 110; // the level from which a cell needs dark text
 
 /**
  * @typedef {{ name: string, grid: object, off: boolean }} Tile a head's whole map
@@ -14,9 +14,7 @@ const LIGHT = 140; // the level from which a cell needs dark text
 export function headRows({ attention, headLabels, source, scales }, onChoose, onSwitch) {
   const grids = attention.tiles.map(({ grid }) => Grid.of(grid, scales));
   const cells = grids.map(() =>
-    source.map((token, at) =>
-      el("td", { "data-source": at }, at === source.length - 1 ? "end" : visible(token)),
-    ),
+    source.map((token, at) => el("td", { "data-source": at }, narrow(token))),
   );
   const rows = attention.tiles.map(({ name, off }, index) => {
     const choose = el(
@@ -31,7 +29,7 @@ export function headRows({ attention, headLabels, source, scales }, onChoose, on
     const onclick = ({ target }) => target.closest(".power") || onChoose(index);
     return el("tr", { class: off ? "head off" : "head", onclick }, heading, cells[index]);
   });
-  const element = el("div", { class: "head-rows", "data-roving": "" }, el("table", {}, rows));
+  const element = el("div", { class: "head-rows" }, el("table", {}, rows));
   let [chosen, shown] = [0, Number.NaN];
 
   /** @param {HTMLElement} cell is scrolled to the middle, if it is out of sight */
@@ -63,7 +61,7 @@ export function headRows({ attention, headLabels, source, scales }, onChoose, on
           const level = levels[at] ?? 0;
           if (cell.level === level) return;
           cell.level = level;
-          cell.style.cssText = `background: ${grid.colours.names[level]}; color: ${level > LIGHT ? "#111" : "#fff"}`;
+          cell.style.cssText = `background: ${grid.colours.names[level]}; color: ${level > LIGHT ? "#000" : "#fff"}`;
           cell.title = decimal(grid.value(level));
         });
       });

@@ -1,15 +1,16 @@
 // A cell's gates side by side. Each is a map of units by tokens, under the curves of the picked
 // unit and of the mean. Plotly takes three times as long to draw so many panels.
 import { clamp, decimal, el, fitWidth, quoted, range, short, show, svg } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { canvasImage, Grid } from "../common/grids.js";
 import { cellAt } from "../common/heatmap.js";
+import { stepped } from "../common/keys.js";
 import { text } from "../common/shapes.js";
 
 const [LEFT, GAP, NARROWEST] = [44, 30, 150];
 const [CURVE_TOP, CURVE, MAP_TOP, MAP] = [42, 44, 94, 154];
 const ZOOMED = { rows: 14, columns: 24 };
-const LEAST_PITCH = 11; // of token labels, which thin out below it
+const LEAST_PITCH = 13; // of token labels, which thin out below it
 const zoomed = new WeakSet();
 
 const turned = (x, y, content, classes) =>
@@ -50,7 +51,7 @@ function curves({ grid, mean }, row, columns, pitch) {
 }
 
 function labels(tokens, columns, pitch) {
-  const every = Math.ceil((isSpelt(tokens) ? 6.5 : LEAST_PITCH) / pitch);
+  const every = Math.ceil((isSpelt(tokens) ? 8 : LEAST_PITCH) / pitch);
   const level = isSpelt(tokens) || columns.every((at) => 6.5 * tokens[at].trim().length < pitch);
   return columns.map((at, index) => {
     const [x, label] = [(index + 0.5) * pitch, short(tokens[at], 8)];
@@ -134,12 +135,20 @@ export default function (part) {
   const { data, parentElement, setTriggerValue } = part;
   const gates = data.gates.map((gate) => ({ ...gate, grid: Grid.of(gate.grid, data.scales) }));
   const usual = `Across: ${data.axes.columns}.`;
-  const [sheet, readout] = [el("div", { class: "board-sheet" }), el("span", {}, usual)];
+  const [sheet, readout] = [
+    el("div", { class: "board-sheet", tabindex: 0 }),
+    el("span", {}, usual),
+  ];
   const handlers = {
     say: (sentence) => readout.replaceChildren(sentence),
     pick: (row, token) => setTriggerValue?.("cell", [data.units[row], token]),
   };
   sheet.onpointerleave = () => handlers.say(usual);
+  const cell = [data.picked.row, data.picked.token];
+  sheet.onkeydown = (event) => {
+    const to = stepped(event, cell, [data.units.length, data.tokens.length]);
+    if (to) handlers.pick(...to);
+  };
   function redraw() {
     zoom.textContent = zoomed.has(parentElement) ? "Zoom out" : "Zoom in";
     sheet.replaceChildren(
@@ -151,14 +160,16 @@ export default function (part) {
     redraw();
   };
   const zoom = el("button", { class: "mean zoom", onclick: toggle });
-  const bar = exportBar(part, () => [sheet.firstChild, foot]);
+  const bar = figureMenu(part, () => [sheet.firstChild, foot]);
   const key = [
     el("span", {}, el("i", { class: "own" }), `unit ${data.units[data.picked.row]}`),
     el("span", {}, el("i", { class: "average" }), "mean of all units"),
   ];
   const left = parentElement.querySelector(".board-sheet")?.scrollLeft;
   const foot = el("footer", {}, key, readout, zoom, bar);
+  const hadFocus = parentElement.activeElement?.matches(".board-sheet");
   show(parentElement, el("div", { class: "unit-maps" }, sheet, foot));
+  if (hadFocus) sheet.focus({ preventScroll: true });
   fitWidth(sheet, redraw);
   if (left) sheet.scrollLeft = left;
 }

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from explorer_core.analysis import attention, families
+from explorer_core.analysis import attention, families, growing
+from explorer_core.analysis.findings.states import locate
 from explorer_core.analysis.phrases import WEIGHT
 from explorer_core.course.lesson import Scene
 from explorer_core.errors import InputError
-from explorer_core.figures import heatmaps, matrices, style
+from explorer_core.figures import circuits, heatmaps, matrices, similarity, style
 from explorer_core.figures.boards import Block, Cell, Row, board, heading
 from explorer_core.figures.figure import Figure
+from explorer_core.limits import MAX_TOKENS
+from explorer_core.models.model import Model
 from explorer_core.text.glossary import gloss
 from explorer_core.text.numbers import signed
 from explorer_core.text.tokenizer import END_LABEL, START_LABEL
@@ -18,14 +21,15 @@ from explorer_core.trace import Array, head_label
 from explorer_core.ui.glue import offstage
 from explorer_core.ui.screens.lesson import learning
 from explorer_core.ui.screens.lesson.settings import Settings
-from explorer_core.ui.state import findings, results
+from explorer_core.ui.state import findings, library, results
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.widgets import glosses, painted, phrase_ranking, player
 
 MAP_SIZE = 840, 420
 UNITS_SHOWN = 7
 MOST_NUMBERED = 17  # columns; any more have room only for colour
-MOST_MASKED = 12  # tokens
+GATES = ("update", "reset", "input", "forget", "output")
+MOST_MASKED = 24  # tokens
 
 
 def _as_value(show: Callable[[], object]) -> Figure:
@@ -77,11 +81,11 @@ def _vectors(values: Array, names: Sequence[str], across: str, down: str) -> Fig
     shown = values[:, :UNITS_SHOWN].T
     reach = max(float(abs(shown).max()), 1)
 
-    def cell(value: float) -> Cell:
+    def numbered(value: float) -> Cell:
         return Cell(signed(value) if len(names) <= MOST_NUMBERED else "", value, hint=signed(value))
 
     rows = [
-        Row(f"{down} {index}", list(map(cell, row)), (-reach, reach), size=13, height=30)
+        Row(f"{down} {index}", list(map(numbered, row)), (-reach, reach), size=13, height=30)
         for index, row in enumerate(shown.tolist())
     ]
     return board([Block([heading(across, list(map(narrow, names)), 16), *rows])])
@@ -97,7 +101,8 @@ def states(run: Run, settings: Settings) -> Scene:
     if not kept:
         raise InputError(f"This input has no token “{only[:20]}”.")
     names = [f"“{only}”, token {at}" if only else tokens[at] for at in kept]
-    caption = f"At each token, the {gate} has {values.shape[1]} numbers. These are the first few."
+    name = "memory" if gate == "cell" else f"{gate} gate" if gate in GATES else gate
+    caption = f"At each token, the {name} has {values.shape[1]} numbers. These are the first few."
     return Scene(_vectors(values[kept], names, "reading", "unit"), caption, _outputs(run, settings))
 
 
@@ -107,12 +112,28 @@ def contexts(run: Run, settings: Settings) -> Scene:
     return Scene(figure, caption, _outputs(run, settings))
 
 
-def named_unit(run: Run, settings: Settings) -> Scene:
-    """The unit that follows a feature, over the input and over another or the edited one."""
+def _named(run: Run, settings: Settings) -> tuple[str, int]:
+    """Give the feature that the link names, and the unit that follows it best."""
     units = {unit.feature: unit for unit in findings.of(run.model).units}
     _need(units, run, "named units")
     feature = settings.one_of("feature", units) or next(iter(units))
-    unit = units[feature].ranking[0]
+    return feature, units[feature].ranking[0]
+
+
+def cell(run: Run, settings: Settings) -> Scene:
+    """The circuit of a named unit, at one token of the input or else at its last."""
+    _need(run.trace.wiring.cell in circuits.CIRCUITS, run, "cell with a circuit")
+    (feature, unit), tokens = _named(run, settings), run.trace.source_tokens
+    token = min(int(settings.number("token", 0, 0, MAX_TOKENS)), len(tokens) - 1)
+    index, within = locate(run.model, unit)
+    figure = circuits.one_unit(run.trace, "encoder", index, token, within)
+    caption = f"Unit {unit} of the encoder, which follows the {feature}, as it reads token {token}."
+    return Scene(figure, caption, _outputs(run, settings))
+
+
+def named_unit(run: Run, settings: Settings) -> Scene:
+    """The unit that follows a feature, over the input and over another or the edited one."""
+    feature, unit = _named(run, settings)
     if run.view.edits:
         traces, names = [run.unedited().trace, run.trace], ["untouched, the input", "the input"]
     else:
@@ -134,7 +155,7 @@ def _weights(run: Run, settings: Settings, kind: str, words: bool) -> Scene:
         f"{row} ({english})" if row != END_LABEL and (english := gloss(listed, row)) else row
         for row in found.rows.labels
     ]
-    head = _head(run, settings) if kind == "cross" and settings.text("head") else None
+    head = _head(run, settings) if kind == "cross" else None
     weights, _ = found.of(head)
     figure = heatmaps.token_map(
         weights,
@@ -180,9 +201,7 @@ def self_attention_change(run: Run, settings: Settings) -> Scene:
 def cross_matrices(run: Run, settings: Settings) -> Scene:
     _need("decoder" in run.model.sites.attention, run, "queries, keys and values")
     head = _head(run, settings) or (0, 0)
-    caption = (
-        f"Head {head_label(*head)}. The arrow scales the scores, and takes each row's softmax."
-    )
+    caption = f"Head {head_label(*head)}. The arrow takes the softmax of each scaled row."
     return Scene(matrices.cross_attention(run.trace, *head), caption, _outputs(run, settings))
 
 
@@ -202,23 +221,19 @@ def masks(run: Run, settings: Settings) -> Scene:
     both_ways = 0 if family == "decoder" else len(tokens)
     if family != "encoder":
         tokens = [*tokens, *(token for token in output if token != END_LABEL)]
-    if len(tokens) > 2 * MOST_MASKED:
-        raise InputError(
-            f"This figure has room for {2 * MOST_MASKED} tokens. Type a shorter input."
-        )
+    if len(tokens) > MOST_MASKED:
+        raise InputError(f"This figure has room for {MOST_MASKED} tokens. Type a shorter input.")
     labels = list(map(visible, tokens))
     allowed = families.mask(len(tokens), len(tokens), both_ways).tolist()
     rows = [
-        Row(label, [Cell("✓" if cell else "", cell) for cell in row], size=13, height=24)
+        Row(label, [Cell("✓" if sees else "", sees) for sees in row], size=13, height=24)
         for label, row in zip(labels, allowed, strict=True)
     ]
     captions = {
         "encoder": "An encoder: every token sees every other, and nothing is written.",
         "decoder": "A decoder: input and output are one text, and no token sees a later one.",
     }
-    whole = (
-        "An encoder–decoder: the input sees all of itself. The output sees it, and its own past."
-    )
+    whole = "An encoder–decoder: the input sees all of itself. The output sees it and its past."
     return Scene(board([Block([heading("may see", labels), *rows])]), captions.get(family, whole))
 
 
@@ -240,6 +255,23 @@ def forcing(run: Run, settings: Settings) -> Scene:
     return Scene(board([Block(rows)]), caption, [("Input", trace.source), ("Target", target)])
 
 
+def by_length(run: Run, settings: Settings) -> Scene:
+    """The task's texts as vectors, made longer, in this model and in one of the other kind."""
+    _need(run.task.grows, run, "texts that can be made longer")
+    texts = tuple(dict.fromkeys([run.trace.source, *run.task.lines]))
+    added = int(settings.number("added", 0, 0, growing.most_added(len(texts))))
+    if run.view.edits:
+        raise InputError("This figure shows no edits. Use the Length tab's, which is “similarity”.")
+    unlike = [one for one in run.family if one.sites.fixed_context != run.model.sites.fixed_context]
+    caption = "The redder a cell, the more alike two texts look to the decoder."
+    return Scene(_similarity((run.model, *unlike[:1]), texts, added), caption)
+
+
+@results.shared(64)
+def _similarity(models: tuple[Model, ...], texts: tuple[str, ...], added: int) -> Figure:
+    return similarity.by_length({library.title(model): model for model in models}, texts, added)
+
+
 def phrases(run: Run, _: Settings) -> Scene:
     figure, finding = phrase_ranking.ranking(run, WEIGHT)
     return Scene(figure, f"{finding} Each number is a log p.")
@@ -257,6 +289,7 @@ PICTURES = {
     "states": Kind(states, ("others", "gate", "at")),
     "contexts": Kind(contexts, ("others",)),
     "named-unit": Kind(named_unit, ("others", "feature")),
+    "cell": Kind(cell, ("others", "feature", "token")),
     "alignment": Kind(alignment, ("others",)),
     "self-attention": Kind(self_attention, ("others",)),
     "self-attention-change": Kind(self_attention_change),
@@ -264,6 +297,7 @@ PICTURES = {
     "every-head": Kind(every_head, ("others",)),
     "family-mask": Kind(masks, ("family",)),
     "forcing": Kind(forcing, ("target",)),
+    "by-length": Kind(by_length, ("added",)),
     "phrases": Kind(phrases),
     "gradient-reach": Kind(learning.gradient_reach, ("start", "gain")),
     "training": Kind(learning.training, ("mistake",)),

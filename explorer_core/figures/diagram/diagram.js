@@ -1,6 +1,6 @@
 // Blocks and arrows, placed by dagre.
 import { el, show, svg, textWidth } from "../common/dom.js";
-import { exportBar } from "../common/exports.js";
+import { figureMenu } from "../common/exports.js";
 import { box, text } from "../common/shapes.js";
 import { Graph, layout } from "../vendor/dagre.js";
 
@@ -23,7 +23,7 @@ export default function (part) {
   const { arrows, colour } = part.data;
   const upright = part.data.upright || matchMedia(PHONE).matches;
   const picture = svg("svg", { role: "img", "aria-label": part.data.description });
-  const bar = exportBar(part, () => [picture]);
+  const bar = figureMenu(part, () => [picture]);
   show(part.parentElement, el("div", { class: "diagram" }, picture, bar));
   /** @type {any} the minified library has no types */
   const graph = new Graph().setGraph({ rankdir: upright ? "TB" : "LR", nodesep: 14, ranksep: 20 });
@@ -42,7 +42,9 @@ export default function (part) {
     const isPart = graph.inEdges(name).length && graph.outEdges(name).length;
     const top = y - (LINE * (lines.length - 1)) / 2;
     return [
-      box(x, y, width, height, { fill: isPart ? colour : "#6b7280" }),
+      box(x, y, width, height, {
+        style: `fill: ${isPart ? `color-mix(in srgb, ${colour} 78%, #000)` : "#6b7280"}`,
+      }),
       /** @type {string[]} */ (lines).map((line, at) => text(x, top + LINE * at, line)),
     ];
   }

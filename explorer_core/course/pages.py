@@ -53,7 +53,9 @@ def scenes(lesson: Lesson, draw: Draw) -> list[Scene]:
 def scene_data(scene: Scene) -> Data:
     figure = scene.figure
     words = {"caption": scene.caption, "outputs": scene.outputs, "notices": scene.notices}
-    return words | {"script": figure.script, "data": figure.payload()}
+    # The player has a CSV for each of its maps, which together would outweigh the file.
+    csv = None if figure.script == "player" else figure.csv()
+    return words | {"script": figure.script, "data": figure.payload() | {"csv": csv}}
 
 
 def _lesson_data(lesson: Lesson) -> Data:

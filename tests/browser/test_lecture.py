@@ -129,8 +129,9 @@ def test_a_copied_figure_is_a_step_and_a_button_hands_the_lesson_out(visit, hall
     user.context.grant_permissions(["clipboard-read"])
     page = user.open("attention", model="date-transformer", text="9 June 1815", head="0.2")
     shown = page.locator(".js-plotly-plot").first.evaluate("plot => plot._fullData[0].z[0][0]")
-    page.locator(".chart").get_by_label("as a lesson step").first.dispatch_event("click")
-    expect(page.get_by_role("dialog")).to_contain_text("Copied.")
+    page.locator(".chart .opens-menu").first.click()
+    page.get_by_role("button", name="Copy as a lesson step").click()
+    expect(page.locator(".copied-step")).to_contain_text("Copied.")
     (path := tmp_path / "mine.md").write_text(
         "# Mine\n" + page.evaluate("navigator.clipboard.readText()")
     )

@@ -172,7 +172,7 @@ def test_the_handout_plays_offline_on_a_phone_in_a_course_sites_frame(visit, hal
     expect(frame.get_by_text("Typing an input of your own needs the app")).to_be_visible()
     expect(frame.locator(".counter")).not_to_have_text("read 1 of 17")
     frame.get_by_role("button", name="2026-12-25").click()
-    expect(frame.get_by_role("status")).to_contain_text("Not so. That would need")
+    expect(frame.locator(".reply")).to_contain_text("Not so. That would need")
     for drawn in (".plot .hm image", ".transport", ".curves svg path"):
         frame.get_by_role("button", name="Next", exact=True).click()
         expect(frame.locator(drawn).first).to_be_attached()

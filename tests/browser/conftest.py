@@ -214,8 +214,9 @@ class Visitor:
                 self.formula_is_whole()
                 check()
 
-    def is_accessible(self):
-        assert accessibility.faults(self.page) == [], self.page.url
+    def check_accessibility(self):
+        """What it finds fails the test at its end, so that one run lists every page's faults."""
+        self.faults += [f"{self.page.url}: {fault}" for fault in accessibility.faults(self.page)]
 
     def own_lines(self, **query):
         """Open Length, and give its box of lines."""
@@ -251,4 +252,4 @@ def visit(browser, request):
     yield visit
     for visitor in visitors:
         visitor.context.close()
-        assert visitor.faults == []
+        assert visitor.faults == [], "\n".join(map(str, visitor.faults))

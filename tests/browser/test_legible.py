@@ -22,7 +22,7 @@ def test_space_plays_after_any_click_and_a_step_is_announced(visit):
         page.keyboard.press("Space")
         expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     expect(page.locator(".inside")).to_be_visible()  # Space did not press its button again
-    user.is_accessible()
+    user.check_accessibility()
     page.get_by_role("slider", name="Step").fill("4")
     page.keyboard.press("ArrowRight")
     said = page.locator(".narration").inner_text()

@@ -63,7 +63,7 @@ def test_the_input_survives_every_page_and_tab(visit, model, text):
     page.wait_for_function("text => window.seq2seqPlayer.data.input === text", arg=text)
     chips = page.locator(".chip[data-source]").all_inner_texts()[:-1]
     assert "".join(chips).replace("␣", "") == text.replace(" ", "")
-    check = user.is_accessible if text != HOSTILE else lambda: None  # once is enough
+    check = user.check_accessibility if text != HOSTILE else lambda: None  # once is enough
     check()
     for title in PAGES:
         user.go(title)

@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from explorer_core.course import pages, shelf, votes
 from explorer_core.course.lesson import Lesson, Picture, Scene
+from explorer_core.course.reader import MOST_OPTIONS
 from explorer_core.errors import InputError, expect, for_visitors
 from explorer_core.figures import scripts
 from explorer_core.figures.figure import csv_text
@@ -42,7 +43,7 @@ def draw(picture: Picture) -> Scene:
 def _votes() -> votes.Votes:
     try:
         return votes.Votes(votes.default_path())
-    except (OSError, RuntimeError, sqlite3.Error):
+    except (OSError, sqlite3.Error):
         advice = f"Set {votes.VOTES_VARIABLE} to a file that the server may write."
         raise InputError(f"Votes cannot be stored. {advice}") from None
 
@@ -142,6 +143,12 @@ def _csv(_request: Request, _: Sent) -> Response:
     return Response(csv_text(records, "").encode("utf-8-sig"), 200, headers, "text/csv")
 
 
+def _question(_request: Request, _: Sent) -> Response:
+    """Name the poll that phones show, if any. A server with no lecture makes no file of votes."""
+    ballot = _votes().ballot("") if votes.default_path().exists() else None
+    return JSONResponse(ballot and ballot["poll"])
+
+
 def _vote_page(request: Request, _: Sent) -> Response:
     response = HTMLResponse(pages.ballot())
     voter = request.cookies.get(VOTER) or secrets.token_hex(16)
@@ -154,9 +161,10 @@ def _ballot(request: Request, sent: Sent) -> Response:
     if not (voter := request.cookies.get(VOTER)):
         raise InputError("Voting needs a cookie. Allow cookies for this site, and reload.")
     if sent:
-        if expect(sent.get("option"), int, "An option is a number") not in range(26):
-            raise InputError("There is no such option.")
-        _votes().vote(ascii(sent.get("poll")).strip("'"), voter, sent["option"])
+        poll, option = sent.get("poll"), sent.get("option", -1)
+        if not (isinstance(poll, str) and poll.isascii() and option in range(MOST_OPTIONS)):
+            raise InputError("That is no vote.")
+        _votes().vote(poll, voter, int(option))
     return JSONResponse(_votes().ballot(voter))
 
 
@@ -168,5 +176,6 @@ ROUTES = [
     _route("lecture-poll", _poll),
     _route("lecture-votes.csv", _csv),
     _route("vote", _vote_page, for_all=True),
+    _route("lecture-question", _question, for_all=True),
     _route("lecture-ballot", _ballot, for_all=True),
 ]

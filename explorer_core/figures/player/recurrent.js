@@ -60,7 +60,7 @@ export class Recurrent {
       present: (lane) => (scene.moment < -1 ? this.drawPassing(lane) : []),
     };
     this.decoder = {
-      narrowest: narrowest + 18,
+      narrowest: narrowest + 1.5 * gap,
       tokens: depth("decoder") + ABOVE_TOKEN,
       column: (at, lane) => (at ? this.drawWriting(at - 1, lane) : []),
       state: () => scene.moment,

@@ -64,7 +64,7 @@ def training(model: Model) -> None:
     )
     with st.expander("Sources, terms and the command"):
         markup.caption("", record["terms"])
-        st.code(record["command"], "bash", wrap_lines=True)
+        st.code(record["command"], None, wrap_lines=True)
 
 
 def departures(model: Model) -> None:
@@ -188,7 +188,7 @@ def pretrained(model: Model) -> None:
         "Trained elsewhere.",
         "Its own model card gives its data, terms and scores. To measure it on pairs of yours:",
     )
-    st.code(commands.to_evaluate(model), "bash", wrap_lines=True)
+    st.code(commands.to_evaluate(model), None, wrap_lines=True)
 
 
 def _draw() -> None:

@@ -153,7 +153,8 @@ def test_a_thumbnail_fills_its_tile_and_a_curve_names_its_points(visit):
     user = visit()
     tile = user.open("attention").locator(".choose").first
     assert tile.locator("canvas").bounding_box() == pytest.approx(tile.bounding_box(), abs=1)
-    user.open("context").locator(".curves .mark-symbol.role-mark path").last.hover()
+    dots = user.open("context").locator(".curves .mark-symbol.role-mark").first
+    dots.locator("path").last.hover()
     expect(user.page.locator(".tip:visible")).to_contain_text("curve: Transformer")
 
 
@@ -213,7 +214,7 @@ def test_a_result_draws_in_a_notebook_and_saves_as_svg(visit, load, tmp_path):
         frame = user.page.frame_locator("iframe")
         expect(frame.locator("main")).to_contain_text(label)
         with user.page.expect_download() as download:
-            frame.get_by_label("Download as SVG").click()
+            menu_item(frame.locator("main"), "Download as SVG").click()
         saved = Path(download.value.path()).read_text("utf-8")
         assert saved.startswith("<svg") and label in saved
 

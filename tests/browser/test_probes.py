@@ -152,7 +152,7 @@ def test_an_upload_is_ranked_downloads_and_opens_in_the_player(visit):
     user.go("Search and scoring")
     user.click("tab", "Run a file")
     user.click("button", "Remove mine.csv")
-    expect(page.locator(".st-key-file-table")).to_have_count(0)
+    expect(page.get_by_text("Until you upload a file")).to_be_visible()
     expect(page.locator("input[type=file]")).to_be_attached()
 
 

@@ -53,12 +53,13 @@ def picture(
 ) -> Figure:
     """Draw numbered ``texts``. The one at the position ``picked`` is written out in full."""
     numbers, whole = list(texts), list(texts.values())
+    cosines = {panel.title: panel.found.pairs() for panel in panels}
 
     def records(_: object) -> Iterator[CsvRow]:
-        for panel in panels:
-            for (a, b), cosine in panel.found.pairs().items():
+        for title, pairs in cosines.items():
+            for (a, b), cosine in pairs.items():
                 pair = {"text": whole[a], "other text": (twins or whole)[b]}
-                yield {"model": panel.title, **pair, "cosine": round(cosine, 7)}
+                yield {"model": title, **pair, "cosine": round(cosine, 7)}
 
     data = {
         "numbers": numbers,

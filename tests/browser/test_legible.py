@@ -1,7 +1,5 @@
 """By keyboard alone, and on large, short and narrow screens. ``test_pages.py`` runs axe-core."""
 
-import re
-
 import accessibility
 import pytest
 from drivers import menu_item
@@ -94,7 +92,8 @@ def test_the_page_grows_with_a_large_window_and_clicks_still_land(visit):
     box = table.bounding_box()
     assert box["x"] + box["width"] <= 1920
     page.mouse.click(box["x"] + 300, box["y"] + box["height"] * 1.5 / 8)
-    expect(page).to_have_url(re.compile("text=Christmas"))
+    expect(page.locator(".player")).to_be_visible()
+    expect(page.locator(".bar .input input")).to_have_value("Christmas Day 2026")
 
 
 def test_the_answer_is_in_view_on_a_laptop_and_whole_on_a_phone(visit):

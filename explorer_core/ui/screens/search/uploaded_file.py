@@ -128,7 +128,9 @@ def _results(upload: Upload, table: Table, chosen: Model, family: list[Model]) -
     if clicked := [*picked["cells"], *((row, "") for row in picked["rows"])]:
         row, column = clicked[0]
         played = model_of.get(column, chosen).name
-        view.change(model=played, text=records[row]["source"], prefix="")
+        view.change(model=played)
+        # On its own, so that it counts as typed and the next page's example leaves it alone.
+        view.change(text=records[row]["source"], prefix="")
         view.go_to("decoding")
         st.rerun()
 

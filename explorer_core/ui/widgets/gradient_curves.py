@@ -10,6 +10,12 @@ from explorer_core.ui.state import library, results
 
 COMPARED = ("date-elman", "date-gru", "date-lstm")
 FAR = 50  # tokens
+# A name in the link -> its title, and the factor on the gates' first biases.
+STARTS = {
+    "open": ("Half open", 0.0),
+    "ours": ("Partly shut, as ours", 1.0),
+    "shut": ("More shut", 2.0),
+}
 
 
 def shares(model: Model, text: str, trained: bool, shut: float = 1.0) -> Array:

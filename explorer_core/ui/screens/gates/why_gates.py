@@ -15,16 +15,10 @@ from explorer_core.ui.state import library, view
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice
 from explorer_core.ui.widgets import figures, formulas
-from explorer_core.ui.widgets.gradient_curves import COMPARED, FAR, at_far, chart, shares
+from explorer_core.ui.widgets.gradient_curves import COMPARED, FAR, STARTS, at_far, chart, shares
 from explorer_core.ui.widgets.row import row
 
 CLEAR_GAIN = 10  # times the plain cell's share, before the gates get the credit
-# A name in the link -> its title, and the factor on the gates' first biases.
-STARTS = {
-    "open": ("Half open", 0.0),
-    "ours": ("Partly shut, as ours", 1.0),
-    "shut": ("More shut", 2.0),
-}
 
 
 START = Choice("start", "ours", {name: title for name, (title, _) in STARTS.items()})

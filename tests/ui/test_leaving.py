@@ -91,7 +91,7 @@ def test_closing_the_tab_stops_work_that_reports_no_progress(visit, monkeypatch)
         visit("context", **link)
     assert steps_after_closing == [0]
     assert any(
-        "Is it the direction" in one.proto.body for one in visit("context", **link).get("html")
+        "random directions" in one.proto.body for one in visit("context", **link).get("html")
     )
 
 

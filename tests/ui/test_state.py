@@ -169,5 +169,7 @@ def test_each_tab_has_its_example_until_the_visitor_chooses_or_types(offers):
     assert at(reloaded, "decoding").view == state.view == View("date-attention", "25 December 2026")
     chosen = actions.choose_model(state, offers, "date-lstm")
     assert at(chosen, "lab").view == View("date-lstm", "25 December 800")
+    row = actions.change(state, model="date-gru", text="1 May 2000")
+    assert at(row, "lab").view == row.view
     typed = actions.change(state, text="25 December 2026")
     assert at(typed, "context").view == at(typed, "lab").view == state.view

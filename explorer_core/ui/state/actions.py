@@ -84,7 +84,7 @@ def change(state: State, **changes: Any) -> State:
             state, "The forced start of the output was dropped, because the input changed."
         )
     settled = "model" in changes or new != new.untouched()
-    typed = ("text" in changes and "model" not in changes) or new != new.untouched()
+    typed = "text" in changes or new != new.untouched()
     state = replace(state, own_text=state.own_text or typed)
     return replace(with_view(state, new), set_aside="" if settled else state.set_aside)
 
@@ -138,14 +138,18 @@ def choose_model(state: State, offers: Offers, name: str) -> State:
     state = replace(state, own_model=True)
     if old.name == new.name:
         foreign = view.text in old.examples() and view.text not in new.examples()  # T5's, to BART
-        return change(state, model=name, text=new.default_text if foreign else view.text)
+        changed = change(state, model=name, text=new.default_text if foreign else view.text)
+        return replace(
+            changed, own_text=state.own_text and (not foreign or view != view.untouched())
+        )
     if view != view.untouched():
         state = notify(state, "The edits were dropped, because the task changed.")
-    state = replace(leave_task(state, old.name), own_text=new.name in state.texts)
+    state = leave_task(state, old.name)
     text = state.texts.get(new.name, new.default_text)
-    return change(
+    changed = change(
         state, model=name, text=text, prefix="", edits=(), sampling=None, languages=("", "")
     )
+    return replace(changed, own_text=new.name in state.texts)
 
 
 def choose_task(state: State, offers: Offers, task: str) -> State:

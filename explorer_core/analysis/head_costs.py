@@ -16,7 +16,7 @@ from torch import Tensor
 from explorer_core.analysis.progress import Progress, part_of, unreported
 from explorer_core.decoding.edits import AblateHead, ModelEdit, bind_all
 from explorer_core.decoding.generation import similar_lengths, translate_ids
-from explorer_core.decoding.inputs import read_source, read_target
+from explorer_core.decoding.inputs import Forced, read_source, read_target
 from explorer_core.decoding.scoring import Ids
 from explorer_core.errors import InputError
 from explorer_core.models.base import Network, State, pad, shifted_right
@@ -114,6 +114,15 @@ def head_costs(
     return {kind: losses / tokens for kind, losses in costs.items()}
 
 
+def multiplications(model: Model, pairs: Sequence[Pair]) -> int:
+    """Roughly what ``head_costs`` takes. A missing target counts as long as its source."""
+    tokens = 0
+    for source, target in pairs:
+        read = len(read_source(model, source).ids)
+        tokens += read + (len(read_target(model, target).ids) if target else read)
+    return len(all_heads(model)) * tokens * model.network.parameter_count()
+
+
 def cheapest_first(costs: Mapping[str, Array]) -> list[AblateHead]:
     heads = (AblateHead(a, b, kind) for kind in costs for a, b in np.ndindex(costs[kind].shape))
     return sorted(heads, key=lambda head: costs[head.kind][head.layer, head.head])
@@ -137,7 +146,10 @@ def _greedy(
 
 
 def with_targets(
-    model: Model, pairs: Sequence[Pair], edits: Sequence[ModelEdit], progress: Progress
+    model: Model,
+    pairs: Sequence[tuple[str, Forced]],
+    edits: Sequence[ModelEdit],
+    progress: Progress,
 ) -> list[tuple[Ids, Ids]]:
     """The pairs' tokens. An empty target becomes the model's own greedy output."""
     own = iter(_greedy(model, [x for x, y in pairs if not y], edits, progress))

@@ -18,3 +18,11 @@ def out_of_100(score: float) -> str:
 def signed(value: float, digits: int = 2) -> str:
     text = f"{value:+z.{digits}f}"
     return text.replace("-", "−") if float(text) else text[1:]
+
+
+def time_left(seconds: float, share: float) -> str:
+    """A sentence on work that did ``share`` in ``seconds``. Empty while that says little."""
+    if seconds < 5 or share <= 0 or (minutes := seconds * (1 - share) / share / 60) < 1.5:
+        return ""
+    left = f"{minutes:.0f} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
+    return f"About {left} are left."

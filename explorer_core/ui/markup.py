@@ -7,12 +7,15 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from html import escape
 from time import monotonic
+from uuid import uuid4
 
 import streamlit as st
 
 from explorer_core.text import terms
+from explorer_core.text.numbers import time_left
 from explorer_core.text.words import shortened
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -143,10 +146,13 @@ def how_to_read(text: str, equation: str, title: str = "How this was measured") 
 def progress(label: str) -> Iterator[Callable[[float], None]]:
     """A bar for work that turns out to be slow. Each update lets a click or Stop cancel it."""
     place, began = st.empty(), monotonic()
+    # The key lets a style hide the bar after Stop, when nothing more can be drawn.
+    bar = cache(lambda: place.container(key=f"working-{uuid4().hex}").empty())
 
     def report(share: float) -> None:
-        if monotonic() - began > 0.4:
-            place.progress(min(share, 1.0), f"{label} Press Stop, top right, to cancel.")
+        if (spent := monotonic() - began) > 0.4:
+            parts = label, time_left(spent, share), "Press Stop, top right, to cancel."
+            bar().progress(min(share, 1.0), " ".join(filter(None, parts)))
 
     yield report
     place.empty()

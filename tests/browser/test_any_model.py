@@ -60,3 +60,23 @@ def test_the_host_adds_folders_chooses_languages_and_compares(visit, tiny_folder
         page.get_by_role("button", name="of its weight elsewhere").first.click()
         user.settle()
         assert user.link["head"][0].startswith("2.")  # the only layer above the edit
+
+
+def test_the_costs_of_a_long_file_wait_for_a_press_and_stop_leaves_no_bar(visit):
+    user = visit()
+    page = user.open("attention", model="en-fr-transformer", tab="report", mode="file")
+    content = "".join(f"I saw {n} houses.\tJ'ai vu {n} maisons.\n" for n in range(1500)).encode()
+    file = {"name": "long.tsv", "mimeType": "text/plain", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("on 1,500 inputs 32 times")).to_be_visible()
+    user.settle()
+    measure, bar = (
+        page.get_by_role("button", name="Measure the heads"),
+        page.get_by_text("Press Stop"),
+    )
+    for _ in range(2):
+        measure.click()
+        expect(bar).to_be_visible()
+        page.get_by_role("button", name="Stop").click()
+        expect(bar).to_be_hidden()
+        user.settle()

@@ -19,6 +19,7 @@ from explorer_core.trace import Trace
 from explorer_core.ui import server
 from explorer_core.ui.frame import tabs
 from explorer_core.ui.screens import SITE
+from explorer_core.ui.screens.attention import costs
 from explorer_core.ui.screens.families import three_families
 from explorer_core.ui.state import turns
 
@@ -108,3 +109,25 @@ def test_the_heap_is_trimmed_after_a_slow_run_only(slow_run, trims, visit, monke
     monkeypatch.setattr(server, "threading", SimpleNamespace(Timer=timer))
     visit("decoding", model="date-gru")
     assert called == trims
+
+
+def test_slow_costs_wait_for_a_press_and_for_another_once_cancelled(visit, monkeypatch):
+    presses, runs = [], []
+
+    def measure(*_):
+        runs.append(True)
+        if len(runs) == 1:
+            st.stop()
+
+    monkeypatch.setattr(costs, "MOST_UNASKED", 0)
+    monkeypatch.setattr(costs, "_measure", measure)
+    monkeypatch.setattr(costs, "_ask", lambda model, pairs, agree: presses.append(agree))
+    session = visit("attention", model="date-transformer", tab="report")
+    assert (len(presses), len(runs)) == (1, 0)
+    presses[-1]()
+    session.run().run()
+    assert len(runs) == 1
+    presses[-1]()
+    asked = len(presses)
+    session.run().run()
+    assert (len(presses), len(runs)) == (asked + 1, 3)

@@ -1,6 +1,6 @@
 """Which heads matter: each head's cost, and the curve of quality as the cheapest heads go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import Any
 
@@ -8,8 +8,9 @@ import streamlit as st
 
 from explorer_core.analysis import head_costs
 from explorer_core.analysis.head_costs import Pruned
-from explorer_core.analysis.progress import Progress, part_of
+from explorer_core.analysis.progress import Progress
 from explorer_core.decoding.edits import KIND_NAMES, AblateHead
+from explorer_core.decoding.scoring import Ids
 from explorer_core.errors import InputError
 from explorer_core.figures import curves, studies
 from explorer_core.figures.boards import board
@@ -28,10 +29,13 @@ from explorer_core.ui.state.results import Edits
 from explorer_core.ui.state.run import Run
 from explorer_core.ui.state.site import Choice, Tab
 from explorer_core.ui.widgets import figures, upload_control
+from explorer_core.ui.widgets.row import row
 from explorer_core.ui.widgets.upload import Purpose
 
 MODE = Choice("mode", "input", {"input": "Your input", "set": "A built-in set", "file": "A file"})
 KEPT_QUALITY = 0.9
+MOST_UNASKED = 5e11  # multiplications: t5-small on one sentence of 28 tokens
+_AGREED, _MEASURED = "agreed", "measured"  # in the visit: a slow job that may run, one that has
 _PURPOSE = Purpose(
     "costs",
     "Inputs, one a line, or a table of inputs and their right outputs.",
@@ -43,9 +47,13 @@ Pairs = tuple[Pair, ...]
 
 
 @results.shared(16, keyed=3)
+def _tokens(model: Model, pairs: Pairs, edits: Edits, progress: Progress) -> list[tuple[Ids, Ids]]:
+    return head_costs.with_targets(model, pairs, edits, progress)
+
+
+@results.shared(16, keyed=3)
 def _costs(model: Model, pairs: Pairs, edits: Edits, progress: Progress) -> dict[str, Array]:
-    ids = head_costs.with_targets(model, pairs, edits, part_of(progress, 0, 10))
-    return head_costs.head_costs(model, ids, edits, lambda share: progress(0.1 + 0.9 * share))
+    return head_costs.head_costs(model, _tokens(model, pairs, edits, progress), edits, progress)
 
 
 @results.shared(16, keyed=3)
@@ -107,12 +115,40 @@ def _method(pairs: Pairs) -> str:
     )
 
 
-def _measure(run: Run, pairs: Pairs) -> None:
-    model, is_input = run.model, view.chosen(MODE) == "input"
-    edits = run.view.edits if is_input else ()
+def _ask(model: Model, pairs: Pairs, agree: Callable[[], object]) -> None:
+    inputs = "your input" if len(pairs) == 1 else f"{len(pairs):,} inputs"
+    markup.caption(
+        f"This runs {model.name} on {inputs} {len(head_costs.all_heads(model))} times, once "
+        "without each head.",
+        "It may take minutes, or hours for a long file. You can stop it at any time.",
+    )
+    with row("measure") as line:
+        line.button("Measure the heads", agree)
+
+
+def _measure_or_ask(run: Run, pairs: Pairs) -> None:
+    """Slow work waits for a press, and for another once it has been cancelled."""
+    edits = run.view.edits if view.chosen(MODE) == "input" else ()
+    job, visit = (run.model, pairs, edits), view.visit()
+    if visit.get(_MEASURED) == job or head_costs.multiplications(run.model, pairs) <= MOST_UNASKED:
+        _measure(run, pairs, edits)
+        return
+    question = st.empty()
+    with question.container():  # it stays while the work runs, since Stop leaves the page as it is
+        _ask(run.model, pairs, lambda: visit.update({_AGREED: job}))
+    if visit.pop(_AGREED, None) == job:
+        _measure(run, pairs, edits)
+        visit[_MEASURED] = job
+        question.empty()
+
+
+def _measure(run: Run, pairs: Pairs, edits: Edits) -> None:
+    model = run.model
     changes = "; ".join(edit.describe() for edit in edits)
     if run.view.edits != edits:
         markup.notices(["These costs are those of the untouched model."], "hint")
+    with markup.progress("Decoding the inputs that have no target.") as report:
+        _tokens(model, pairs, edits, report)  # under its own bar, so the next one's pace is even
     with markup.progress("Switching each head off in turn.") as report:
         costs = _costs(model, pairs, edits, report)
     dearest = head_costs.cheapest_first(costs)[-1]
@@ -163,7 +199,7 @@ def _draw() -> None:
     with frame.messages_for_bad_input():
         pairs, table = _pairs(run)
         if pairs:
-            _measure(run, pairs)
+            _measure_or_ask(run, pairs)
         if table:
             upload_control.account(table)
     markup.how_to_read(

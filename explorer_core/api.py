@@ -16,7 +16,7 @@ from explorer_core.analysis import alignment, attribution, cases, comparison, le
 from explorer_core.analysis import head_costs as costs
 from explorer_core.analysis.findings import discovery, store, units
 from explorer_core.analysis.progress import Progress, unreported
-from explorer_core.arguments import checked
+from explorer_core.arguments import checked, placing
 from explorer_core.catalog import devices, loading
 from explorer_core.decoding import generation, notices, scoring
 from explorer_core.decoding.activations import each_row, in_encoder
@@ -112,7 +112,8 @@ def translate(
     """
     sampling = read_sampling(temperature, top_k, top_p, seed)
     strategy = Strategy(beam, length_penalty, sampling, max_tokens)
-    both = list(generation.translate_with_notices(model, list(texts), strategy, edits))
+    with placing(model, texts=texts):
+        both = list(generation.translate_with_notices(model, list(texts), strategy, edits))
     _warn([*_by_item("texts", [found for _, found in both]), *notices.about_model(model)])
     return [output for output, _ in both]
 
@@ -142,7 +143,8 @@ def score(
     model: Model, pairs: Iterable[tuple[str, Forced]], *, edits: Iterable[ModelEdit] = ()
 ) -> list[Array]:
     """For each (source, target), the log-probability of every target token, end token included."""
-    scores = scoring.score(model, pairs, edits=edits)
+    with placing(model, pairs=pairs):
+        scores = scoring.score(model, pairs, edits=edits)
     found = [notices.about_pair(model, source, target, edits) for source, target in pairs]
     _warn([*_by_item("pairs", found), *notices.about_setup(model)])
     return scores
@@ -230,7 +232,9 @@ def activations(
         raise InputError(f"There are {len(texts)} texts, but {len(given)} targets.")
     if not (texts and sites):
         return {site: [] for site in sites}
-    read = [read_source(model, text) for text in texts]
+    with placing(model, texts=texts, targets=given or ()):
+        read = [read_source(model, text) for text in texts]
+        forced = [read_target(model, target) for target in given or ()]
     noted = [
         notices.about_source(model, as_read(model, x), one)
         for x, one in zip(texts, read, strict=True)
@@ -239,10 +243,9 @@ def activations(
     bound = bind_all(edits, model, min(map(len, sources)))
     outputs: list[scoring.Ids] = []
     if given is not None:
-        for found, target in zip(noted, given, strict=True):
-            forced = read_target(model, target)
-            found += notices.about_forced(model, target, forced)
-            outputs.append(forced.ids)
+        for found, target, tokens in zip(noted, given, forced, strict=True):
+            found += notices.about_forced(model, target, tokens)
+            outputs.append(tokens.ids)
     elif not all(map(in_encoder, sites)):
         outputs += generation.translate_ids(model, sources, edits=edits)
     for found, output in zip(noted, outputs, strict=False):
@@ -256,6 +259,8 @@ def _gold_for(pairs: Sequence[tuple[str, str]], given: Sequence[object]) -> list
     if len(given) != len(pairs):
         raise InputError(f"There are {len(pairs)} pairs, but gold links for {len(given)}.")
     gold = list(map(links.read_gold, given))
+    if gold and not any(one.possible for one in gold):
+        raise InputError("The gold has no links, so no head can be judged by it.")
     for index, (one, pair) in enumerate(zip(gold, pairs, strict=True)):
         if link := links.misfit(one, pair):
             raise InputError(
@@ -279,12 +284,13 @@ def align(
 
     The links are those of the cross-attention ``head``. Without one, it is the best on the ``gold``
     links, or else the model's stored best, or else the one that most agrees with the other heads.
-    ``task_prefix`` is put before each source, and its words are not counted.
+    ``task_prefix`` is put before each source that lacks it, and is then not counted.
     """
     alignment.check_head(model, head)
     pairs = [(x, expect(y, str, "A target to align must be text")) for x, y in pairs]
     prefix = expect(task_prefix, str, "The task's prefix must be text").strip()
-    read = [alignment.read_pair(model, *pair, prefix) for pair in pairs]
+    with placing(model, pairs=pairs):
+        read = [alignment.read_pair(model, *pair, prefix) for pair in pairs]
     wanted = None if gold is None else _gold_for(pairs, list(gold))
     _warn([*_by_item("pairs", [one.notices for one in read]), *notices.about_setup(model)])
     if wanted is None:
@@ -298,9 +304,11 @@ def head_costs(
 ) -> results.HeadCosts:
     """Kind -> [layer, head]: the nats that a token of the targets loses with that one head off.
 
-    ``progress`` gets the share done, and may raise to cancel.
+    An empty target stands for the model's own greedy output. ``progress`` gets the share done, and
+    may raise to cancel.
     """
-    ids = [(read_source(model, x).ids, read_target(model, y).ids) for x, y in pairs]
+    with placing(model, pairs=pairs):
+        ids = costs.with_targets(model, list(pairs), (), lambda _: progress(0))
     found = costs.head_costs(model, ids, progress=progress)
     noted = [notices.about_pair(model, source, target) for source, target in pairs]
     _warn([*_by_item("pairs", noted), *notices.about_setup(model)])

@@ -2,13 +2,15 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 from torch import nn
 
 from explorer_core.decoding.edits import listed
+from explorer_core.decoding.inputs import read_source, read_target
 from explorer_core.errors import InputError, expect
 from explorer_core.models.model import Model
 from explorer_core.trace import Trace
@@ -108,3 +110,25 @@ def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
         return function(*bound.args, **bound.kwargs)
 
     return call
+
+
+_READERS: dict[str, Callable[[Model, Any], object]] = {
+    "texts": read_source,
+    "targets": read_target,
+    "pairs": lambda model, pair: (read_source(model, pair[0]), read_target(model, pair[1])),
+}
+
+
+@contextmanager
+def placing(model: Model, **lists: Iterable[Any]) -> Iterator[None]:
+    """If the block refuses its input, name the first item of ``lists`` that cannot be read."""
+    try:
+        yield
+    except InputError:
+        for name, items in lists.items():
+            for index, item in enumerate(items):
+                try:
+                    _READERS[name](model, item)
+                except InputError as error:
+                    raise InputError(f"{name}[{index}]: {error}") from None
+        raise

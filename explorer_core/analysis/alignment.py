@@ -18,7 +18,7 @@ from explorer_core.decoding.activations import each_row
 from explorer_core.decoding.edits import AblateHead
 from explorer_core.decoding.inputs import as_read, read_source, read_target
 from explorer_core.decoding.notices import about_forced, about_source
-from explorer_core.errors import InputError
+from explorer_core.errors import InputError, expect
 from explorer_core.models.model import Model
 from explorer_core.text.links import Gold, Link, error_rate
 from explorer_core.text.tokenizer import UNFINISHED, Tokens
@@ -62,7 +62,12 @@ class Pair:
 
 
 def read_pair(model: Model, source: str, target: str, uncounted: str = "") -> Pair:
-    """``uncounted`` is a task's prefix to put before ``source``, whose words get no numbers."""
+    """``uncounted`` is a task's prefix to put before ``source``, whose words get no numbers.
+
+    A source that opens with it already is read as it is.
+    """
+    if expect(source, str, "The input must be text").lstrip().startswith(uncounted):
+        uncounted = ""
     text = f"{uncounted} {source}" if uncounted else source
     read, forced = read_source(model, text), read_target(model, target)
     added = len(uncounted.split())

@@ -53,6 +53,8 @@ class Comparison:
         return found
 
     def most_moved(self, count: int = 5) -> list[MovedHead]:
+        if not isinstance(count, int | np.integer) or count < 0:
+            raise InputError(f"The number of heads is a whole number from 0, not {count!r}.")
         heads = (
             MovedHead(kind, layer, head, float(share))
             for kind, shares in self.moved.items()

@@ -76,6 +76,8 @@ def _gold_lines(table: Table, options: Namespace) -> list[str] | None:
 def _gold(table: Table, options: Namespace) -> list[links.Gold] | None:
     if (lines := _gold_lines(table, options)) is None:
         return None
+    if not any(map(str.strip, lines)):
+        raise InputError(f"{options.gold.name} has no links, so no head can be judged by it.")
     pairs = [(row.source, row.target) for row in table.rows]
     fitting = links.counted_from(lines, pairs)
     if options.gold_from is None and len(fitting) > 1:
@@ -94,9 +96,8 @@ def _gold(table: Table, options: Namespace) -> list[links.Gold] | None:
 
 
 def _read_pair(model: Model, row: Row, prefix: str) -> alignment.Pair:
-    is_there = row.source.lstrip().startswith(prefix)
     try:
-        return alignment.read_pair(model, row.source, row.target, "" if is_there else prefix)
+        return alignment.read_pair(model, row.source, row.target, prefix)
     except InputError as error:
         raise InputError(f"Line {row.line} cannot be aligned. {error}") from None
 

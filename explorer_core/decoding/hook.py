@@ -50,6 +50,8 @@ class Hook(ModelEdit):
             return value
         rule = f"The hook at {site} must return a tensor"
         result = expect(self.function(value.clone()), Tensor | np.ndarray, rule)
+        if isinstance(result, np.ndarray):
+            result = result.copy()  # PyTorch takes no reversed view
         result = torch.as_tensor(result).to(value)
         if result.shape != value.shape:
             raise InputError(f"{rule} of shape {list(value.shape)}, not {list(result.shape)}.")

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from explorer_core.decoding.strategy import GREEDY, Strategy, chances, draw
+from explorer_core.errors import InputError
 from explorer_core.models.base import State, pad
 from explorer_core.models.model import Model
 from explorer_core.probe import Edit, Probe
@@ -170,6 +171,11 @@ class Search:
         logits, state = self.network.step(state, tokens, probe)
         log_probs = logits[:, 0].log_softmax(dim=-1)
         best, tokens = largest(log_probs, min(max(self.width + 1, CANDIDATES), log_probs.size(1)))
+        if (self.edits or self.sampling) and best.isnan().any():
+            raise InputError(
+                "The model's probabilities are NaN, so it cannot write. An edit does that if it "
+                "makes a value overflow, or leaves a head no token to look at."
+            )
         rows = zip(tokens.tolist(), best.tolist(), strict=True)
         top = [list(map(Option, ids, values)) for ids, values in rows]
         row, drawn_from = 0, []

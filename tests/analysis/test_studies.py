@@ -83,6 +83,36 @@ def test_t5_aligns_with_its_stored_head_and_never_links_its_prefix(downloaded, l
     assert typed == [[(i + 4, j) for i, j in found[0]]]
 
 
+def test_a_source_that_has_the_task_prefix_gets_no_second_one(build):
+    model, pair = build("transformer"), ("be a cafe", "fa de")
+    assert alignment.read_pair(model, *pair, "be") == alignment.read_pair(model, *pair)
+
+
+def test_gold_without_links_chooses_no_head(build):
+    with pytest.raises(ex.InputError, match="no links"):
+        ex.align(build("transformer"), PAIRS, gold=["", [], " "])
+
+
+def test_an_item_that_cannot_be_read_is_named(build):
+    model, long = build("transformer"), "a" * 600
+    for call, place in [
+        (lambda: ex.translate(model, ["a", ""]), "texts"),
+        (lambda: ex.activations(model, ["a", long], "encoder.output"), "texts"),
+        (lambda: ex.activations(model, ["a", "b"], "encoder.output", ["a", long]), "targets"),
+        (lambda: ex.score(model, [PAIRS[0], ("a", long)]), "pairs"),
+        (lambda: ex.align(model, [PAIRS[0], ("", "a")]), "pairs"),
+        (lambda: ex.head_costs(model, [PAIRS[0], (None, "a")]), "pairs"),
+    ]:
+        with pytest.raises(ex.InputError, match=rf"^{place}\[1\]: "):
+            call()
+
+
+def test_an_empty_target_is_costed_as_the_models_own_output(load):
+    model = load("date-transformer")
+    own, given = (ex.head_costs(model, [("3 May 1901", target)]) for target in ("", "1901-05-03"))
+    assert_allclose(own["cross"], given["cross"])
+
+
 def test_what_cannot_be_aligned_says_why(build):
     assert ex.align(build("transformer"), [("a", "")]) == [[]]
     assert ex.align(build("transformer"), []) == []
@@ -136,6 +166,9 @@ def test_a_comparison_finds_the_head_that_was_changed(tiny_oracle):
     assert len(found.change) == len(found.trace.output_tokens) and abs(found.change).max() > 1e-3
     first, second = found.most_moved(2)
     assert first[:3] == ("cross", 1, 2) and first.share > 0.1 and second.share < 1e-5
+    for count in (-1, 2.5):
+        with pytest.raises(ex.InputError, match="whole number"):
+            found.most_moved(count)
 
 
 def test_unlike_models_are_compared_as_far_as_they_can_be(build, any_tiny):

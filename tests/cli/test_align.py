@@ -52,6 +52,7 @@ def test_gold_links_give_the_error_rate(run, load, gold, is_beside):
     ("gold", "message"),
     [
         (GOLD[:1], "has 1 lines, for 2 pairs"),
+        ([" ", " "], "has no links"),
         (["1-1", "2-2"], "Give --gold-from"),
         (["0-0", "9-0"], "Line 2 has the gold link 9-0"),
         (["0-0", "0:1"], "“0:1” is no link"),

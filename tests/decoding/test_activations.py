@@ -76,6 +76,13 @@ def test_a_feed_forward_layer_that_is_off_adds_nothing(any_tiny, tiny_oracle):
     assert -scores.mean() == pytest.approx(oracle.module(**batch).loss.item(), abs=1e-4)
 
 
+def test_a_hook_may_return_any_view_of_an_array(build):
+    model, site = build("transformer"), "encoder.output"
+    backwards = ex.Hook(site, lambda x: x.numpy()[:, ::-1])
+    plain, turned = (ex.activations(model, "bead", site, edits=e)[site] for e in ([], [backwards]))
+    assert_allclose(turned[0], plain[0][::-1])
+
+
 def test_mistakes_are_named(build):
     model, site = build("transformer"), "decoder.0.neurons"
     for edit, message in [
@@ -84,6 +91,7 @@ def test_mistakes_are_named(build):
         (ex.Hook(site, lambda x: None), "must return a tensor, not NoneType"),
         (ex.Hook(site, lambda x: x[0]), r"of shape \[1, 1, 24\], not \[1, 24\]"),
         (ex.Hook(site, lambda x: x * torch.nan), "NaN"),
+        (ex.Hook("cross.0.scores", lambda x: x - torch.inf), "probabilities are NaN"),
         (ex.AblateFeedForward(2), "no layer 2"),
     ]:
         with pytest.raises(ex.InputError, match=message):

@@ -13,7 +13,7 @@ CROWD = 30
 BETWEEN_ANSWERS = 0.2  # seconds
 LINKS = {
     "/families": ("families", {}),
-    "t5-small's report card": (
+    "Which heads matter, for t5-small": (
         "attention",
         {"model": T5, "tab": "report", "text": T5_PREFIX + TWENTY_WORDS},
     ),

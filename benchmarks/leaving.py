@@ -17,7 +17,7 @@ TABS = {
         "attention report",
         "trace why maps",
         "context summary",
-        "context length change",
+        "context length twins",
         "trace heads",
         "trace layers",
         "trace why",

@@ -15,7 +15,7 @@ from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace, attention
 
 TOKENIZERS_DIFFER = (
-    "The two tokenizers split these texts differently, so only the outputs are compared."
+    "The two models' tokens or languages differ, so only the outputs are compared."
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from html import escape, unescape
+from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -19,11 +20,21 @@ _MATH_ATTRIBUTES = set(
 )
 
 
+def _is_applied(name: Element, after: Element) -> bool:
+    """Whether ``name`` is a function, such as log, whose argument follows with no bracket."""
+    is_function = name.tag == "mi" and len(unescape(name.text or "")) > 1
+    return is_function and next(one for one in after.iter() if len(one) == 0).tag != "mo"
+
+
 def _written(node: Element) -> str:
     """Write MathML. The converter's own writer would turn text such as <b> into markup."""
     kept = {name: value for name, value in node.items() if name in _MATH_ATTRIBUTES}
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in kept.items())
-    content = escape(unescape(node.text or "")) + "".join(map(_written, node))
+    children = list(map(_written, node))
+    for index, pair in enumerate(pairwise(node) if node.tag == "mrow" else ()):
+        if _is_applied(*pair):  # TeX sets a thin space there, and the converter none
+            children[index] += "<mtext>\N{THIN SPACE}</mtext>"
+    content = escape(unescape(node.text or "")) + "".join(children)
     return f"<{node.tag}{attributes}>{content}</{node.tag}>"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from explorer_core.course import reader, shelf
+from explorer_core.course import markdown, reader, shelf
 from explorer_core.course.lesson import LessonError
 
 SAMPLE = Path(__file__).parents[1] / "data" / "lesson.md"
@@ -84,6 +84,14 @@ def test_html_stays_text_everywhere(read, text):
         tags = BeautifulSoup(html, "html.parser").find_all()
         assert all(tag.name in ("p", "span") or tag.name.startswith("m") for tag in tags)
         assert not any({"href", "style", "onclick"} & set(tag.attrs) for tag in tags)
+
+
+@pytest.mark.parametrize(
+    ("tex", "spaces"),
+    [(r"-\log p", 1), (r"\tanh h_t", 1), (r"\tanh(x)", 0), (r"\alpha h", 0), (r"\log_2", 0)],
+)
+def test_a_functions_name_stands_apart_from_its_argument(tex, spaces):
+    assert markdown.formula(tex).count("\N{THIN SPACE}") == spaces
 
 
 def test_prices_are_no_formula(read):

@@ -146,6 +146,22 @@ def test_a_copied_figure_is_a_step_and_a_button_hands_the_lesson_out(visit, hall
     assert "Dates, in five steps" in download.value.path().read_text("utf-8")
 
 
+def test_a_cells_story_an_edits_label_and_a_subscript_keep_their_shape(visit, hall, handout):
+    page = visit(hall[0]).page
+    hidden = "node => node.scrollWidth - node.clientWidth + node.scrollHeight - node.clientHeight"
+    page.goto(handout.as_uri())
+    page.get_by_role("button", name="Look inside").click()
+    expect(page.locator(".story li")).to_have_count(3)
+    for box in (".panels", ".panel.inside", ".story"):
+        assert page.locator(box).evaluate(hidden) <= 1
+
+    page.goto(f"{hall[0]}/present?lesson=attention#positions/answer")
+    assert page.locator(".role.edited span").evaluate(hidden) <= 1
+    page.goto(f"{hall[0]}/present?lesson=lesson#words-only/picture")
+    expect(page.locator("msub > :first-child")).to_have_css("font-size", "24.2px")
+    expect(page.locator("msub > :last-child")).to_have_css("font-size", "16.94px")
+
+
 @pytest.mark.parametrize("driver", ["chromium", "firefox", "webkit"], indirect=True)
 def test_our_lessons_draw_every_step_and_answer_from_their_files(driver, our_handouts):
     def click(selector):  # by script, since a real pointer would take several times as long

@@ -173,3 +173,12 @@ def test_each_tab_has_its_example_until_the_visitor_chooses_or_types(offers):
     assert at(row, "lab").view == row.view
     typed = actions.change(state, text="25 December 2026")
     assert at(typed, "context").view == at(typed, "lab").view == state.view
+
+
+@pytest.mark.parametrize("is_typed", [True, False])
+def test_a_typed_text_that_is_also_the_example_outlives_a_reload_and_back(offers, is_typed):
+    fresh = links.follow(State(View("", "")), offers, {}, SITE, "context")
+    state = actions.change(fresh, text=fresh.view.text) if is_typed else fresh
+    back = links.follow(state, offers, links.write(state, SITE, "context"), SITE, "context")
+    reloaded = links.restore(fresh, SITE, "context", links.unlinked(state, SITE, "context"), {})
+    assert back.own_text == reloaded.own_text == is_typed

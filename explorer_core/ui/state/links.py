@@ -65,9 +65,10 @@ def follow(state: State, offers: Offers, link: Link, site: Site, page: str) -> S
         state = actions.leave_task(state, left.task.name)
     # The address bar spells out a tab's example too, which a reload must not make the visitor's.
     example = actions.opening_text(offers[view.model], site.pages[page], tab)
+    was_typed = state.own_text and view.text == state.view.text
     state = replace(
         actions.with_view(state, view),
-        own_text=view.text != example or view != view.untouched(),
+        own_text=was_typed or view.text != example or view != view.untouched(),
         own_model=view.model != actions.opening_model(offers, tab),
     )
     wanted = {choice: link[name][-1] for name, choice in linked.items() if name in link}
@@ -92,6 +93,7 @@ def unlinked(state: State, site: Site, page: str) -> Own:
         "tabs": {name: tab for name, tab in state.tabs.items() if name != page},
         "texts": dict(state.texts),
         "view": {"model": state.view.model, "text": state.view.text},
+        "typed": {"text": state.view.text} if state.own_text else {},
     }
 
 
@@ -105,6 +107,8 @@ def restore(state: State, site: Site, page: str, own: Own, drafts: Mapping[str, 
     choices_now = {choice: value for choice, value in known.items() if choice not in linked}
     choices_now |= {choice: value for choice, value in state.choices.items() if choice in linked}
     tabs[page] = state.tabs.get(page, "")
+    if own.get("typed") == {"text": state.view.text}:  # a link cannot tell it from the example
+        state = replace(state, own_text=True)
     return replace(state, choices=choices_now, tabs=tabs, texts=texts, drafts=_strings(drafts))
 
 

@@ -46,6 +46,14 @@ def test_gates_opens_on_a_named_unit_and_a_shut_gate_becomes_an_edit(visit, load
     expect(page.locator(".board .held, .circuit .edited")).to_have_count(0)
 
 
+def test_keeping_an_edit_of_the_other_input_loses_neither_input(visit):
+    user, other = visit(), "9 July 1987"
+    page = user.open("gates", model="date-gru", text=DATE, other=other, shut="update.1.3")
+    user.click("button", "Swap inputs and keep")
+    expect(page.get_by_role("textbox", name="The other input")).to_have_value(DATE)
+    assert user.link["text"] == [other] and user.link["edit"]
+
+
 def test_a_valve_is_dragged_or_keyed_for_a_unit_or_its_group(visit, load):
     user, model = visit(), load("date-gru")
     page, month = user.open("gates"), ex.findings(model).units[0]

@@ -15,6 +15,7 @@ from explorer_core.ui.state.view import View
 from explorer_core.ui.widgets import contrast, controls, differences
 
 SHORT_OUTPUT = 14  # characters; two such fit side by side
+_HOLD_MORE = "Click this gate's numbers above to shut it on more tokens."
 OTHER = contrast.other_input()
 SHUT = Choice("shut", "", belongs_to=("model", OTHER))
 VALVES = Choice("valves", "", belongs_to=(SHUT,))  # as update:0.4,reset:1
@@ -144,9 +145,9 @@ def outcome(
     if len(rungs) == 1:
         verdict = f"With {held} on {place}, even all {total} units leave the output as it is."
     else:
-        verdict = f"With {held} on {place}, the output changes from "
-        verdict += f"{wording.count_of_units(fewest)} on."
-    keep = "Keep as an edit" if shut.which == 0 else "Edit the other input"
+        verdict = f"With {held} on {place}, it takes "
+        verdict += f"{wording.count_of_units(fewest)} to change the output."
+    keep = "Keep as an edit" if shut.which == 0 else "Swap inputs and keep"
     buttons = controls.button("Let go", send="release"), controls.button(keep, send="keep")
     listed = tag(
         "div", first, *rows, classes="rungs long" if is_long else "rungs", data_roving=True
@@ -156,5 +157,8 @@ def outcome(
         for gate, level in levels
         for clamp in shutting.clamps(model, gate, ranking[:count], shut.tokens, level)
     )
-    account = tag("div", tag("b", verdict), listed, tag("footer", *buttons), classes="outcome")
+    parts = [tag("b", verdict), listed]
+    if len(rungs) == 1 and len(shut.tokens) < len(source) and not is_long:
+        parts.append(tag("small", _HOLD_MORE))
+    account = tag("div", *parts, tag("footer", *buttons), classes="outcome")
     return Outcome(replace(plain, edits=(*plain.edits, *clamps)), count, account)

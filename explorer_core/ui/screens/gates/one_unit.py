@@ -120,8 +120,11 @@ def _controls(
             line.add(button, gate=shut_gate)
 
 
-def _keep(edited: View) -> None:
+def _keep(edited: View, own_text: str) -> None:
+    """Edits belong to the shared input, so an edited other input changes places with it."""
     view.change(model=edited.model, text=edited.text, edits=edited.edits)
+    if edited.text != own_text:
+        view.choose(OTHER, own_text)
     holding.set_shut(None)
 
 
@@ -129,7 +132,7 @@ def show(run: Run, ranking: Sequence[int], needed: int | None, suggested: str | 
     """``ranking`` opens with the unit to paint. Its first ``needed`` units are its group."""
     model, ranking, group = run.model, tuple(ranking), needed or len(ranking)
     inputs, notices = _inputs(run, view.typed(OTHER, suggested), ranking[0])
-    shut, views = inputs.asked(), list(inputs.views)
+    shut, views, own_text = inputs.asked(), list(inputs.views), run.trace.source
     _controls(inputs, ranking, group, shut, suggested)
     if shut:
         found = holding.outcome(model, views[shut.which], shut, inputs.place(shut), ranking, group)
@@ -149,7 +152,7 @@ def show(run: Run, ranking: Sequence[int], needed: int | None, suggested: str | 
                 found.account,
                 count=partial(view.choose, holding.COUNT),
                 release=lambda _: holding.set_shut(None),
-                keep=lambda _: _keep(found.edited),
+                keep=lambda _: _keep(found.edited, own_text),
             )
     else:
         inside = st.container()

@@ -22,6 +22,7 @@ from explorer_core.ui import markup, server
 from explorer_core.ui.frame import tabs
 from explorer_core.ui.glue import components
 from explorer_core.ui.screens import SITE
+from explorer_core.ui.screens.context import length_texts
 from explorer_core.ui.state import findings
 
 DATE = "25 December 2026"
@@ -58,6 +59,13 @@ def shown(monkeypatch):
         return "\n".join(texts), numbers
 
     return run
+
+
+@pytest.mark.parametrize(("text", "is_said"), [("We ate.", True), ("They ate.", False)])
+def test_length_explains_why_texts_that_start_alike_look_alike(shown, monkeypatch, text, is_said):
+    monkeypatch.setattr(length_texts, "box", lambda *_: "We sing.\nWe ran.\nDogs bark.")
+    said, _ = shown("context", model="en-fr-gru", text=text, added="0")
+    assert ("Most of these texts start alike" in said) == is_said
 
 
 def test_beam_search_opens_where_the_beam_beats_greedy_decoding(shown, load):

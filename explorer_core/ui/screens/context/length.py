@@ -1,5 +1,6 @@
 """Length: one slider lengthens some texts, and the three models' vectors for them are compared."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
@@ -24,6 +25,10 @@ ADDED = Choice("added", growing.TELLING, range(growing.MOST_ADDED + 1), belongs_
 PICKED = Choice("line", 0, belongs_to=("text", MODE), linked=False)
 MOST_PANELS = 3
 CLEAR_RISE = 0.1  # of the mean cosine
+_FIRST_STEP = (
+    "Most of these texts start alike. With attention, c is the one for the first output word, so "
+    "they look alike however they go on."
+)
 
 
 @results.shared(256)
@@ -64,6 +69,15 @@ def _finding(short: Sequence[Panel], now: Sequence[Panel]) -> tuple[str, str]:
     )
 
 
+def _starts_mislead(run: Run, texts: Texts) -> bool:
+    """Tell whether most texts share a first word, which is all that a first context may read."""
+    if texts.twins or not run.task.grows:
+        return False
+    starts = Counter(run.task.bare(line).lower().partition(" ")[0] for line in texts.lines)
+    attends = any(not model.sites.fixed_context for model in length_curves.comparable(run))
+    return attends and max(starts.values()) > max(len(texts.lines) / 2, 1)
+
+
 def _slider(line: Row, run: Run, texts: Texts) -> int:
     if not run.task.grows:
         length_curves.point_to_sentences(line, run)
@@ -96,6 +110,8 @@ def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, int]:
         changes="; ".join(edit.describe() for edit in edits),
         pick=lambda at: view.choose(PICKED, at),
     )
+    if _starts_mislead(run, texts):
+        markup.notices([_FIRST_STEP], "hint")
     if edits != run.view.edits:
         markup.notices(["An edit that does not fit every text is left out."], "hint")
     return texts, added, picked

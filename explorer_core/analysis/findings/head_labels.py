@@ -51,8 +51,7 @@ def meaning(label: HeadLabel) -> str:
     share = percent(label.share)
     if label.label == ALIGNS:
         return (
-            "Within the text itself, it looks most at the word or field that it is about to write "
-            f"{share} of the time, where that is known."
+            f"In our checks, it picks the source word or field being written {share} of the time."
         )
     if label.label == SPREAD:
         return f"For {share} of tokens, no source token gets even half of its weight."

@@ -35,7 +35,7 @@ def cause(unit: NamedUnit) -> str:
         return "It decides this alone."
     if unit.needed is None:
         return "It does not decide this, and even all the units together seldom do."
-    return f"It does not decide this alone: a change takes about {unit.needed} units."
+    return f"It takes a group of about {unit.needed} units to change that in the output."
 
 
 def separation(apart: Separation) -> str:

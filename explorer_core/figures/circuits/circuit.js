@@ -55,7 +55,7 @@ export function circuit(
       const [width, height] = SIZES.gate;
       const left = x - width / 2;
       const open = svg("rect", { x: left, y: y - height / 2, height, rx: 5, class: "open" });
-      const handle = svg("circle", { cy: y + height / 2, r: HANDLE - 1, class: "handle" });
+      const handle = svg("circle", { cy: y + height / 2 + 3, r: HANDLE - 1, class: "handle" });
       const move = (level) => {
         open.setAttribute("width", level * width);
         handle.setAttribute("cx", left + level * width);

@@ -51,7 +51,7 @@ def _read_outs(run: Run, found: Findings) -> None:
     unneeded = " With attention, the last state need not hold it all."
     markup.caption(
         f"{whose} {_when_known(read, run.trace.source_tokens, order)}.",
-        "Yellow is sure, and a dot is no idea."
+        "The yellower, the surer. A dot is a digit that it cannot yet tell."
         + ("" if run.model.sites.fixed_context else unneeded),
     )
     tokens = list(map(narrow, run.trace.source_tokens))
@@ -122,7 +122,7 @@ def _cosines(run: Run) -> None:
             for name, curve in summaries.items():
                 dashed = name.endswith(("←", "layer 0"))
                 curves[f"{title}: {name}"] = curve, model.network.colour, dashed
-    markup.caption(finding, "At 1, the summary so far points the same way as the finished one.")
+    markup.caption(finding, "A cosine of 1 means that the summary so far matches the finished one.")
     titles = "source token", "cosine"
     figure = heatmaps.token_curves(curves, run.trace.source_tokens, titles, 280)
     figures.show(

@@ -198,7 +198,7 @@ def _draw(run: Run, found: pairs.Pairs) -> float:
             markup.sentences(
                 _finding(model, case, sweep, many),
                 f"{pooled if many else ''}{left_out}We copy one head's output from the other "
-                "input. 100 means that this head alone changes the answer.",
+                "input. At 100, it moves the choice as far as that whole input does.",
             ),
             classes="caption grows",
         )

@@ -14,9 +14,7 @@ from explorer_core.errors import InputError
 from explorer_core.models.model import Model
 from explorer_core.trace import Array, Trace, attention
 
-TOKENIZERS_DIFFER = (
-    "The two models' tokens or languages differ, so only the outputs are compared."
-)
+TOKENIZERS_DIFFER = "The two models' tokens or languages differ, so only the outputs are compared."
 
 
 class MovedHead(NamedTuple):

@@ -104,7 +104,7 @@ def test_each_name_has_a_sheet_that_outlives_the_tab_and_no_link_holds(visit, se
     user.go("Live decoding")
     for link in (page.url, user.copied_link()):
         query = parse_qs(urlparse(link).query)
-        assert query.pop("lesson") == ["11"]  # the step to go back to, without its answer
+        assert query.pop("lesson") == ["vector.reading-one-token-at-a-time"]
         assert set(query) <= {"model", "text", "head", "step"}
 
     page.close()

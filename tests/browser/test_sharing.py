@@ -44,7 +44,7 @@ def test_a_link_holds_the_attention_pages_choices_or_says_why_not(visit):
     user = visit()
     page = user.open("attention", kind="encoder", head="1.3", step=4, column=7)
     worked = page.locator(".worked").inner_text()
-    assert "L1 H3." in page.get_by_test_id("stMain").inner_text()
+    assert "L1 H3" in page.locator(".tile.chosen").inner_text()
     page.goto(user.copied_link())
     expect(page.locator(".worked")).to_have_text(worked, use_inner_text=True)
     user.open(head="9.9", step="last")

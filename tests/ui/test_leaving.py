@@ -91,9 +91,7 @@ def test_closing_the_tab_stops_work_that_reports_no_progress(visit, monkeypatch)
         patch.setattr(Search, "_step", close_in_a_large_batch)
         visit("context", **link)
     assert steps_after_closing == [0]
-    assert any(
-        "random directions" in one.proto.body for one in visit("context", **link).get("html")
-    )
+    assert any("random directions" in one.value for one in visit("context", **link).markdown)
 
 
 @pytest.mark.parametrize(("slow_run", "trims"), [(0, ["malloc_trim"]), (math.inf, [])])

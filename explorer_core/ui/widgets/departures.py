@@ -24,7 +24,12 @@ def lost(model: Model, source: str, found: Departure) -> Html:
     missing = {listed.get(word, word).lower() for word in found.missing}
     kept = {listed.get(word, word).lower() for word in found.written}
     words = [word for word in dict.fromkeys(english_words(source)) if word in missing - kept]
-    return tag("p", tag("b", "Lost: "), ", ".join(words), classes="aside lost") if words else Html()
+    listing = ", ".join(words)
+    return (
+        tag("p", tag("b", "Lost: "), listing, classes="aside lost", title=listing)
+        if words
+        else Html()
+    )
 
 
 def highlighted(model: Model, source: str, found: Departure) -> Html:

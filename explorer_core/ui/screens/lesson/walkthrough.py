@@ -1,5 +1,7 @@
 """The Lessons page. A student's answers stay in their browser."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from urllib.parse import urlencode
 
@@ -8,8 +10,9 @@ from cachetools import TTLCache
 
 from explorer_core import cooperative
 from explorer_core.course import pages, shelf
-from explorer_core.course.lesson import Lesson, Option, Picture, Preset, Scene, Step
+from explorer_core.course.lesson import Lesson, Option, Picture, Preset, Step
 from explorer_core.errors import InputError
+from explorer_core.figures.figure import CsvRow
 from explorer_core.ui import frame, markup
 from explorer_core.ui.frame import sharing
 from explorer_core.ui.glue import components, files
@@ -137,14 +140,21 @@ def _navigation(lessons: list[Lesson], lesson: Lesson, step: Step) -> None:
     )
 
 
-def _show_scene(scene: Scene, key: str) -> None:
+def _numbers(site: Site, picture: Picture, shown: object) -> Iterable[CsvRow]:
+    return scenes.draw(site, picture).figure.numbers(shown)
+
+
+def _show_scene(picture: Picture, key: str) -> None:
+    site = visitor.current().site
+    scene = scenes.draw(site, picture)
     markup.notices(scene.notices)
     if scene.outputs:
         said = ((title, tag("p", text, classes="output")) for title, text in scene.outputs)
         markup.card_row((markup.card(title, SCENE_COLOUR, text) for title, text in said), "small")
     if scene.caption:
         markup.caption("", scene.caption)
-    figures.show_afresh(scene.figure, key)
+    # A handler outlives its drawing, so it finds the trace again and does not hold it.
+    figures.show_afresh(replace(scene.figure, numbers=partial(_numbers, site, picture)), key)
 
 
 def _picture(step: Step) -> Picture:
@@ -176,7 +186,7 @@ def _picture(step: Step) -> Picture:
         typed=lambda sent: _type(*sent),
     )
     try:
-        _show_scene(scenes.draw(visitor.current().site, picture), f"{step.name} {picture.address}")
+        _show_scene(picture, f"{step.name} {picture.address}")
     except InputError as error:
         frame.report(error)
         markup.caption("", "The rest of this step works without the picture.")

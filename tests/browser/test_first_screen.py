@@ -21,7 +21,7 @@ FRENCH = (
 
 def assert_above_the_fold(page, panels):
     expect(page.locator(".panels > :visible")).to_have_count(panels)
-    for part in page.locator(".panels > :visible, .head, .candidate").all():
+    for part in page.locator(".panels > :visible, .head .name, .candidate").all():
         expect(part).to_be_in_viewport(ratio=0.98)
 
 

@@ -79,7 +79,7 @@ def test_it_is_presented_with_two_keys_while_two_phones_vote(visit, hall):
     press("PageDown", "question")
     for phone, letter in ((ada, "A"), (ben, "B"), (ada, "B")):
         phone.get_by_role("button", name=f"{letter} ").click()
-        expect(phone.locator(".reply")).to_contain_text(f"Your vote for {letter} is counted")
+        expect(phone.get_by_role("status")).to_contain_text(f"Your vote for {letter} is counted")
     expect(screen.locator(".count b")).to_have_text("2 votes")
     expect(screen.locator(".votes")).to_have_count(0)
     screen.reload()
@@ -90,7 +90,7 @@ def test_it_is_presented_with_two_keys_while_two_phones_vote(visit, hall):
     press("PageDown", "answer")
     expect(screen.locator(".tally .right")).to_contain_text("1776-07-04")
     expect(screen.locator(".scene-outputs b")).to_have_text(["2026-12-25", "1776-07-04"])
-    expect(ada.locator(".reply")).to_contain_text("You were right")
+    expect(ada.get_by_role("status")).to_contain_text("You were right")
     expect(ada.get_by_role("button").first).to_be_disabled()
     assert screen.evaluate(SMALLEST_TYPE) >= 24
 

@@ -1,6 +1,7 @@
 """The sentence above each picture says what is so, on a tab's own example and on other inputs."""
 
 import re
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -18,12 +19,14 @@ from explorer_core.catalog.hub import families
 from explorer_core.decoding.edits import StopEncoder
 from explorer_core.figures import style
 from explorer_core.text.numbers import signed
+from explorer_core.training import lab
 from explorer_core.ui import markup, server
 from explorer_core.ui.frame import tabs
 from explorer_core.ui.glue import components
 from explorer_core.ui.screens import SITE
 from explorer_core.ui.screens.context import length_texts
-from explorer_core.ui.state import findings
+from explorer_core.ui.screens.lab import lab_queue, live_training
+from explorer_core.ui.state import findings, hosting
 
 DATE = "25 December 2026"
 
@@ -187,3 +190,11 @@ def test_text_on_any_shade_has_wcags_contrast(ends):
     for value in np.linspace(*ends, 101):
         darker, lighter = sorted(map(luminance, style.shade(value, ends)))
         assert lighter / darker >= 4.5
+
+
+@pytest.mark.parametrize("is_host", [True, False])
+def test_only_the_host_is_offered_to_train_a_finished_run_again(shown, monkeypatch, is_host):
+    monkeypatch.setattr(lab_queue, "Experiment", partial(lab.Experiment, steps=0))
+    monkeypatch.setattr(live_training, "BENCH", lab_queue.Bench())
+    monkeypatch.setattr(hosting, "is_host", lambda: is_host)
+    assert ("Train again" in shown("lab", tab="train")[0]) == is_host

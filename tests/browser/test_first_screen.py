@@ -17,6 +17,10 @@ FRENCH = (
     "Ma sœur a acheté une petite maison près de la rivière. Elle a peint la cuisine en jaune. "
     "Ses enfants jouent dans le jardin, et le chien dort toute la journée."
 )
+HOVERED = """words => words.map((word) => {
+  word.dispatchEvent(new PointerEvent("pointerover", { bubbles: true }));
+  return Number(word.title);
+})"""
 
 
 def assert_above_the_fold(page, panels):
@@ -75,7 +79,10 @@ def test_the_first_screen_names_its_task_and_lights_each_heads_words(visit, load
     user.choose("model", "Transformer")
     page.get_by_role("slider", name="Step").fill("5")
     weights = ex.decode(load("date-transformer"), "25 December 2026").cross_attention[:, :, 5]
-    lit = page.locator(".head td").evaluate_all("cells => cells.map((cell) => Number(cell.title))")
+    words = page.locator(".head .words span")
+    lit = words.evaluate_all(HOVERED)
+    dark = words.evaluate_all("words => words.map((word) => word.className === 'light')")
+    assert dark == (weights.ravel() > 110.5 / 255).tolist()
     assert lit == pytest.approx(weights.ravel(), abs=0.006)
     user.click("button", "Watch the GRU fail")
     lost = page.locator(".lost").inner_text().removeprefix("Lost: ").split(", ")

@@ -30,7 +30,7 @@ def test_the_player_plays_steps_and_hovers_without_the_server(visit):
     expect(page.locator(".chip.future")).to_have_count(5)
     expect(page.locator(".candidate.written")).to_contain_text("1")
     page.locator('.chip[data-source="3"]').hover()
-    expect(page.locator(".hovered:not(path)")).to_have_text(["D"] * 10)  # and in each head
+    expect(page.locator(".hovered:not(path)")).to_have_text(["D", "D"])
     page.get_by_role("button", name="Enlarge L0 H2").click()
     expect(page.locator(".map header")).to_contain_text("L0 H2")
     page.get_by_role("slider", name="Step").fill("8")

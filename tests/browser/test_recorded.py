@@ -76,5 +76,5 @@ def test_a_sources_last_token_keeps_its_name(page, played, last):
     with ex.record(model) as run:
         logits = model(ids(OUTPUT[:3]), ids(["SOS", *OUTPUT[:-1]]))
     played(run.trace(["a", "b", last], OUTPUT, logits, WORDS))
-    for labels in (".head-rows td", ".map .column-label"):
+    for labels in (".head .words span", ".map .column-label"):
         expect(page.locator(labels).last).to_have_text(last)

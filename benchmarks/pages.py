@@ -170,8 +170,8 @@ def main() -> None:
                 page.close()
             page = visiting(browser, server, "context")
             slider = page.locator(".st-key-longer").get_by_role("slider")
-            moves = (partial(slider.fill, str(added)) for added in (1, 2, 3, 5, 6))
-            times = [_timed(page, move) for move in moves]
+            lengthen = (partial(slider.fill, str(added)) for added in (1, 2, 3, 5, 6))
+            times = [_timed(page, move) for move in lengthen]
             what = "/context: lengthen the built-in texts, translations included"
             report(what, median(times), "ms", 500)
             report("  the slowest of five lengths", max(times), "ms", 500)

@@ -7,10 +7,8 @@ from explorer_core.catalog.hub import store
 from explorer_core.text.numbers import percent
 
 
-def test_with_the_network_off_a_download_is_offered_and_its_failure_explained(
-    visit, offline_server
-):
-    user = visit(offline_server)
+def test_with_the_network_off_a_download_is_offered_and_its_failure_explained(visit, cold_server):
+    user = visit(cold_server)  # of its own, since a server remembers a failed download
     page = user.open(model=store.T5)  # a link starts no download: a button does
     expect(page.locator(".problem")).to_have_count(0)
     user.click("button", "Download (242 MB)")

@@ -44,10 +44,6 @@ def context_vectors(model: Model, texts: Sequence[str], edits: Sequence[ModelEdi
     return first_contexts(model, [read_source(model, text).ids for text in texts], edits)
 
 
-def context_vector(model: Model, text: str) -> Array:
-    return context_vectors(model, [text])[0]
-
-
 def untrained(model: Model, shut: float = 1.0) -> Model:
     """The same architecture with the weights that it would start training from.
 

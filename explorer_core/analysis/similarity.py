@@ -43,12 +43,16 @@ class Similarity:
         return max(pairs, key=pairs.__getitem__, default=None)
 
 
+def of_vectors(vectors: Array) -> Similarity:
+    """Compare each two of ``vectors`` [text, dim]."""
+    return Similarity(vectors[:, None], context.cosines(vectors, vectors))
+
+
 def of_texts(
     model: Model, texts: Sequence[str], added: int = 0, edits: Sequence[ModelEdit] = ()
 ) -> Similarity:
     """Lengthen ``texts``, and compare the contexts that the decoder reads at its first step."""
-    vectors = context.context_vectors(model, growing.all_grown(texts, added), edits)
-    return Similarity(vectors[:, None], context.cosines(vectors, vectors))
+    return of_vectors(context.context_vectors(model, growing.all_grown(texts, added), edits))
 
 
 def of_twins(

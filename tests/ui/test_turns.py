@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 
 import explorer_core as ex
 from explorer_core import cooperative
+from explorer_core.analysis import context
 from explorer_core.catalog.hub import store
 from explorer_core.decoding.batch import Batch
 from explorer_core.imports import SLOW_IMPORT
@@ -205,6 +207,29 @@ def test_visitors_who_wait_together_share_a_batch_and_get_their_own_outputs(
     assert [one.result(NEVER) for one in waiting] == ["2001-05-01", "1999-03-03", "1888-06-02"]
     assert isinstance(refused.result(NEVER), ex.InputError)
     assert batches == [list(asks)]
+
+
+def test_a_paragraph_is_kept_out_of_the_sentences_batch(queue, monkeypatch, load):
+    model, batches = load("en-fr-gru"), []
+    monkeypatch.setattr(batching, "Batch", lambda *a: batches.append(a[1]) or Batch(*a))
+    texts = ["The soup is cold.", "We walk to the old mill. " * 9, "My uncle sings."]
+    with queue.run():
+        queue.take()
+        waiting = [queued(queue, partial(results.outputs, [model], text)) for text in texts]
+    assert [one.result(NEVER)[model] for one in waiting] == ex.translate(model, texts)
+    assert batches == [texts[::2], texts[1:2]]
+
+
+def test_a_text_that_was_compared_or_translated_is_not_encoded_again(monkeypatch, load):
+    model, encoded, encode = load("en-fr-attention"), [], context.context_vectors
+    monkeypatch.setattr(context, "context_vectors", lambda *a: encoded.append(a[1]) or encode(*a))
+    shared, parts = ["The tide is low.", "Owls hunt at night."], ("It rains.", "We stay at home.")
+    results.vectors(model, shared)
+    results.translate_ahead({model: ()}, parts, 1, 1.0)
+    texts = [" ".join(parts), *shared, "Bring a lamp.", parts[0]]
+    wanted = np.stack([ex.decode(model, text).contexts[0] for text in texts])
+    assert results.vectors(model, texts) == pytest.approx(wanted, abs=1e-4)
+    assert encoded == [shared, ["Bring a lamp."]]
 
 
 def test_a_run_whose_batch_is_decoded_does_not_wait_for_the_rest_of_the_queue(queue, load):

@@ -18,7 +18,9 @@ from explorer_core.trace import Array, Trace
 from explorer_core.ui.state import turns
 
 MOST_TEXTS = 20
-MOST_TOKENS = 80  # a longer text would hold up the rest, and pad them all to its length
+# A long text would hold up short ones, and pad them all to its length. So sentences share one
+# batch and paragraphs another, up to these many tokens. A longer text is decoded alone.
+SENTENCE_TOKENS, MOST_TOKENS = 45, 96
 _LOCK = threading.Lock()
 
 
@@ -31,8 +33,8 @@ class Answer(NamedTuple):
 class _Pending:
     """Texts for one model. It takes more of them until the first of its visitors has a turn."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, is_long: bool) -> None:
+        self.model, self.key = model, (model, is_long)
         self.texts: dict[str, bool] = {}  # whether each is to be recorded
         self.answers: dict[str, Answer] = {}
         self._decoding = cooperative.Lock()
@@ -40,8 +42,8 @@ class _Pending:
     def decode(self) -> dict[str, Answer]:
         """Close the batch and decode it, unless another of its visitors has."""
         with _LOCK:
-            if _open.get(self.model) is self:
-                del _open[self.model]
+            if _open.get(self.key) is self:
+                del _open[self.key]
         with self._decoding:
             self.answers = self.answers or self._decode()
             return self.answers
@@ -60,7 +62,7 @@ class _Pending:
 
 
 # Weak, so that a batch whose visitors have all left is never decoded.
-_open: WeakValueDictionary[Model, _Pending] = WeakValueDictionary()
+_open: WeakValueDictionary[tuple[Model, bool], _Pending] = WeakValueDictionary()
 
 
 def can_batch(model: Model, text: str) -> bool:
@@ -74,10 +76,11 @@ def can_batch(model: Model, text: str) -> bool:
 
 
 def _join(model: Model, texts: Sequence[str], record: bool) -> _Pending:
+    is_long = any(len(read_source(model, text).ids) > SENTENCE_TOKENS for text in texts)
     with _LOCK:
-        batch = _open.get(model)
+        batch = _open.get((model, is_long))
         if batch is None or len(batch.texts) + len(texts) > MOST_TEXTS:
-            batch = _open[model] = _Pending(model)
+            batch = _open[model, is_long] = _Pending(model, is_long)
         batch.texts |= {text: record or batch.texts.get(text, False) for text in texts}
     return batch
 

@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import ParamSpec, TypeVar
 
-from cachetools import LRUCache, cached
+import numpy as np
+from cachetools import LRUCache
 
 from explorer_core import cooperative, tasks
 from explorer_core.analysis import (
@@ -162,9 +163,18 @@ failures = shared(16)(challenges.failures)
 untrained = shared(16)(context.untrained)
 
 
-@cached(_vectors, key=lambda model, text: (model, text), lock=_TRANSLATING)
-def vector(model: Model, text: str) -> Array:
-    return context.context_vector(model, text)
+def vectors(model: Model, texts: Sequence[str]) -> Array:
+    """Give each text's first context, [text, dim].
+
+    Each is cached on its own, since a class compares the same texts with a new one of its own.
+    """
+    with _TRANSLATING:
+        known = {text: _vectors[model, text] for text in texts if (model, text) in _vectors}
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        known |= zip(new, context.context_vectors(model, new), strict=True)
+        with _TRANSLATING:
+            _vectors.update({(model, text): known[text] for text in new})
+    return np.stack([known[text] for text in texts])
 
 
 @shared(16)
@@ -172,12 +182,19 @@ def graded_inputs(model: Model) -> list[list[Item]]:
     return tasks.of(model).graded_inputs(model.tokenizer)
 
 
+def translate_ahead(
+    models: Mapping[Model, Edits], parts: tuple[str, ...], beam: int, penalty: float
+) -> None:
+    """Begin ``departures``. Its batches also give ``vectors`` of the whole and of each part."""
+    _translate_in_batches(models, [" ".join(parts), *parts], beam, penalty)
+
+
 def departures(
     models: Mapping[Model, Edits], parts: tuple[str, ...], beam: int = 1, penalty: float = 1.0
 ) -> dict[Model, growing.Departure]:
     """How each model, under its edits, translates the whole of ``parts`` beside one at a time."""
     texts, found = [" ".join(parts), *parts], {}
-    _translate_in_batches(models, texts, beam, penalty)
+    translate_ahead(models, parts, beam, penalty)
     for model, edits in models.items():
         whole, *clauses = translations(model, texts, beam, penalty, edits)
         found[model] = growing.departure(whole, clauses)

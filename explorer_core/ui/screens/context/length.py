@@ -37,7 +37,9 @@ def _compared(
 ) -> similarity.Similarity:
     if texts.twins:
         return similarity.of_twins(model, texts.lines, texts.twins, added, edits)
-    return similarity.of_texts(model, texts.lines, added, edits)
+    if edits:
+        return similarity.of_texts(model, texts.lines, added, edits)
+    return similarity.of_vectors(results.vectors(model, growing.all_grown(texts.lines, added)))
 
 
 def _panels(run: Run, texts: Texts, added: int, edits: tuple[ModelEdit, ...]) -> list[Panel]:
@@ -88,21 +90,27 @@ def _slider(line: Row, run: Run, texts: Texts) -> int:
     return added
 
 
-def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, int]:
-    """Draw the controls and the picture. Give the texts, the sentences added and the pick."""
+def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, tuple[str, ...]]:
+    """Draw the controls and the picture. Give the texts, the count added and the pick's parts."""
     with row("longer", "longer") as line:
         typed = length_texts.box(line, run, of_twins)
         texts = length_texts.read(run, typed, of_twins)
         added = _slider(line, run, texts)
         longer, twins = (growing.all_grown(some, added) for some in (texts.lines, texts.twins))
         edits = effects.fitting(run.model, run.view.edits, [*texts.lines, *texts.twins])
+        picked = view.chosen(PICKED, range(len(longer)))
+        parts = growing.grown(texts.lines[picked], added, picked, len(texts.lines))
+        # In a class every other text is cached, so this spares the one new text a second encoding.
+        is_own = texts.lines[picked] not in (*run.task.lines, *run.task.examples("context"))
+        if run.task.grows and is_own and not (of_twins or edits):
+            family = dict.fromkeys(run.family, ())
+            results.translate_ahead(family, parts, run.view.beam, run.view.length_penalty)
         panels = _panels(run, texts, added, edits)
         if added and panels[0].found.pairs():
             line.caption(*_finding(_panels(run, texts, 0, edits), panels))
         else:
             advice = " Drag the slider to lengthen the texts." if run.task.grows else ""
             line.caption("The redder a cell, the more alike two texts look to the decoder.", advice)
-    picked = view.chosen(PICKED, range(len(longer)))
     numbered = dict(zip(texts.numbers, map(run.task.bare, longer), strict=True))
     figures.show(
         picture(numbered, panels, list(map(run.task.bare, twins)), picked),
@@ -114,19 +122,19 @@ def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, int]:
         markup.notices([_FIRST_STEP], "hint")
     if edits != run.view.edits:
         markup.notices(["An edit that does not fit every text is left out."], "hint")
-    return texts, added, picked
+    return texts, added, parts
 
 
 def _draw() -> None:
     run, of_twins = frame.current(), view.chosen(MODE) == "twins"
     with st.container():
         try:
-            texts, added, picked = _show_picture(run, of_twins)
+            texts, added, parts = _show_picture(run, of_twins)
         except InputError as error:
             markup.notices([str(error)], "problem")
             return
         if run.task.grows:
-            departures(run, growing.grown(texts.lines[picked], added, picked, len(texts.lines)))
+            departures(run, parts)
     if of_twins:
         one_change.show(run)
     else:

@@ -147,7 +147,7 @@ def _similarity(run: Run, text: str, detailed: bool) -> None:
                 untrained.append(point | {"y": one.untrained, "baseline": True})
         if detailed:
             length = model.tokenizer.length(text)
-            cosine = lengths.place(length, results.vector(model, text), curve)
+            cosine = lengths.place(length, results.vectors(model, [text])[0], curve)
             own.append({"series": library.title(model), "x": length, "y": cosine})
     dashed = ", dashed lines are untrained encoders," if untrained else ","
     reading = f"Bands are the middle 80%{dashed} and ◆ is the first text." if detailed else ""

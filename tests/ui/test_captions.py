@@ -17,7 +17,9 @@ from explorer_core.analysis import gradients
 from explorer_core.catalog import cards
 from explorer_core.catalog.hub import families
 from explorer_core.decoding.edits import StopEncoder
+from explorer_core.decoding.inputs import read_source
 from explorer_core.figures import style
+from explorer_core.limits import MAX_TOKENS
 from explorer_core.text.numbers import signed
 from explorer_core.training import lab
 from explorer_core.ui import markup, server
@@ -69,6 +71,15 @@ def test_length_explains_why_texts_that_start_alike_look_alike(shown, monkeypatc
     monkeypatch.setattr(length_texts, "box", lambda *_: "We sing.\nWe ran.\nDogs bark.")
     said, _ = shown("context", model="en-fr-gru", text=text, added="0")
     assert ("Most of these texts start alike" in said) == is_said
+
+
+@pytest.mark.parametrize("spare_tokens", [1, 25])
+def test_length_adds_only_the_sentences_that_a_long_input_has_room_for(shown, load, spare_tokens):
+    text = " ".join(["the"] * (MAX_TOKENS - 1 - spare_tokens))
+    assert len(read_source(load("en-fr-gru"), text).ids) == MAX_TOKENS - spare_tokens
+    said, _ = shown("context", model="en-fr-gru", text=text)
+    assert "The limit is" not in said and "Over many more inputs" in said
+    assert ("Sentences added" in said) == (spare_tokens == 25)
 
 
 def test_beam_search_opens_where_the_beam_beats_greedy_decoding(shown, load):

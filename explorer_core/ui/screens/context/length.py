@@ -80,11 +80,11 @@ def _starts_mislead(run: Run, texts: Texts) -> bool:
     return attends and max(starts.values()) > max(len(texts.lines) / 2, 1)
 
 
-def _slider(line: Row, run: Run, texts: Texts) -> int:
+def _slider(line: Row, run: Run, most: int) -> int:
     if not run.task.grows:
         length_curves.point_to_sentences(line, run)
+    if not most:
         return 0
-    most = growing.most_added(len(texts.lines))
     added = min(view.chosen(ADDED), most)
     line.slider("Sentences added", added, (0, most, 1), lambda new: view.choose(ADDED, int(new)))
     return added
@@ -95,7 +95,8 @@ def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, tuple[str, ...]
     with row("longer", "longer") as line:
         typed = length_texts.box(line, run, of_twins)
         texts = length_texts.read(run, typed, of_twins)
-        added = _slider(line, run, texts)
+        room = length_texts.room(run, texts) if run.task.grows else 0
+        added = _slider(line, run, room)
         longer, twins = (growing.all_grown(some, added) for some in (texts.lines, texts.twins))
         edits = effects.fitting(run.model, run.view.edits, [*texts.lines, *texts.twins])
         picked = view.chosen(PICKED, range(len(longer)))
@@ -109,7 +110,7 @@ def _show_picture(run: Run, of_twins: bool) -> tuple[Texts, int, tuple[str, ...]
         if added and panels[0].found.pairs():
             line.caption(*_finding(_panels(run, texts, 0, edits), panels))
         else:
-            advice = " Drag the slider to lengthen the texts." if run.task.grows else ""
+            advice = " Drag the slider to lengthen the texts." if room else ""
             line.caption("The redder a cell, the more alike two texts look to the decoder.", advice)
     numbered = dict(zip(texts.numbers, map(run.task.bare, longer), strict=True))
     figures.show(

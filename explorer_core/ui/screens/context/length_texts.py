@@ -1,7 +1,9 @@
 """The texts that Length compares: the shared input, and lines that the visitor may rewrite."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
+from explorer_core.analysis import growing
 from explorer_core.decoding.inputs import read_source
 from explorer_core.errors import InputError
 from explorer_core.limits import MAX_CHARACTERS
@@ -67,3 +69,14 @@ def read(run: Run, text: str, of_twins: bool) -> Texts:
             twin = run.task.instructed_like(first, "".join(rest)) or _suggested_twin(run, first)
             twins.append(_checked(run, number, twin))
     return Texts(tuple(rows), tuple(lines), tuple(twins))
+
+
+def room(run: Run, texts: Texts) -> int:
+    """Count the sentences that the texts can gain, before the longest passes a model's limit."""
+    for added in range(growing.most_added(len(texts.lines)), 0, -1):
+        longer = growing.all_grown(texts.lines, added) + growing.all_grown(texts.twins, added)
+        with suppress(InputError):
+            for model in run.family:
+                read_source(model, max(longer, key=len))
+            return added
+    return 0

@@ -42,7 +42,7 @@ def _megabytes(browser: Browser, server: Server, path: str) -> float:
     network.on("Network.loadingFinished", lambda done: sizes.append(done["encodedDataLength"]))
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: sizes.append(len(f))))
     page.goto(f"{server.address}/{path}")
-    page.wait_for_selector(".live button", timeout=120_000)
+    page.wait_for_selector(".live button:visible", timeout=120_000)
     settle(page)
     page.wait_for_load_state("networkidle")
     page.close()

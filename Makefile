@@ -20,7 +20,8 @@ test: .venv/installed-dev
 
 test-fast: .venv/installed-dev
 	node --test tests/scripts/
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/browser
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile \
+		--ignore tests/browser --ignore tests/test_notebook.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

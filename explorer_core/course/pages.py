@@ -20,7 +20,7 @@ def _page(name: str, title: str, data: object, figures: bool = True, library: st
     sheets = ((WEB / f"{sheet}.css").read_text("utf-8") for sheet in ("course", name))
     return _PAGE.substitute(
         title=escape(title),
-        style="".join([scripts.STYLE if figures else "", *sheets]),
+        style="".join([scripts.THEME, scripts.STYLE if figures else "", *sheets]),
         library=library,
         script=scripts.script(WEB / f"{name}.js"),
         data=scripts.for_script(data),
@@ -53,9 +53,7 @@ def scenes(lesson: Lesson, draw: Draw) -> list[Scene]:
 def scene_data(scene: Scene) -> Data:
     figure = scene.figure
     words = {"caption": scene.caption, "outputs": scene.outputs, "notices": scene.notices}
-    # The player has a CSV for each of its maps, which together would outweigh the file.
-    csv = None if figure.script == "player" else figure.csv()
-    return words | {"script": figure.script, "data": figure.payload() | {"csv": csv}}
+    return words | {"script": figure.script, "data": figure.offline_payload()}
 
 
 def _lesson_data(lesson: Lesson) -> Data:

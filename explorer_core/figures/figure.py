@@ -43,18 +43,21 @@ class Figure:
         """Write its numbers as CSV."""
         return csv_text(self.numbers(view), self.changes)
 
+    def offline_payload(self) -> dict[str, Any]:
+        """Give its script's data with its CSV, for a page that cannot ask a server for that."""
+        # The player has a CSV for each of its maps, which together would outweigh the file.
+        return self.payload() | {"csv": None if self.script == "player" else self.csv()}
+
     def html(self) -> str:
         """Write it as one HTML file that needs no server and no network."""
         edited = [f"Edited: {self.changes}."] if self.changes else []
-        # The player has a CSV for each of its maps, which together would outweigh the file.
-        csv = None if self.script == "player" else self.csv()
         return _PAGE.substitute(
             description=escape(self.description),
             notices="".join(f"<li>{escape(notice)}</li>" for notice in [*edited, *self.notices]),
-            style=scripts.STYLE,
+            style=scripts.THEME + scripts.STYLE,
             library=get_plotlyjs() if self.script == "plot" else "",
             script=scripts.script(scripts.FILES[self.script]),
-            data=scripts.for_script(self.payload() | {"csv": csv}),
+            data=scripts.for_script(self.offline_payload()),
         )
 
     def _repr_html_(self) -> str:

@@ -10,6 +10,7 @@ FILES = {path.stem: path for path in sorted(FIGURES.glob("*/*.js"))}
 # The common rules come first, so that a figure's own can override them.
 SHEETS = sorted(FIGURES.glob("*/*.css"), key=lambda path: (path.parent.name != "common", path))
 STYLE = "".join(path.read_text("utf-8") for path in SHEETS)
+THEME = (FIGURES / "theme.css").read_text("utf-8")
 _IMPORT = re.compile(r'(?:(?<=from )|(?<=import ))"(\.\.?/[\w./-]+\.js)"')
 # Every file stays a module with a scope of its own: only the addresses in its imports change.
 # Nothing is awaited at the top level: WebKit hands such a module out before it has run, if it is

@@ -26,6 +26,10 @@ MOST_ZIP_BYTES = 500_000_000
 MOST_FILES = 10_000
 # What Windows, macOS and Office leave in a folder, at any depth.
 _STRAY = re.compile(r"(?i)(^|[/\\])(\.[^./\\]|~\$|__MACOSX\b|(eh)?thumbs\.db$|desktop\.ini$)")
+_OTHER_MODELS = (
+    "Its bottleneck answer was written for earlier sentence models, and does not work on these. "
+    "For that mark and the total, mark this file with the release that the student used."
+)
 File = tuple[str, Callable[[], IO[bytes]]]  # its name, and what opens it
 
 
@@ -61,7 +65,8 @@ def mark(options: Namespace) -> None:
     counts = Counter(seeds)
     for row, seed in zip(rows, seeds, strict=True):
         if seed and counts[seed] > 1:
-            row["problem"] = f"{counts[seed]} files have this student's name."
+            twice = f"{counts[seed]} files have this student's name."
+            row["problem"] = f"{twice} {row['problem']}".strip()
         if row["problem"]:
             say(f"{row['file']}: {row['problem']}")
     say(f"Marked {sum(map(bool, seeds))} of {len(rows)} files.")
@@ -111,9 +116,11 @@ def _marked(file: File, load: Loader) -> tuple[dict[str, object], str]:
         return row | {"problem": str(error)}, ""
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError):
         return row | {"problem": "It is damaged in the zip."}, ""
-    marks = {name: int(solved) for name, solved in handed_in.marks(load).items()}
-    row |= marks | {"student": handed_in.student, "total": sum(marks.values())}
-    return row, handed_in.seed
+    marks = {name: int(mark) for name, mark in handed_in.marks(load).items() if mark is not None}
+    row |= marks | {"student": handed_in.student}
+    if len(marks) < len(marking.EXERCISES):
+        return row | {"problem": _OTHER_MODELS}, handed_in.seed
+    return row | {"total": sum(marks.values())}, handed_in.seed
 
 
 def _print_answers(student: str, load: Loader) -> None:

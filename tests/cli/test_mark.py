@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from explorer_core.cli import mark
+from explorer_core.course.homework import marking
 from explorer_core.course.homework.marking import HandIn, exercise_for
 
 STRAYS = ["Thumbs.db", "a/.DS_Store", "__MACOSX/a/._h.json", "a/Desktop.ini", "~$x.docx", ".git/x"]
@@ -49,6 +50,23 @@ def test_a_zip_is_marked_as_its_folder_is(run, load, tmp_path):
     for _ in range(2):  # the second time, the marks lie among the files
         run("mark", folder, "--out", folder / "marks.csv")
         assert as_excel_reads((folder / "marks.csv").read_bytes()) == rows
+
+
+def test_an_answer_for_earlier_sentence_models_is_never_marked_wrong_by_later_ones(
+    run, load, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(marking, "SENTENCE_MODELS", 2)
+    exercise = exercise_for("Ann", "bottleneck", load)
+    right, wrong = {"bottleneck": exercise.solution}, {"bottleneck": (exercise.text,)}
+    cases = [(right, 1), (wrong, 1), (wrong, 2), ({"month": ("0",)}, 1), (right, 3)]
+    for number, (answers, models) in enumerate(cases):
+        handed_in = HandIn("Ann", answers, sentence_models=models)
+        (tmp_path / f"{number}.json").write_text(handed_in.to_json())
+    rows = as_excel_reads(run("mark", tmp_path)[1].encode())
+    found = [(row["month"], row["bottleneck"], row["total"]) for row in rows]
+    assert found == [("0", "1", "1"), ("0", "", ""), ("0", "0", "0"), ("0", "0", "0"), ("", "", "")]
+    assert ["earlier sentence models" in row["problem"] for row in rows] == [0, 1, 0, 0, 0]
+    assert "4 files have" in rows[1]["problem"] and "Upgrade" in rows[4]["problem"]
 
 
 def test_accents_survive_a_redirect_under_a_windows_code_page(tmp_path):

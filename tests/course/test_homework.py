@@ -1,8 +1,10 @@
 """Every exercise is solved for many students, and marking trusts nothing that it is handed."""
 
 import csv
+import hashlib
 import json
 import math
+import random
 import re
 from datetime import datetime
 from itertools import combinations
@@ -11,8 +13,9 @@ from pathlib import Path
 import pytest
 
 import explorer_core as ex
+from explorer_core.catalog import loading
 from explorer_core.cli import main
-from explorer_core.course.homework import marking
+from explorer_core.course.homework import marking, sentences
 from explorer_core.course.homework.marking import EXERCISES, HandIn, exercise_for
 
 STUDENTS = [f"s{number:04}" for number in range(12)]
@@ -86,6 +89,26 @@ def test_only_the_gru_loses_the_word(load):
         for name in ("en-fr-attention", "en-fr-transformer"):
             assert exercise.french in ex.decode(load(name), attempt.text).text.lower()
         assert not exercise.check((exercise.french,)).solved
+
+
+@pytest.mark.parametrize("noun", sentences._NOUNS.items(), ids=str)
+def test_every_noun_has_an_answer_so_that_new_weights_give_no_student_another(
+    load, monkeypatch, noun
+):
+    monkeypatch.setattr(sentences, "_NOUNS", dict([noun]))
+    exercise = sentences.OnlyTheGruForgets(load, random.Random(0))
+    assert exercise.solution and not exercise.check((exercise.text,)).solved
+
+
+def test_new_weights_for_the_homework_do_not_go_unnoticed():
+    """New sentence models need a higher SENTENCE_MODELS. New date models would change old marks."""
+
+    def digest(pattern):
+        files = sorted((loading.ROOT / "pretrained").glob(f"{pattern}/model.safetensors"))
+        return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+    assert (marking.SENTENCE_MODELS, digest("en-fr-*")) == (1, "e280525c632b")
+    assert digest("date-*") == "340994bb6318"
 
 
 def test_a_name_gives_the_same_inputs_however_it_is_typed_and_another_name_others(load):

@@ -15,6 +15,7 @@ from explorer_core.text.normalize import normalize, strip_accents
 
 FORMAT_VERSION = 2
 SEEDING = 2  # the rule that turns a name into a seed. Hand-ins of format 1 have rule 1
+SENTENCE_MODELS = 1  # rises with each new set of their weights. Hand-ins of format 1 have set 1
 MOST_BYTES = 50_000
 LONGEST_NAME = 80
 _DRAWS = 50
@@ -74,6 +75,7 @@ class HandIn:
     student: str
     answers: Mapping[str, Answer]
     seeding: int = SEEDING
+    sentence_models: int = SENTENCE_MODELS  # the set that the student worked with
 
     @property
     def seed(self) -> str:
@@ -93,18 +95,25 @@ class HandIn:
             version, student = content["format_version"], content["student"]
             student.encode()  # JSON can spell half of a character, which no CSV could hold
             answers, seeding = content["answers"], content.get("seeding", 1)
+            models = content.get("sentence_models", 1)
         except (ValueError, RecursionError, KeyError, TypeError, AttributeError):
             raise InputError("It is damaged, or not from the Homework page.") from None
-        if version not in (1, FORMAT_VERSION) or seeding not in (1, SEEDING):
+        is_known = version in (1, FORMAT_VERSION) and seeding in (1, SEEDING)
+        if not is_known or models not in range(1, SENTENCE_MODELS + 1):
             raise InputError("Its format is unknown to this release. Upgrade to read it.")
         seed_of(student)
-        return cls(student, _read_answers(answers), int(seeding))
+        return cls(student, _read_answers(answers), int(seeding), int(models))
 
-    def marks(self, load: Loader) -> dict[str, bool]:
-        return {
-            name: name in self.answers
-            and exercise_for(self.student, name, load, self.seeding)
-            .check(self.answers[name])
-            .solved
-            for name in EXERCISES
-        }
+    def marks(self, load: Loader) -> dict[str, bool | None]:
+        """Say of each exercise whether it is solved, or None where only other weights can tell."""
+        return {name: self._mark(name, load) for name in EXERCISES}
+
+    def _mark(self, name: str, load: Loader) -> bool | None:
+        if name not in self.answers:
+            return False
+        exercise = exercise_for(self.student, name, load, self.seeding)
+        if exercise.check(self.answers[name]).solved:
+            return True
+        # Better models write words that the student saw them lose. That must not cost a mark.
+        on_sentences = isinstance(exercise, sentences.OnlyTheGruForgets)
+        return None if on_sentences and self.sentence_models != SENTENCE_MODELS else False

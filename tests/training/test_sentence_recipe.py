@@ -135,6 +135,18 @@ def test_the_teacher_gets_new_words_first_and_translates_each_once(monkeypatch, 
     assert asked == [(ranked[0], teacher.TEACHER), (ranked[1], teacher.QUICK_TEACHER)]
 
 
+def test_a_teacher_leaves_every_core_to_the_work_that_follows(downloaded, monkeypatch, tmp_path):
+    downloaded(teacher.QUICK_TEACHER)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    torch.set_num_threads(2)
+    try:
+        taught = teacher._by(teacher.QUICK_TEACHER, ["The house is blue."], tmp_path)
+        assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(1)
+    assert taught == [("The house is blue.", "La maison est bleue.")]
+
+
 def test_the_glossary_finds_each_word_s_translation():
     glossary = derive_glossary(PAIRS, Lexicon(["I"]))["words"]
     wanted = {french: english for english, french in (NOUNS | VERBS | OWNERS).items()}

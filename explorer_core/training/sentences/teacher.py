@@ -106,9 +106,11 @@ def _translate(
         converter.convert(str(draft), quantization="int8", force=True)
         draft.rename(converted)
     tokenizer = Tokenizer.from_file(hf_hub_download(teacher, "tokenizer.json"))
+    threads = torch.get_num_threads()
     translator = ctranslate2.Translator(
-        str(converted), compute_type="int8", inter_threads=torch.get_num_threads(), intra_threads=1
+        str(converted), compute_type="int8", inter_threads=threads, intra_threads=1
     )
+    torch.set_num_threads(threads)  # the two share OpenMP, whose count the translator has set to 1
     waiting = iter(tqdm(english, desc="teacher", disable=None))
     while chunk := list(islice(waiting, _CHUNK)):
         results = translator.translate_batch(

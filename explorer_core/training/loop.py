@@ -35,7 +35,10 @@ def fit(
         carry_over(start, network, data.tokenizer)
     optimizers = _optimizers(network, recipe)
     # The budget is left out: a run that has not begun to decay can be given a larger one.
-    identity = json.dumps([data.fingerprint, asdict(sizes), asdict(recipe) | {"budget": None}])
+    settings = asdict(recipe) | {"budget": None}
+    # So is the precision, which depends on the processor that resumes the run.
+    bfloat16 = settings.pop("mixed_precision") and _has_bfloat16(device)
+    identity = json.dumps([data.fingerprint, asdict(sizes), settings])
     checkpoint = Checkpoint(checkpoint_file, identity, network, optimizers)
     progress = checkpoint.restore()
     batches = _batches(data, recipe, progress)
@@ -54,7 +57,7 @@ def fit(
             torch.manual_seed(recipe.seed * 1_000_003 + progress.steps)
             negatives = recipe.negatives if spent < 1 - recipe.exact_share else 0
             rate = recipe.rate(progress.steps, spent)
-            losses.append(_update(network, optimizers, step, rate, negatives))
+            losses.append(_update(network, optimizers, step, rate, negatives, bfloat16))
             progress.steps += 1
             progress.tokens += sum(batch.tokens for batch in step)
             progress.seconds += time.monotonic() - began
@@ -73,6 +76,12 @@ def fit(
     length = max(progress.longest_length, start.longest_length if start else 0)
     model = Model(data.task, data.task, network, data.tokenizer, tokens, length, data.output_slack)
     return model, progress
+
+
+def _has_bfloat16(device: str) -> bool:
+    """Whether it is a CPU that multiplies in bfloat16. Others emulate that, many times slower."""
+    # PyTorch 2.6 has no public name for this.
+    return torch.device(device).type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
 def _optimizers(network: Trainable, recipe: Recipe) -> list[torch.optim.Optimizer]:
@@ -111,13 +120,15 @@ def _update(
     batches: list[Batch],
     rate: float,
     negatives: int,
+    bfloat16: bool,
 ) -> float:
     """One optimizer step. Returns the loss per target token."""
     network.zero_grad()
     tokens = sum(batch.tokens for batch in batches)
     total = 0.0
     for batch in batches:
-        loss = summed_loss(network, batch, negatives) / tokens
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+            loss = summed_loss(network, batch, negatives) / tokens
         loss.backward()
         total += loss.item()
     torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)

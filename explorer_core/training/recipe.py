@@ -72,6 +72,7 @@ class Recipe:
     decay_share: float = 0.6
     negatives: int = 700  # of the sampled softmax
     exact_share: float = 0.2  # the end of the run, on the full softmax, which calibrates it
+    mixed_precision: bool = False  # products in bfloat16, on a processor that has it
 
     def rate(self, step: int, share_spent: float) -> float:
         """Warm up, hold, then fall in a straight line to zero."""

@@ -1,5 +1,6 @@
 """Training on a user's pairs, from the command line to a folder that loads."""
 
+import copy
 import gzip
 import json
 import random
@@ -208,3 +209,17 @@ def test_a_sentence_falls_on_one_side_however_it_is_spelled():
     splits = [corpora.tatoeba_split(f"Kite number {n}.") for n in range(3000)]
     assert splits == [corpora.tatoeba_split(f"KITE, number {n}!") for n in range(3000)]
     assert 15 < splits.count("test") < 50 > splits.count("dev") > 15
+
+
+@pytest.mark.parametrize("architecture", ["gru", "attention", "transformer"])
+def test_mixed_precision_gives_nearly_the_same_gradient(architecture):
+    model = loading.load(f"en-fr-{architecture}")
+    network = copy.deepcopy(model.network).requires_grad_()
+    pairs = [("The cat is asleep.", "Le chien aboie."), ("Good evening", "Bonne nuit, Paul")]
+    batches = make_batches(pairs, model.tokenizer, size=100, seed=0)
+
+    def gradient(bfloat16):
+        loop._update(network, [], batches, 0.0, 0, bfloat16)
+        return torch.cat([weights.grad.flatten() for weights in network.parameters()]).double()
+
+    assert 0 < (gradient(True) - gradient(False)).norm() < 0.1  # of a gradient clipped to 1

@@ -10,7 +10,7 @@ from explorer_core.training.sentences import augment, corpora, filters
 from explorer_core.training.sentences.glosses import derive_glossary
 from explorer_core.training.sentences.mixture import Mixture
 
-SENTENCE_TOKENS = 5_000_000
+SENTENCE_TOKENS = 15_000_000
 PIECES = 12_000
 START_SHARE = 0.4  # on dev sentences, anything from 0.3 to 0.5 does as well
 TOKENS_FOR_EACH_TAUGHT = 50  # the teachers are slow, so a short trial asks less of them
@@ -23,7 +23,10 @@ _CLITICS = (
 
 
 def sentence_recipe(architecture: str) -> Recipe:
-    return Recipe(architecture, "base", Budget(tokens=SENTENCE_TOKENS), negatives=900)
+    budget = Budget(tokens=SENTENCE_TOKENS)
+    return Recipe(
+        architecture, "base", budget, batches_per_step=3, negatives=900, mixed_precision=True
+    )
 
 
 def sentence_stages(
@@ -35,8 +38,8 @@ def sentence_stages(
     tokenizer of the weights to carry on from, has all its pieces already, they are kept, and
     the finished weights are averaged with the starting ones.
     """
-    budget = recipe.budget
-    tokens = budget.tokens or (budget.steps or 0) * 4000 or (budget.minutes or 0) * 100_000
+    budget, step_tokens = recipe.budget, recipe.batch_tokens * recipe.batches_per_step
+    tokens = budget.tokens or (budget.steps or 0) * step_tokens or (budget.minutes or 0) * 100_000
     mixture = Mixture(folder, int(tokens / TOKENS_FOR_EACH_TAUGHT), work)
     kept = start.pieces if start and len(start) == PIECES else None
     data = _data(mixture, folder, kept or _pieces(mixture))
@@ -56,6 +59,7 @@ def sentence_stages(
         warmup_steps=10,
         decay_share=1.0,
         negatives=0,
+        mixed_precision=False,
         seed=recipe.seed + 1,
     )
     return [(data, main), (replace(data, draw=partial(mixture.draw, name_practice=0.6)), finish)]

@@ -16,7 +16,7 @@ from explorer_core.training.recipe import Pair
 
 TEACHER = "google-t5/t5-base"
 QUICK_TEACHER = "google-t5/t5-small"  # four times as fast, and nearly as good on common words
-HARDEST = 8192  # sentences, which the slow one gets
+HARDEST = 24_576  # sentences, which the slow one gets
 _PROMPT = "translate English to French: "
 _CHUNK = 1024
 _LEAST_LOG_PROB = -0.3  # of the teacher's mean token; below it, many translations are wrong

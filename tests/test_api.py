@@ -160,7 +160,15 @@ def test_a_typed_rival_takes_its_spacing_from_the_step(load):
         rival = model.tokenizer.id_of[label(typed, step)]
         return attribution.explain_step(model, trace, step, rival).margins[step]
 
-    assert [lead("on"), lead(" on")] == pytest.approx([11.5, 17.6], abs=0.05)
+    def forced_lead(rival):
+        """The same gap, from the log-probabilities of a run that is made to write the rival."""
+        forced = ex.decode(model, TIRED, prefix=[*trace.output_tokens[:step], rival])
+        assert forced.output_tokens[step] == rival
+        return trace.log_probs[step] - forced.log_probs[step]
+
+    leads = [lead("on"), lead(" on")]
+    assert leads == pytest.approx([forced_lead("on"), forced_lead(" on")], abs=0.01)
+    assert leads[0] < leads[1]
     assert [label("on", at) for at in (0, 1, step, -2, -1)] == [" on", " on", "on", " on", " on"]
     assert [label(typed, 1) for typed in (",", "⟨end⟩")] == [",", "⟨end⟩"]
     long = "anticonstitutionnellement"

@@ -10,7 +10,6 @@ import zipfile
 import pytest
 
 from explorer_core.cli import mark
-from explorer_core.course.homework import marking
 from explorer_core.course.homework.marking import HandIn, exercise_for
 
 STRAYS = ["Thumbs.db", "a/.DS_Store", "__MACOSX/a/._h.json", "a/Desktop.ini", "~$x.docx", ".git/x"]
@@ -52,10 +51,7 @@ def test_a_zip_is_marked_as_its_folder_is(run, load, tmp_path):
         assert as_excel_reads((folder / "marks.csv").read_bytes()) == rows
 
 
-def test_an_answer_for_earlier_sentence_models_is_never_marked_wrong_by_later_ones(
-    run, load, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(marking, "SENTENCE_MODELS", 2)
+def test_an_answer_for_earlier_sentence_models_is_never_marked_wrong(run, load, tmp_path):
     exercise = exercise_for("Ann", "bottleneck", load)
     right, wrong = {"bottleneck": exercise.solution}, {"bottleneck": (exercise.text,)}
     cases = [(right, 1), (wrong, 1), (wrong, 2), ({"month": ("0",)}, 1), (right, 3)]

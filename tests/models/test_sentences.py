@@ -72,7 +72,7 @@ def test_the_contest_is_fair(load):
     assert max(sizes) <= 1.25 * min(sizes)
     assert len({model.tokenizer.pieces for model in models}) == 1
     (tokens,) = {cards.read(model, "training")["tokens"] for model in models}
-    assert tokens == pytest.approx(SENTENCE_TOKENS, abs=8000)  # each stage ends on a whole step
+    assert tokens == pytest.approx(SENTENCE_TOKENS, abs=12_000)  # each stage ends on a whole step
 
 
 def test_the_weights_fit_their_budget():

@@ -15,7 +15,7 @@ from explorer_core.text.normalize import normalize, strip_accents
 
 FORMAT_VERSION = 2
 SEEDING = 2  # the rule that turns a name into a seed. Hand-ins of format 1 have rule 1
-SENTENCE_MODELS = 1  # rises with each new set of their weights. Hand-ins of format 1 have set 1
+SENTENCE_MODELS = 2  # rises with each new set of their weights. Hand-ins of format 1 have set 1
 MOST_BYTES = 50_000
 LONGEST_NAME = 80
 _DRAWS = 50

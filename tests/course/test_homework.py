@@ -107,7 +107,7 @@ def test_new_weights_for_the_homework_do_not_go_unnoticed():
         files = sorted((loading.ROOT / "pretrained").glob(f"{pattern}/model.safetensors"))
         return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
-    assert (marking.SENTENCE_MODELS, digest("en-fr-*")) == (1, "e280525c632b")
+    assert (marking.SENTENCE_MODELS, digest("en-fr-*")) == (2, "2c96f4ff6514")
     assert digest("date-*") == "340994bb6318"
 
 

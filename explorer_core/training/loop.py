@@ -37,7 +37,7 @@ def fit(
     # The budget is left out: a run that has not begun to decay can be given a larger one.
     settings = asdict(recipe) | {"budget": None}
     # So is the precision, which depends on the processor that resumes the run.
-    bfloat16 = settings.pop("mixed_precision") and _has_bfloat16(device)
+    bfloat16 = bool(settings.pop("mixed_precision")) and _has_bfloat16(device)
     identity = json.dumps([data.fingerprint, asdict(sizes), settings])
     checkpoint = Checkpoint(checkpoint_file, identity, network, optimizers)
     progress = checkpoint.restore()

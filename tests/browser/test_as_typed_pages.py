@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+import explorer_core as ex
 from explorer_core.catalog.hub import store
 from explorer_core.tasks.pretrained import T5_PREFIX
 
@@ -19,15 +20,24 @@ def test_shift_and_enter_puts_a_line_break_in_a_pretrained_models_input(visit, o
     expect(page.get_by_text("↵", exact=True).first).to_be_attached()
 
 
-def test_a_typed_rival_is_spaced_as_the_step_is(visit):
+def test_a_typed_rival_is_spaced_as_the_step_is(visit, load):
     user, text = visit(), "The old woman is tired because she worked all night."
     page = user.open("trace", model="en-fr-transformer", text=text)
     user.click("tab", "Why this token?")
     page.locator(".written").get_by_role("button", name="elle", exact=True).click()
     user.settle()
+    model = load("en-fr-transformer")
+    trace = ex.decode(model, text)
+    step = trace.output_tokens.index("elle")
+
+    def lead(rival):
+        forced = ex.decode(model, text, prefix=[*trace.output_tokens[:step], rival])
+        return f"“elle” leads “on” by {trace.log_probs[step] - forced.log_probs[step]:.1f} logits"
+
+    assert lead("on") != lead(" on")
     for typed, shown in [
-        ("on", "“elle” leads “on” by 11.5 logits"),
-        (" on", "“elle” leads “on” by 17.6 logits"),
+        ("on", lead("on")),
+        (" on", lead(" on")),
         ("anticonstitutionnellement", "its first piece stands in"),
     ]:
         user.type(typed, ".foils input")

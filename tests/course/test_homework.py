@@ -128,12 +128,23 @@ def test_names_that_differ_in_a_vowel_sign_have_their_own_seeds():
         assert marking.seed_of(name) == marking.seed_of(name, seeding=1)
 
 
-@pytest.mark.parametrize("name", ["ram", "minjun", "jose"])
-def test_a_hand_in_of_format_1_gets_the_marks_that_it_got(load, name):
-    """Release 5ab03d9 wrote these, and marked all but their "skip" as right."""
+@pytest.mark.parametrize(
+    ("name", "french", "bottleneck"),
+    [("ram", "fromage", True), ("minjun", "gâteau", None), ("jose", "église", None)],
+)
+def test_a_hand_in_of_format_1_keeps_each_mark_that_these_models_can_check(
+    load, name, french, bottleneck
+):
+    """Release 5ab03d9 wrote these, and marked all but their "skip" as right.
+
+    Its GRU lost all three nouns. Where today's writes the noun, that one mark is left empty.
+    """
     path = Path(__file__).parents[1] / "data" / "hand-in-1" / f"{name}.json"
+    marks = {one: one != "skip" for one in EXERCISES} | {"bottleneck": bottleneck}
     for handed_in in (old := HandIn.read(path.read_bytes()), HandIn.read(old.to_json().encode())):
-        assert handed_in.marks(load) == {one: one != "skip" for one in EXERCISES}
+        assert handed_in.marks(load) == marks
+    (output,) = ex.translate(load("en-fr-gru"), old.answers["bottleneck"])
+    assert (french in output) == (bottleneck is None)
 
 
 def test_the_hints_lead_to_the_fewest_heads(load):

@@ -18,18 +18,18 @@ _LONG = (
 _EXAMPLES = {
     "": (
         "The house is blue.", "She gave me a red apple.",
-        "My name is Priya and I am 23 years old.", "I do not know where he lives.", _LONG,
+        "Priya is 23 years old.", "I do not know where he lives.", _LONG,
     ),
     "gates": (
         "The house is blue.", "She is not in the garden.", "She does not like cold tea.",
-        "The girls who live next door are happy.",
+        "The girls in my class are happy.",
     ),
     "context": (
         "The house is blue.", "My brother drives an old green truck to work.", _LONG,
     ),
     "attention": (
         "The house is blue.", "He wears a black hat and white shoes.", "I miss your mother.",
-        "The cat saw the cat.", "That is unbelievably good.",
+        "The cat saw the cat.", "This cake is unbelievably good.",
     ),
     "trace": (
         "The house is blue.", "He is our new dentist.", "We were in the old library.",
@@ -71,7 +71,7 @@ _HARD_CASES = (
     HardCase(
         "The keys that my brother lost were old.",
         "Les clés que mon frère a perdues étaient vieilles.",
-        "étaient (vieilles|anciennes)",
+        r"clés que mon frère (a|avait) perdues étaient (vieilles|anciennes)\b",
     ),
     HardCase(
         "She can fish, and he cans fish.",
@@ -86,7 +86,18 @@ _HARD_CASES = (
     HardCase(
         "The dog that the cat chased ran away.",
         "Le chien que le chat a poursuivi s'est enfui.",
-        "chien que le chat.*(enfui|sauvé|fuite|échappé)",
+        r"chien que le chat (a |avait )?(poursuivit?|poursuivait|(pour)?chass(é|ait|a)) "
+        r"(s'est (enfui|sauvé|échappé)|a pris la fuite)\b",
+    ),
+    HardCase(
+        "The girls who live next door are happy.",
+        "Les filles qui habitent à côté sont heureuses.",
+        "filles qui (habitent|vivent) (juste )?à côté sont (heureuses|contentes)",
+    ),
+    HardCase(
+        "My name is Priya and I am 23 years old.",
+        "Je m'appelle Priya et j'ai 23 ans.",
+        "(m'appelle|nom est) Priya,? et j'ai 23 ans",
     ),
 )
 _FRENCH = set(

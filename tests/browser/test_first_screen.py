@@ -46,6 +46,22 @@ def test_few_controls_show_and_one_click_makes_the_gru_fail(visit):
     assert_above_the_fold(page, 3)
 
 
+def test_on_a_phone_a_cut_output_has_a_shadow_and_the_rows_names_stand_apart(visit):
+    user = visit()
+    user.page.set_viewport_size({"width": 390, "height": 844})
+    page = user.open(model="en-fr-gru", text="The house is blue.")
+    output = page.locator(".card.chosen .output")
+    expect(output).to_have_css("box-shadow", "none")
+    encoder, context, decoder = (
+        page.locator(".role > b", has_text=name).bounding_box()
+        for name in ("Encoder", "Context", "Decoder")
+    )
+    assert encoder["y"] + encoder["height"] < context["y"]
+    assert context["y"] + context["height"] < decoder["y"]
+    user.click("button", "Watch the GRU fail")
+    expect(output).not_to_have_css("box-shadow", "none")
+
+
 def test_glosses_are_a_dictionarys_and_go_off_everywhere_at_once(visit):
     user = visit()
     page = user.open(model="en-fr-transformer", text="The house is blue.", step=1)

@@ -46,6 +46,14 @@ def test_gates_opens_on_a_named_unit_and_a_shut_gate_becomes_an_edit(visit, load
     expect(page.locator(".board .held, .circuit .edited")).to_have_count(0)
 
 
+def test_a_gate_is_shut_in_the_input_where_the_units_group_is_enough(visit):
+    user = visit()
+    page = user.open("gates", model="en-fr-gru", text="The house is blue.", feature="past tense")
+    user.click("button", "Shut the update gate")
+    expect(page.locator(".outcome")).to_contain_text("at 0 on “was”")
+    expect(page.locator(".rungs mark").first).to_contain_text("est")
+
+
 def test_keeping_an_edit_of_the_other_input_loses_neither_input(visit):
     user, other = visit(), "9 July 1987"
     page = user.open("gates", model="date-gru", text=DATE, other=other, shut="update.1.3")

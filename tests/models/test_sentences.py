@@ -7,6 +7,7 @@ import sacrebleu
 
 import explorer_core as ex
 from explorer_core.catalog import cards, loading
+from explorer_core.tasks.sentences import Sentences
 from explorer_core.training.sentences.stages import SENTENCE_TOKENS
 
 MODELS = ["en-fr-gru", "en-fr-attention", "en-fr-transformer"]
@@ -52,6 +53,30 @@ def test_a_new_name_and_a_number_are_carried_over(load, name):
     trace = ex.decode(load(name), "My name is Priya and I am 23 years old.")
     assert {"Priya", "23"} <= set(re.findall(r"\w+", trace.text))
     assert trace.notices == ["Never seen in training: “Priya”."]
+
+
+@pytest.mark.parametrize("name", MODELS[1:])
+@pytest.mark.parametrize(
+    ("example", "french"),
+    [
+        ("Priya is 23 years old.", "Priya a 23 ans."),
+        ("The girls in my class are happy.", "Les filles de ma classe sont heureuses."),
+        ("This cake is unbelievably good.", "Ce gâteau est incroyablement bon."),
+    ],
+)
+def test_the_examples_of_a_name_an_agreement_and_a_long_word_show_them(load, name, example, french):
+    assert any(example in examples for examples in Sentences.examples_by_topic.values())
+    assert ex.decode(load(name), example).text == french
+
+
+def test_a_hard_case_passes_its_own_french_but_not_a_broken_clause_around_the_right_word():
+    def passes(output):
+        return any(re.search(pattern, output) for *_, pattern in Sentences.hard_cases)
+
+    assert all(re.search(pattern, wanted) for _, wanted, pattern in Sentences.hard_cases)
+    assert passes("Le chien que le chat poursuivit s'est enfui.")
+    assert not passes("Le chien que le chat s'est enfuié.")
+    assert not passes("Les clés que mon frère ont perdu étaient vieilles.")
 
 
 def test_only_the_gru_falls_apart_when_sentences_are_joined(load):

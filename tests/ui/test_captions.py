@@ -26,7 +26,8 @@ from explorer_core.ui import markup, server
 from explorer_core.ui.frame import tabs
 from explorer_core.ui.glue import components
 from explorer_core.ui.screens import SITE
-from explorer_core.ui.screens.context import length_texts
+from explorer_core.ui.screens.context import length_texts, summary
+from explorer_core.ui.screens.gates import unit_maps
 from explorer_core.ui.screens.lab import lab_queue, live_training
 from explorer_core.ui.state import findings, hosting
 
@@ -186,6 +187,41 @@ def test_a_gated_feed_forward_layer_is_a_departure(kind, layer, words):
 )
 def test_each_tab_opens_on_a_finding(shown, page, tab, finding):
     assert re.search(finding, shown(page, **({"tab": tab} if tab else {}))[0])
+
+
+@pytest.mark.parametrize(
+    ("state", "side", "cell", "said"),
+    [
+        ([0.9, 0.7, 0.8], "encoder", "forward", "Unit 3 changes most at “a”, from 0.00 to +0.90."),
+        ([0.1, 0.7, 0.8], "encoder", "forward", "Unit 3 changes most at “b”, from +0.10 to +0.70."),
+        ([0.1, 0.7, 0.8], "encoder", "backward", "Unit 3 changes most at “c”, from 0.00 to +0.80."),
+        (
+            [0.9, 0.7, 0.8],
+            "decoder",
+            "forward",
+            "After the first step, unit 3 changes most at “b”, from +0.90 to +0.70.",
+        ),
+        ([0.9], "decoder", "forward", "After the first step, unit 3 stays at +0.90."),
+    ],
+)
+def test_an_encoders_first_token_moves_a_unit_from_zero(state, side, cell, said):
+    assert unit_maps._largest_move(3, np.array(state), "abc", side, cell) == said
+
+
+@pytest.mark.parametrize(
+    ("outputs", "said"),
+    [
+        (
+            ["", "La maison.", "Le", "La maison est bleue."],
+            "Of 3 shorter starts of your input, 1 gives ",
+        ),
+        (["La", "La maison", "La maison est bleue."], "Of 2 shorter starts of your input, 2 give "),
+        ([".", "Bonjour."], "The one shorter start of your input does not give "),
+        (["Bonjour."], "This input has no shorter start."),
+    ],
+)
+def test_an_empty_output_is_no_start_of_the_whole_one(outputs, said):
+    assert summary._starts_kept(outputs).startswith(said)
 
 
 @pytest.mark.parametrize("ends", [(0, 1), (-1, 1)])

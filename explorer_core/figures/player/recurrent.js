@@ -214,12 +214,13 @@ export class Recurrent {
       layers(side) > 1 ? `${layers(side)} layers of ${cell}` : `one ${cell} cell`;
     const way = this.readsBothWays() ? "both ways" : wayOf(this.cells.encoder[0]);
     const pair = this.readsBothWays() && layers("encoder") === 1;
+    const contextName = ["Context", el("b", { class: "if-wide" }, " c")];
     return {
       encoder: pair ? `two ${cell} cells, one reading each way` : `${cells("encoder")}, ${way}`,
       bridge: {
-        "every step": ["Context c", `${cSize} numbers, the same at every step`],
+        "every step": [contextName, `${cSize} numbers, the same at every step`],
         "first step": [
-          "Context c",
+          contextName,
           recorded ? "no attention was recorded" : "handed over just once",
         ],
         attention: ["Attention", "a new mix of the states at every step"],

@@ -68,6 +68,19 @@ def _read_outs(run: Run, found: Findings) -> None:
     )
 
 
+def _starts_kept(outputs: Sequence[str]) -> str:
+    """Say how many of the shorter starts' ``outputs`` begin the last one. An empty one does not."""
+    *shorter, whole = (output.rstrip(" .?!") for output in outputs)
+    if not shorter:
+        return "This input has no shorter start."
+    kept = sum(whole.startswith(one) for one in shorter if one)
+    if len(shorter) == 1:
+        gives = "gives" if kept else "does not give"
+        return f"The one shorter start of your input {gives} a start of its output."
+    give = "gives" if kept == 1 else "give"
+    return f"Of {len(shorter)} shorter starts of your input, {kept} {give} a start of its output."
+
+
 def _prefixes(run: Run) -> None:
     source = run.trace.source
     instruction = source.removesuffix(run.task.bare(source))
@@ -78,11 +91,8 @@ def _prefixes(run: Run) -> None:
         outputs = results.translations(
             run.model, starts, run.view.beam, run.view.length_penalty, edits
         )
-    kept = sum(outputs[-1].startswith(output.rstrip(" .?!")) for output in outputs[:-1])
     markup.caption(
-        f"Of {len(starts) - 1} shorter starts of your input, {kept} give a start of its output."
-        if len(starts) > 1
-        else "This input has no shorter start.",
+        _starts_kept(outputs),
         "Each is decoded as if the input ended there. What is new is marked."
         + differences.note(run.model)
         + ("" if edits == run.view.edits else left_out),

@@ -1,5 +1,6 @@
 """One unit painted over two inputs, and its circuit with valves that hold its gates."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -75,16 +76,39 @@ class _Inputs:
         return max(places, key=lambda at: moves[at[0]][at[1]] * (1 if at[0] else 2))
 
     def telling(self, gate: str, ranking: tuple[int, ...], group: int) -> Shut:
-        """Where shutting the gate shows: at that moment's word, or else the nearest."""
-        (which, token), model = self.moment(), self.model
+        """Where shutting the gate shows.
+
+        That is the moment's word, or the other input's own word if only there the unit's group is
+        enough. If neither shows, it is the nearest word that does.
+        """
+        which, token = self.moment()
+        words = self.words_near(which, token)
+        here = Shut(gate, which, tuple(words[0]))
+        needed = self.units_needed(here, ranking, group)
+        if needed > group and len(self.views) > 1 and (own := self.own_tokens(1 - which)):
+            moves = states.moves(self.model, self.trace(1 - which), self.unit)
+            word = self.words_near(1 - which, max(own, key=lambda at: moves[at]))[0]
+            if (
+                self.units_needed(there := Shut(gate, 1 - which, tuple(word)), ranking, group)
+                <= group
+            ):
+                return there
+        if needed < math.inf:
+            return here
+        tokens = _telling(self.model, self.ids(which), gate, words[1:], self.views[which].edits)
+        return Shut(gate, which, tuple(tokens))
+
+    def words_near(self, which: int, token: int) -> tuple[range, ...]:
+        """Each word's tokens in one input, the nearest to ``token`` first."""
         words = word_groups(self.trace(which).source_tokens)
-        tried = tuple(sorted(words, key=lambda word: min(abs(at - token) for at in word)))
-        source, edits = self.ids(which), self.views[which].edits
-        # The first place mostly does, and its ladder is then the one that is drawn.
-        first = ((gate, 0.0),), ranking, tuple(tried[0]), edits, (group,)
-        if len(holding.ladder(model, source, *first)) > 1:
-            return Shut(gate, which, tuple(tried[0]))
-        return Shut(gate, which, tuple(_telling(model, source, gate, tried[1:], edits)))
+        return tuple(sorted(words, key=lambda word: min(abs(at - token) for at in word)))
+
+    def units_needed(self, shut: Shut, ranking: tuple[int, ...], group: int) -> float:
+        """How many units must be shut to change the output. The ladder is cached for drawing."""
+        source, edits = self.ids(shut.which), self.views[shut.which].edits
+        levels = ((shut.gate, 0.0),)
+        rungs = holding.ladder(self.model, source, levels, ranking, shut.tokens, edits, (group,))
+        return rungs[1].fewest if len(rungs) > 1 else math.inf
 
 
 def _inputs(run: Run, other: str, unit: int) -> tuple[_Inputs, list[str]]:

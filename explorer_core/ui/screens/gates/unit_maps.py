@@ -38,16 +38,20 @@ def _pick(cell: Sequence[int]) -> None:
     view.choose(TOKEN, cell[1])
 
 
-def _largest_move(name: str, state: Array, tokens: Sequence[str], is_backward: bool) -> str:
+def _largest_move(unit: int, state: Array, tokens: Sequence[str], side: str, cell: str) -> str:
     """Say at which of ``tokens`` a unit's ``state`` [token] moves most."""
-    if is_backward:
+    if states.is_backward(cell):
         state, tokens = state[::-1], tokens[::-1]
+    if side == "encoder":
+        name, state = f"Unit {unit}", np.insert(state, 0, 0)
+    else:  # a trace does not hold the state that the decoder starts from
+        name, tokens = f"After the first step, unit {unit}", tokens[1:]
     moves = np.abs(np.diff(state))
     if not moves.size or moves.max() < 0.005:
         return f"{name} stays at {signed(state[0])}."
     at = int(moves.argmax())
     before, after = signed(state[at]), signed(state[at + 1])
-    return f"{name} changes most at “{visible(tokens[at + 1])}”, from {before} to {after}."
+    return f"{name} changes most at “{visible(tokens[at])}”, from {before} to {after}."
 
 
 def _show(run: Run) -> None:
@@ -81,7 +85,7 @@ def _show(run: Run) -> None:
         token = line.pick("Token", TOKEN, numbered(tokens), moment, as_list=True)
     cell = cells[side][index]
     markup.caption(
-        _largest_move(f"Unit {unit}", values["state"][:, unit], tokens, states.is_backward(cell)),
+        _largest_move(unit, values["state"][:, unit], tokens, side, cell),
         "A row is a unit. Click a cell to work it through.",
     )
     read = "source tokens" + (", read right to left" if states.is_backward(cell) else "")
